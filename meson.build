@@ -1,0 +1,42 @@
+project(
+  'tepui', 'c',
+  version : '0.1.0',
+  license : 'MIT',
+  meson_version : '>= 1.0',
+  default_options : ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized', 'b_ndebug=if-release'],
+)
+
+cc = meson.get_compiler('c')
+prog_python = import('python').find_installation(get_option('python'), modules : ['mako'])
+
+with_amd = get_option('vendors').contains('amd')
+with_vulkan = get_option('drivers').contains('vulkan')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DTEPUI_VERSION="@0@"'.format(meson.project_version()),
+  '-DTEPUI_WITH_AMD=@0@'.format(with_amd.to_int()),
+  cc.get_supported_arguments(
+    '-fvisibility=hidden',
+    # Folded constants and simulated results must not depend on the host's fused multiply-add.
+    '-ffp-contract=off',
+    '-fno-math-errno',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wvla',
+    '-Wno-unused-parameter',
+    '-Wno-missing-field-initializers',
+  ),
+  language : 'c',
+)
+
+inc_tepui = include_directories('include', 'src')
+dep_m = cc.find_library('m', required : false)
+dep_dl = cc.find_library('dl', required : false)
+dep_threads = dependency('threads')
+dep_libdrm = dependency('libdrm')
+
+subdir('src')
+if get_option('tests')
+  subdir('tests')
+endif
