@@ -1,0 +1,2 @@
+libmir = static_library('tepui_mir', files('mir.c'), dependencies : idep_util)
+idep_mir = declare_dependency(link_with : libmir, dependencies : idep_util)

@@ -1,0 +1,25 @@
+nir_opcode_tables = files('nir_opcode.py', 'nir_opcodes.py', 'nir_opcodes_amd.py')
+
+nir_opcodes_gen = custom_target(
+  'nir_opcodes',
+  input : 'nir_opcodes_gen.py',
+  output : ['nir_opcodes.h', 'nir_opcodes.c', 'nir_builder_opcodes.h'],
+  command : [prog_python, '-B', '@INPUT@', '@OUTPUT@'],
+  depend_files : nir_opcode_tables,
+)
+nir_headers = [nir_opcodes_gen[0], nir_opcodes_gen[2]]
+
+nir_core_files = files(
+  'nir.c',
+)
+
+# The text form, the validator, the evaluator and the interpreter.
+nir_tool_files = files(
+)
+
+libnir = static_library(
+  'tepui_nir',
+  [nir_core_files, nir_tool_files, nir_opcodes_gen],
+  dependencies : idep_util,
+)
+idep_nir = declare_dependency(link_with : libnir, sources : nir_headers, dependencies : idep_util)

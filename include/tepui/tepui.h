@@ -1,0 +1,2 @@
+/* Tepui's public C API. */
+#pragma once

@@ -1,0 +1,1 @@
+"""NIR opcodes that only the AMD back end emits and selects."""
