@@ -1,0 +1,10 @@
+test(
+  'mir',
+  executable(
+    'test_mir',
+    files(
+      'test_dataflow.c',
+    ),
+    dependencies : [idep_test, idep_mir],
+  ),
+)

@@ -147,6 +147,7 @@ typedef struct mir_shader {
       uint32_t spill_slots, spills, fills;
    } files[MIR_MAX_FILES];
    uint32_t splits;
+   bool assigned; /* operands have their registers, and the shader is out of SSA */
 } mir_shader;
 
 static inline mir_operand *
