@@ -1,0 +1,51 @@
+dep_vulkan_loader = dependency('vulkan')
+
+run_registry = custom_target(
+  'run_registry',
+  input : 'run/gen_registry.py',
+  output : 'run_registry.c',
+  command : [
+    prog_python, '@INPUT@',
+    dep_vulkan_loader.get_variable('prefix') / 'share/vulkan/registry/vk.xml', '@OUTPUT@',
+  ],
+)
+
+# Paths from the executable, so that an installation can be moved.
+from_bindir = {}
+foreach folder : ['libdir', 'datadir']
+  from_bindir += {
+    folder : run_command(
+      prog_python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
+      get_option('prefix') / get_option(folder), get_option('prefix') / get_option('bindir'),
+      check : true,
+    ).stdout().strip(),
+  }
+endforeach
+
+prog_tepui = executable(
+  'tepui',
+  files(
+    'cli.c',
+    'cmd_run.c',
+    'cmd_sim.c',
+    'locate.c',
+    'main.c',
+    'run/device.c',
+    'run/execute.c',
+    'run/runner.c',
+    'run/script.c',
+    'run/script_commands.c',
+    'run/session.c',
+    'run/shaders.c',
+    'run/values.c',
+  ),
+  run_registry,
+  c_args : [
+    '-DTEPUI_BIN_TO_LIB="@0@"'.format(from_bindir['libdir']),
+    '-DTEPUI_BIN_TO_DATA="@0@"'.format(from_bindir['datadir']),
+    '-DTEPUI_CPU="@0@"'.format(host_machine.cpu()),
+  ],
+  dependencies : [idep_util, idep_glsl, dep_spirv_tools, dep_vulkan_loader],
+  install : true,
+  install_rpath : '$ORIGIN' / from_bindir['libdir'],
+)

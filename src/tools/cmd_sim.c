@@ -1,0 +1,78 @@
+/* `tepui sim`: becomes another program, with the DRM shim preloaded. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "tools/cli.h"
+#include "tools/locate.h"
+
+/* What is there stays first: a sanitizer's runtime insists on that place in LD_PRELOAD. */
+static bool
+append_to_variable(const char *name, const char *path)
+{
+   const char *old = getenv(name);
+   if (!old || !*old)
+      return setenv(name, path, true) == 0;
+
+   char *joined;
+   if (asprintf(&joined, "%s:%s", old, path) < 0)
+      return false;
+   bool set = setenv(name, joined, true) == 0;
+   free(joined);
+   return set;
+}
+
+static cli_status
+prepare_environment(const char *target)
+{
+   char shim[PATH_MAX], manifest[PATH_MAX];
+   if (!locate_shim(shim))
+      return cli_fail("cannot find libtepui_drm_shim.so, which is installed with this command");
+   if (strpbrk(shim, ": "))
+      return cli_fail("%s: the dynamic linker cannot preload a path with a space or colon", shim);
+
+   bool drivers_chosen = getenv("VK_DRIVER_FILES") || getenv("VK_ICD_FILENAMES");
+   bool add_driver = !drivers_chosen && locate_vulkan_manifest(manifest);
+   if (setenv("TEPUI_SIM", target, true) != 0 || !append_to_variable("LD_PRELOAD", shim) ||
+       (add_driver && !append_to_variable("VK_ADD_DRIVER_FILES", manifest)))
+      return cli_fail("out of memory");
+   return CLI_SUCCESS;
+}
+
+static cli_status
+sim(int argc, char **argv)
+{
+   static const struct option options[] = {
+      {"help", no_argument, NULL, 'h'},
+      {"target", required_argument, NULL, 't'},
+      {0},
+   };
+   const cli_command *command = &cli_sim_command;
+   const char *target = NULL;
+   while (cli_next_option(command, argc, argv, "+:ht:", options) != -1)
+      target = optarg;
+
+   if (!target)
+      return cli_usage_error(command, "name a target with -t");
+   if (optind == argc)
+      return cli_usage_error(command, "name a command to run");
+   cli_status status = prepare_environment(target);
+   if (status != CLI_SUCCESS)
+      return status;
+
+   execvp(argv[optind], argv + optind);
+   return cli_fail("cannot run %s: %s", argv[optind], strerror(errno));
+}
+
+const cli_command cli_sim_command = {
+   .name = "sim",
+   .summary = "run any program with a simulated GPU",
+   .usage = "-t TARGET -- COMMAND...",
+   .help =
+      "Runs COMMAND with a simulated GPU at a DRM render node, for whichever driver finds it.\n"
+      "Tepui's Vulkan driver is added to the system's, unless VK_DRIVER_FILES or\n"
+      "VK_ICD_FILENAMES chooses drivers. The exit status is COMMAND's.\n\n"
+      "  -t, --target TARGET   the GPU to simulate; see 'tepui targets'\n",
+   .run = sim,
+};

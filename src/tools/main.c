@@ -1,0 +1,44 @@
+/* The `tepui` command: picks a subcommand. */
+#include <stdio.h>
+
+#include "tools/cli.h"
+
+static const cli_command *const commands[] = {
+   &cli_run_command,
+   &cli_sim_command,
+};
+
+static void
+print_overview(FILE *out)
+{
+   fputs("usage: tepui COMMAND [ARGUMENT]...\n\n"
+         "Compiles shaders for GPUs, and runs them on simulated ones.\n\n",
+         out);
+   for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+      fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+   fputs("\nSee 'tepui COMMAND --help'.\n", out);
+}
+
+int
+main(int argc, char **argv)
+{
+   if (argc < 2) {
+      print_overview(stderr);
+      return CLI_USAGE;
+   }
+   if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h")) {
+      print_overview(stdout);
+      return cli_finish(CLI_SUCCESS);
+   }
+   if (!strcmp(argv[1], "--version")) {
+      puts("tepui " TEPUI_VERSION);
+      return cli_finish(CLI_SUCCESS);
+   }
+   for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+      if (!strcmp(argv[1], commands[i]->name))
+         return cli_finish(commands[i]->run(argc - 1, argv + 1));
+   }
+   cli_fail("unknown command '%s'", argv[1]);
+   print_overview(stderr);
+   return CLI_USAGE;
+}

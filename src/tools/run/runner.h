@@ -1,0 +1,20 @@
+/* Runs scripts one after another, each on a logical device of its own. */
+#pragma once
+
+#include "tools/run/device.h"
+
+typedef enum runner_verdict {
+   RUNNER_PASS,
+   RUNNER_FAIL,
+   RUNNER_SKIP,
+} runner_verdict;
+
+typedef struct runner {
+   util_job *job;
+   bool verbose;
+   run_gpu gpu; /* opened by the first script that needs it */
+} runner;
+
+/* The reason for a failure or a skip lasts until the next call. */
+runner_verdict runner_run(runner *r, const char *path, const char **reason);
+void runner_finish(runner *r);

@@ -1,0 +1,249 @@
+/* Lines, words, sections, and the [require] section. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tools/run/script_parser.h"
+#include "util/file.h"
+
+#define SPACE " \t\r\v\f"
+
+typedef enum section {
+   SECTION_NONE,
+   SECTION_REQUIRE,
+   SECTION_TEST,
+   SECTION_SHADER,
+   SECTION_IGNORED,
+} section;
+
+void
+script_fail(script_parser *p, const char *format, ...)
+{
+   util_error cause;
+   va_list args;
+   va_start(args, format);
+   util_error_vset(&cause, UTIL_ERROR_INVALID, format, args);
+   va_end(args);
+   util_job_fail(p->job, cause.kind, "line %u: %s", p->line, cause.message);
+}
+
+bool
+script_at_end(script_parser *p)
+{
+   p->rest += strspn(p->rest, SPACE);
+   return !*p->rest;
+}
+
+void
+script_expect_end(script_parser *p)
+{
+   if (!script_at_end(p))
+      script_fail(p, "unexpected '%.40s'", script_take_word(p, "a word"));
+}
+
+bool
+script_accept(script_parser *p, const char *word)
+{
+   size_t length = strlen(word);
+   if (script_at_end(p) || strcspn(p->rest, SPACE) != length || memcmp(p->rest, word, length) != 0)
+      return false;
+   p->rest += length;
+   return true;
+}
+
+char *
+script_take_word(script_parser *p, const char *what)
+{
+   if (script_at_end(p))
+      script_fail(p, "expected %s at the end of the line", what);
+   char *word = p->rest;
+   p->rest += strcspn(word, SPACE);
+   if (*p->rest)
+      *p->rest++ = '\0';
+   return word;
+}
+
+uint32_t
+script_take_number(script_parser *p, const char *what)
+{
+   const char *word = script_take_word(p, what);
+   uint64_t number;
+   if (word[0] == '-' || !value_parse((value_type){VALUE_UINT, 4, 1, 1}, word, &number))
+      script_fail(p, "expected %s, not '%.40s'", what, word);
+   return (uint32_t)number;
+}
+
+unsigned
+script_split_numbers(const char *text, const char *separators, uint32_t *numbers)
+{
+   for (unsigned count = 0; isdigit((unsigned char)*text); count++) {
+      char *end;
+      unsigned long long number = strtoull(text, &end, 10);
+      if (number > UINT32_MAX || (*end && *end != separators[count]))
+         break;
+      numbers[count] = (uint32_t)number;
+      if (!*end)
+         return count + 1;
+      text = end + 1;
+   }
+   return 0;
+}
+
+static void
+parse_requirement(script_parser *p)
+{
+   script *s = p->script;
+   if (script_accept(p, "framebuffer") || script_accept(p, "depthstencil") ||
+       script_accept(p, "fbsize"))
+      return; /* they matter only to commands that draw */
+
+   if (script_accept(p, "vulkan")) {
+      const char *word = script_take_word(p, "a version");
+      uint32_t version[3] = {0};
+      if (!script_split_numbers(word, "..", version) || !version[0] || version[0] > 127 ||
+          version[1] > 1023 || version[2] > 4095)
+         script_fail(p, "expected a version such as 1.1.0, not '%.40s'", word);
+      s->vulkan_major = version[0];
+      s->vulkan_minor = version[1];
+      s->vulkan_patch = version[2];
+   } else if (script_accept(p, "subgroup_size")) {
+      s->subgroup_size = script_take_number(p, "a subgroup size");
+      if (!util_is_power_of_two(s->subgroup_size))
+         script_fail(p, "the subgroup size %u is not a power of two", s->subgroup_size);
+   } else {
+      const char *name = script_take_word(p, "a requirement");
+      util_vec_push(&p->job->arena, &s->requirements, (script_requirement){name, p->line});
+   }
+   script_expect_end(p);
+}
+
+/* Returns the stage's sources; or NULL for a stage that only drawing can use and we do not keep. */
+static script_sources *
+take_stage(script_parser *p)
+{
+   if (script_accept(p, "compute"))
+      return &p->script->shaders[SHADER_STAGE_COMPUTE];
+   if (script_accept(p, "vertex"))
+      return &p->script->shaders[SHADER_STAGE_VERTEX];
+   if (script_accept(p, "fragment"))
+      return &p->script->shaders[SHADER_STAGE_FRAGMENT];
+
+   bool tessellation = script_accept(p, "tessellation") &&
+                       (script_accept(p, "control") || script_accept(p, "evaluation"));
+   if (!tessellation && !script_accept(p, "geometry") && !script_accept(p, "task") &&
+       !script_accept(p, "mesh"))
+      script_fail(p, "unknown section '%.40s'", p->rest);
+   return NULL;
+}
+
+/* For a shader section, `source` is what the lines from `body` on are added to. */
+static section
+parse_header(script_parser *p, const char *body, script_source **source)
+{
+   char *bracket = strchr(p->rest, ']');
+   if (!bracket)
+      script_fail(p, "the section's name lacks its ']'");
+   char *name = p->rest + 1;
+   p->rest = bracket + 1;
+   script_expect_end(p);
+   *bracket = '\0';
+   p->rest = name;
+
+   if (script_accept(p, "require"))
+      return SECTION_REQUIRE;
+   if (script_accept(p, "test"))
+      return SECTION_TEST;
+   if (script_accept(p, "comment") || script_accept(p, "indices"))
+      return SECTION_IGNORED;
+
+   script_sources *sources = take_stage(p);
+   if (script_accept(p, "data"))
+      return SECTION_IGNORED;
+   if (!script_accept(p, "shader"))
+      script_fail(p, "expected 'shader' after the stage's name");
+   script_language language = script_accept(p, "spirv")    ? SCRIPT_SPIRV_ASSEMBLY
+                              : script_accept(p, "binary") ? SCRIPT_SPIRV_BINARY
+                                                           : SCRIPT_GLSL;
+   if (script_accept(p, "passthrough") || !sources)
+      return SECTION_IGNORED;
+
+   if (sources->count && (language != SCRIPT_GLSL || sources->data[0].language != SCRIPT_GLSL))
+      script_fail(p, "SPIR-V cannot be linked with another section for the same stage");
+   util_vec_push(&p->job->arena, sources, (script_source){language, body, 0, p->line});
+   *source = &util_vec_last(sources);
+   return SECTION_SHADER;
+}
+
+/* Copies one line to `*out`, joining those that end in a backslash. Returns the next line. */
+static const char *
+copy_line(const char *text, char **out, uint32_t *lines)
+{
+   for (bool continued = true; continued; ++*lines) {
+      const char *end = strchrnul(text, '\n');
+      size_t length = (size_t)(end - text);
+      length -= length && text[length - 1] == '\r';
+      continued = *end && length && text[length - 1] == '\\';
+      *out = mempcpy(*out, text, length - continued);
+      text = *end ? end + 1 : end;
+   }
+   *(*out)++ = '\0';
+   return text;
+}
+
+static void
+parse_lines(script_parser *p, const char *text, size_t size)
+{
+   char *copies = util_alloc(&p->job->arena, size + 1);
+   section current = SECTION_NONE;
+   script_source *source = NULL;
+
+   for (uint32_t lines = 0; *text;) {
+      p->line = lines + 1;
+      p->rest = copies;
+      const char *next = copy_line(text, &copies, &lines);
+      *strchrnul(p->rest, '#') = '\0';
+
+      /* GLSL's attributes start with two brackets. */
+      if (p->rest[0] == '[' && p->rest[1] != '[') {
+         current = parse_header(p, next, &source);
+         script_expect_end(p);
+      } else if (current == SECTION_SHADER) {
+         source->size = (size_t)(next - source->text);
+      } else if (current != SECTION_IGNORED && !script_at_end(p)) {
+         if (current == SECTION_NONE)
+            script_fail(p, "expected a section such as [compute shader]");
+         if (current == SECTION_REQUIRE)
+            parse_requirement(p);
+         else
+            script_parse_command(p);
+      }
+      text = next;
+   }
+}
+
+const script *
+script_read(util_job *job, const char *path)
+{
+   util_error error;
+   size_t size;
+   const char *bytes = util_file_read(&job->arena, path, &size, &error);
+   const char *text = bytes ? util_file_as_text(bytes, &size, &error) : NULL;
+   if (!text)
+      util_job_fail(job, UTIL_ERROR_INVALID, "%s", error.message);
+
+   script *s = util_new(&job->arena, script, 1);
+   *s = (script){.path = path, .vulkan_major = 1};
+   script_parser parser = {
+      .job = job,
+      .script = s,
+      .ubo_layout = {.std140 = true},
+      .tolerance = {.limits = {0.01, 0.01, 0.01, 0.01}},
+      .compute_entry_point = "main",
+   };
+   parse_lines(&parser, text, size);
+
+   if (!s->commands.count && !s->first_drawing_line && !s->shaders[SHADER_STAGE_COMPUTE].count)
+      util_job_fail(job, UTIL_ERROR_INVALID, "the script has no compute shader and no commands");
+   return s;
+}
