@@ -1,0 +1,8 @@
+"""Opcodes that instruction selection emits and a later pass replaces."""
+
+from amd_opcode import pseudo
+
+# Waits for the earlier memory accesses that imm[0], a set of amd_wait_flags, names.
+pseudo("p_memory_wait", "EFFECT")
+# Defines a pair of SGPRs: the address of the shader's constant data, plus imm[0].
+pseudo("p_constant_address", "WRITES_SCC")
