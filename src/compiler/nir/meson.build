@@ -15,6 +15,11 @@ nir_core_files = files(
 
 # The text form, the validator, the evaluator and the interpreter.
 nir_tool_files = files(
+  'nir_eval.c',
+  'nir_parse.c',
+  'nir_print.c',
+  'nir_syntax.c',
+  'nir_validate.c',
 )
 
 libnir = static_library(
