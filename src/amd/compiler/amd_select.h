@@ -258,27 +258,16 @@ uint32_t amd_cache_bits(unsigned flags, bool is_load);
 
 /* Control flow (amd_select_flow.c). */
 
-/* A lane mask that can be changed anywhere in the control flow; phis are made as needed. */
-typedef struct amd_mask_var amd_mask_var;
-amd_mask_var *amd_mask_var_create(amd_selector *s, mir_operand initial);
-mir_operand amd_mask_var_read(amd_selector *s, amd_mask_var *var);
-void amd_mask_var_write(amd_selector *s, amd_mask_var *var, mir_operand mask);
-/* Whether all the lanes that the shader started with are active here. */
-bool amd_in_uniform_flow(const amd_selector *s);
+/* Ends the current block and goes on in a new one, which it falls into. */
+void amd_start_next_block(amd_selector *s);
 
 /* The stages' side: the ABI, inputs and outputs, helper lanes and images. */
 
-/* Whether amd_lower_stage_instr, a nir_lower_fn whose data is the amd_program, has work to do. */
-typedef struct nir_builder nir_builder;
-bool amd_stage_needs_lowering(const nir_shader *nir);
-bool amd_lower_stage_instr(nir_builder *b, const nir_instr *old, const nir_value *src,
-                           nir_value *dst);
-
 /* Starts the first block, with MIR_OP_INPUT. */
-void amd_select_stage_begin(amd_selector *s);
-/* Is offered every instruction but arithmetic and control flow before anyone else, and returns
- * whether it selected it. It takes system values, load_root and root_descriptor too.
- */
-bool amd_select_stage_instr(amd_selector *s, const nir_instr *instr);
-/* Ends the last block, with s_endpgm. */
-void amd_select_stage_end(amd_selector *s);
+void amd_select_begin(amd_selector *s);
+/* Each is offered the instructions that the other files lack, and returns whether it took one. */
+bool amd_select_abi(amd_selector *s, const nir_instr *instr);
+bool amd_select_graphics(amd_selector *s, const nir_instr *instr);
+bool amd_select_image(amd_selector *s, const nir_instr *instr);
+/* Emits what comes before s_endpgm. */
+void amd_select_end(amd_selector *s);
