@@ -16,6 +16,10 @@ nir_core_files = files(
 # The text form, the validator, the evaluator and the interpreter.
 nir_tool_files = files(
   'nir_eval.c',
+  'nir_expand_alu.c',
+  'nir_expand_division.c',
+  'nir_expand_int64.c',
+  'nir_expand_narrow.c',
   'nir_parse.c',
   'nir_print.c',
   'nir_syntax.c',
