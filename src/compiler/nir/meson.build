@@ -9,8 +9,25 @@ nir_opcodes_gen = custom_target(
 )
 nir_headers = [nir_opcodes_gen[0], nir_opcodes_gen[2]]
 
+nir_algebraic_gen = custom_target(
+  'nir_algebraic',
+  input : 'nir_algebraic_gen.py',
+  output : 'nir_algebraic.c',
+  command : [prog_python, '-B', '@INPUT@', '@OUTPUT@'],
+  depend_files : [nir_opcode_tables, files('nir_algebraic.py', 'nir_rule.py')],
+)
+
 nir_core_files = files(
   'nir.c',
+  'nir_builder.c',
+  'nir_builder_flow.c',
+  'nir_divergence.c',
+  'nir_fold_intrinsic.c',
+  'nir_lower_phis_to_regs.c',
+  'nir_lower_regs_to_ssa.c',
+  'nir_range.c',
+  'nir_rebuild.c',
+  'nir_uses.c',
 )
 
 # The text form, the validator, the evaluator and the interpreter.
@@ -28,7 +45,7 @@ nir_tool_files = files(
 
 libnir = static_library(
   'tepui_nir',
-  [nir_core_files, nir_tool_files, nir_opcodes_gen],
+  [nir_core_files, nir_tool_files, nir_opcodes_gen, nir_algebraic_gen],
   dependencies : idep_util,
 )
 idep_nir = declare_dependency(link_with : libnir, sources : nir_headers, dependencies : idep_util)

@@ -17,7 +17,8 @@
  * A marker that ends an edge carries the edge's arguments as its sources (a break's follow its
  * condition). Phi k, which has no sources, takes argument k of the edge that the lane came by. A
  * marker that no lane can fall into has NIR_FLAG_UNREACHABLE and no arguments. Nothing but such a
- * marker follows an unconditional break, an end_loop, or a merge that no edge reaches.
+ * marker, nops, constants and undefs follow an unconditional break, an end_loop, or a merge that no
+ * edge reaches.
  *
  * Scopes are lexical: a value made in an arm, a block or a loop leaves it only as an argument.
  * Constants and undefs belong to no scope. While `has_regs` is set, a use need only be dominated by
@@ -54,6 +55,8 @@ typedef enum nir_flags {
    NIR_FLAG_NON_UNIFORM = 1 << 3,
    /* On markers. */
    NIR_FLAG_UNREACHABLE = 1 << 0,
+   NIR_FLAG_HAS_EFFECTS =
+      1 << 1, /* the builder's note that a block holds an effect, or a way out */
    /* Set by nir_analyze_divergence, and gone after the next rebuild. */
    NIR_FLAG_DIVERGENT = 1 << 7,
 } nir_flags;
@@ -90,11 +93,19 @@ typedef struct nir_op_info {
    uint8_t num_srcs;
    uint8_t size;
    uint8_t space; /* nir_space */
+   uint8_t cost;  /* of running it for lanes that do not need it; large if that is not allowed */
    const char *name;
    const char *imm_name;
 } nir_op_info;
 
 extern const nir_op_info nir_op_infos[NIR_OP_COUNT];
+
+/* The `aux` of a loop marker. */
+typedef enum nir_loop_hint {
+   NIR_LOOP_NO_HINT,
+   NIR_LOOP_UNROLL,
+   NIR_LOOP_DONT_UNROLL,
+} nir_loop_hint;
 
 typedef enum nir_atomic_op {
    NIR_ATOMIC_ADD,
@@ -263,6 +274,14 @@ nir_op_has(unsigned op, unsigned properties)
    return nir_op_infos[op].properties & properties;
 }
 
+static inline bool
+nir_instr_must_stay(const nir_instr *instr)
+{
+   unsigned properties = nir_op_infos[instr->op].properties;
+   return (properties & NIR_PROP_EFFECT) ||
+          ((properties & NIR_PROP_READS) && (instr->flags & NIR_FLAG_VOLATILE));
+}
+
 static inline const nir_value *
 nir_code_srcs(const nir_code *code, const nir_instr *instr)
 {
@@ -303,9 +322,10 @@ nir_phi_marker(const nir_instr *phi, uint32_t position)
 #define NIR_USES_KEPT (1u << 31)
 uint32_t *nir_count_uses(const nir_shader *shader);
 
-/* Sets NIR_FLAG_DIVERGENT on each value that lanes may disagree on; on an `if` whose condition is
- * such a value; on a `break` that some lanes may take while others that entered its block do not
- * take it with them; on a `block` that has such a break; and on a `loop` that one leaves.
+/* Sets NIR_FLAG_DIVERGENT on each value that lanes may disagree on, and on an `if` whose condition
+ * is such a value. A block, all breaks to it and all its phis get the flag if lanes may reach its
+ * end at different times; lanes that left for an outer block do not count. A `loop` gets it if a
+ * flagged break leaves it.
  */
 void nir_analyze_divergence(nir_shader *shader);
 

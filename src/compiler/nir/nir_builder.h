@@ -91,6 +91,7 @@ void nir_end_block(nir_builder *b, const nir_value *args, unsigned count, nir_va
 
 void nir_begin_loop(nir_builder *b, const nir_value *args, unsigned count, nir_value *phis);
 void nir_end_loop(nir_builder *b, const nir_value *args, unsigned count);
+void nir_set_loop_hint(nir_builder *b, nir_loop_hint hint); /* just after nir_begin_loop */
 
 /* One builder for each simple opcode: nir_iadd(b, x, y), nir_u2u(b, x, bit_size) and so on. */
 #include "compiler/nir/nir_builder_opcodes.h"

@@ -47,6 +47,7 @@ const nir_op_info nir_op_infos[NIR_OP_COUNT] = {
       .num_srcs = ${"NIR_VARIADIC" if op.srcs is None else len(op.srcs)},
       .size = ${op.size if isinstance(op.size, int) else "NIR_SIZE_" + op.size.upper()},
       .space = NIR_SPACE_${op.space},
+      .cost = ${cost(op)},
       .name = "${op.name}",
       .imm_name = "${op.imm}",
    },
@@ -104,6 +105,19 @@ def result_size(op: Opcode) -> str:
     return size + {nir_opcode.DOUBLE: " * 2", nir_opcode.HALF: " / 2"}.get(op.size, "")
 
 
+def cost(op: Opcode) -> int:
+    """In additions. 255 keeps an instruction from being run for lanes that did not ask for it."""
+    if op.name in ("fneg", "fabs", "fsat", "u2u", "inot", "pack", "unpack_high"):
+        return 0
+    if op.name in ("udiv", "umod", "idiv", "irem", "imod"):
+        return 16
+    if "ALU" in op.properties:
+        return 3 if "COSTLY" in op.properties else 1
+    is_system_value = op.srcs == () and not op.properties & {"READS", "EFFECT", "CONVERGENT",
+                                                            "CONTROL"}
+    return 1 if is_system_value or op.name in ("load_root", "load_interpolated") else 255
+
+
 def load_tables() -> dict[str, Opcode]:
     for module in TABLES:
         importlib.import_module(module)
@@ -116,7 +130,8 @@ def main() -> None:
     opcodes = list(load_tables().values())
     for path, template in zip(parser.parse_args().outputs, (ENUM, ROWS, BUILDERS)):
         path.write_text(Template(template).render(
-            opcodes=opcodes, table=nir_opcode, has_builder=has_builder, result_size=result_size))
+            opcodes=opcodes, table=nir_opcode, has_builder=has_builder, result_size=result_size,
+            cost=cost))
 
 
 if __name__ == "__main__":
