@@ -23,11 +23,19 @@ nir_core_files = files(
   'nir_builder_flow.c',
   'nir_divergence.c',
   'nir_fold_intrinsic.c',
+  'nir_link.c',
+  'nir_lower_non_uniform.c',
   'nir_lower_phis_to_regs.c',
   'nir_lower_regs_to_ssa.c',
+  'nir_lower_resources.c',
+  'nir_lower_terminate.c',
+  'nir_promote_vars.c',
   'nir_range.c',
   'nir_rebuild.c',
+  'nir_simplify_control_flow.c',
+  'nir_unroll.c',
   'nir_uses.c',
+  'nir_vectorize_memory.c',
 )
 
 # The text form, the validator, the evaluator and the interpreter.

@@ -85,7 +85,7 @@ for name in ("udot_4x8", "sdot_4x8", "udot_2x16", "sdot_2x16"):
 alu("sudot_4x8", "x y sum")
 
 # Resources. `resource` names an element of a descriptor array; its immediate is an index into
-# nir_shader.resources. nir_lower_resources turns it into load_descriptor, which reads `aux` words
+# nir_shader.resources. nir_lower_resource turns it into load_descriptor, which reads `aux` words
 # at address + offset + imm, or into root_descriptor, at byte offset + imm of shader_root. All three
 # give a handle, which is never a phi's argument. Lanes agree on it unless NIR_FLAG_NON_UNIFORM.
 op("resource", "index", 128, imm="resource")

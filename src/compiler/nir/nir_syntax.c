@@ -64,6 +64,7 @@ const nir_syntax_word nir_syntax_words[] = {
    {FLAG("coherent", is_access, NIR_FLAG_COHERENT)},
    {FLAG("volatile", is_access, NIR_FLAG_VOLATILE)},
    {FLAG("non_uniform", is_access, NIR_FLAG_NON_UNIFORM)},
+   {FLAG("may_wrap", is_access, NIR_FLAG_SUM_MAY_WRAP)},
    {ATOMIC("add", NIR_ATOMIC_ADD)},
    {ATOMIC("imin", NIR_ATOMIC_IMIN)},
    {ATOMIC("umin", NIR_ATOMIC_UMIN)},

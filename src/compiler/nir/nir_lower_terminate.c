@@ -1,0 +1,76 @@
+/* A terminated lane is demoted, so that it writes nothing more. Where it could do harm by running
+ * on as a helper, it also jumps to the end of the shader.
+ */
+#include "compiler/nir/nir_passes.h"
+#include "compiler/nir/nir_rebuild.h"
+
+/* The shader may count on dead lanes not looping, voting or following an address. */
+static bool
+needs_lanes_gone(const nir_instr *instr)
+{
+   switch (instr->op) {
+   case NIR_OP_END_LOOP:
+   case NIR_OP_LOAD_GLOBAL: return true;
+   case NIR_OP_RESOURCE: return instr->flags & NIR_FLAG_NON_UNIFORM;
+   case NIR_OP_IS_HELPER: return false;
+   default:
+      return nir_op_has(instr->op, NIR_PROP_CONVERGENT) &&
+             !nir_op_has(instr->op, NIR_PROP_HELPERS | NIR_PROP_EFFECT);
+   }
+}
+
+static void
+add_breaks(nir_shader *shader, uint32_t last_harm)
+{
+   nir_rebuilder r;
+   nir_rebuild_begin(&r, shader, 0);
+   nir_block body = nir_begin_block(r.b);
+   uint32_t i = 1;
+   while (i < r.old.instrs.count && nir_rebuild_old(&r, i)->op != NIR_OP_STORE_OUTPUT) {
+      const nir_instr *instr = nir_rebuild_old(&r, i);
+      if (instr->op != NIR_OP_TERMINATE || !nir_rebuild_wants(&r, i)) {
+         i = nir_rebuild_step(&r, i);
+         continue;
+      }
+      nir_value condition = nir_rebuild_map(&r, instr->src[0]);
+      nir_demote(r.b, condition);
+      if (i++ < last_harm)
+         nir_break_if(r.b, body, condition, NULL, 0);
+   }
+   nir_end_block(r.b, NULL, 0, NULL);
+   while (i < r.old.instrs.count)
+      i = nir_rebuild_step(&r, i);
+   nir_rebuild_end(&r);
+
+   /* The outputs' values now leave the block, and are undefined on the new edges. */
+   shader->has_regs = true;
+   nir_lower_regs_to_ssa(shader);
+}
+
+void
+nir_lower_terminate(nir_shader *shader)
+{
+   if (!shader->has_op[NIR_OP_TERMINATE])
+      return;
+
+   nir_instr *instrs = shader->code.instrs.data;
+   uint32_t first_terminate = 0;
+   uint32_t last_harm = 0;
+   for (uint32_t i = 1; i < shader->code.instrs.count; i++) {
+      if (instrs[i].op == NIR_OP_TERMINATE && !first_terminate)
+         first_terminate = i;
+      else if (first_terminate && needs_lanes_gone(&instrs[i]))
+         last_harm = i;
+   }
+   if (last_harm) {
+      add_breaks(shader, last_harm);
+      return;
+   }
+
+   for (uint32_t i = first_terminate; i < shader->code.instrs.count; i++) {
+      if (instrs[i].op == NIR_OP_TERMINATE)
+         instrs[i].op = NIR_OP_DEMOTE;
+   }
+   shader->has_op[NIR_OP_TERMINATE] = false;
+   shader->has_op[NIR_OP_DEMOTE] = true;
+}
