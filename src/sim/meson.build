@@ -1,0 +1,16 @@
+libsim = static_library(
+  'tepui_sim',
+  files('device.c', 'handles.c', 'host.c', 'memory.c', 'pool.c', 'queue.c', 'sim.c', 'syncobj.c'),
+  dependencies : [idep_util, dep_libdrm.partial_dependency(compile_args : true)] +
+                 (with_amd ? [idep_amd_sim] : []),
+)
+idep_sim = declare_dependency(link_with : libsim, dependencies : idep_util)
+
+libtepui_drm_shim = shared_library(
+  'tepui_drm_shim',
+  'shim.c',
+  # Programs pass null paths, which the C library's declarations rule out.
+  c_args : cc.get_supported_arguments('-fno-delete-null-pointer-checks'),
+  dependencies : [idep_sim, dep_dl],
+  install : true,
+)

@@ -1,0 +1,571 @@
+/* There are no caches and every packet finishes before the next starts, so flushes and waits for
+ * idle have nothing to do.
+ */
+#include "amd/sim/cp.h"
+
+#include <inttypes.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+
+#define ONE_WORD_NOP 0xffff1000u
+#define MAX_BODY_DWORDS 0x4000
+#define MAX_PACKETS (UINT64_C(1) << 26)
+#define HANG_NS (10 * SIM_NS_PER_SECOND) /* the kernel's timeout on the graphics ring */
+#define POLL_NS 100000
+#define PIPELINE_STATISTICS 11 /* compute invocations are the last */
+
+enum {
+   EVENT_CACHE_FLUSH_TS = 4,
+   EVENT_CS_PARTIAL_FLUSH = 7,
+   EVENT_VGT_STREAMOUT_SYNC = 8,
+   EVENT_BREAK_BATCH = 14,
+   EVENT_VS_PARTIAL_FLUSH = 15,
+   EVENT_PS_PARTIAL_FLUSH = 16,
+   EVENT_FLUSH_DFSM = 18,
+   EVENT_CACHE_FLUSH_AND_INV_TS = 20,
+   EVENT_CACHE_FLUSH_AND_INV = 22,
+   EVENT_PIPELINESTAT_START = 25,
+   EVENT_PIPELINESTAT_STOP = 26,
+   EVENT_SAMPLE_PIPELINESTAT = 30,
+   EVENT_VGT_FLUSH = 36,
+   EVENT_SQ_NON_EVENT = 38,
+   EVENT_BOTTOM_OF_PIPE_TS = 40,
+   EVENT_FLUSH_AND_INV_DB_DATA_TS = 43,
+   EVENT_FLUSH_AND_INV_DB_META = 44,
+   EVENT_FLUSH_AND_INV_CB_DATA_TS = 45,
+   EVENT_FLUSH_AND_INV_CB_META = 46,
+   EVENT_CS_DONE = 47,
+   EVENT_PS_DONE = 48,
+};
+
+typedef struct processor {
+   amdsim_submission *submission;
+   bool compute_ring;
+   jmp_buf on_fault;
+
+   amdsim_ib levels[2]; /* what is left of the submitted buffer, and of one that it called */
+   unsigned level;
+   uint64_t packets;
+
+   amdsim_registers registers;
+   uint64_t indirect_base;
+   bool skip_predicated;
+   bool statistics_stopped;
+   uint64_t counted_invocations;
+
+   uint64_t packet_address;
+   const char *packet_name;
+   uint32_t body_dwords;
+   uint32_t body[MAX_BODY_DWORDS];
+} processor;
+
+PRINTFLIKE(2, 3) _Noreturn static void fault(processor *cp, const char *format, ...)
+{
+   char *message = cp->submission->fault;
+   int length = snprintf(message, SIM_MESSAGE_SIZE, "%s at 0x%" PRIx64 ": ", cp->packet_name,
+                         cp->packet_address);
+   va_list arguments;
+   va_start(arguments, format);
+   vsnprintf(message + length, SIM_MESSAGE_SIZE - (size_t)length, format, arguments);
+   va_end(arguments);
+   longjmp(cp->on_fault, 1);
+}
+
+/* Cuts `size` down to what is contiguous on the host. */
+static uint8_t *
+translate(processor *cp, uint64_t address, unsigned access, size_t *size)
+{
+   const char *why;
+   address = sim_address(address);
+   const sim_mapping *mapping = sim_vm_find(cp->submission->vm, address, access, &why);
+   if (!mapping)
+      fault(cp, "address 0x%" PRIx64 " %s", address, why);
+   *size = MIN2(*size, mapping->address + mapping->size - address);
+   return mapping->data + (address - mapping->address);
+}
+
+static void
+read_memory(processor *cp, uint64_t address, void *data, size_t size)
+{
+   for (size_t done = 0, part; done < size; done += part) {
+      part = size - done;
+      const uint8_t *from = translate(cp, address + done, SIM_READ, &part);
+      memcpy((uint8_t *)data + done, from, part);
+   }
+}
+
+static void
+write_memory(processor *cp, uint64_t address, const void *data, size_t size)
+{
+   /* The host may be polling this word to learn that earlier writes are there. */
+   atomic_thread_fence(memory_order_release);
+   for (size_t done = 0, part; done < size; done += part) {
+      part = size - done;
+      uint8_t *to = translate(cp, address + done, SIM_WRITE, &part);
+      memmove(to, (const uint8_t *)data + done, part);
+   }
+}
+
+static uint64_t
+body_64(const processor *cp, unsigned index)
+{
+   return cp->body[index] | (uint64_t)cp->body[index + 1] << 32;
+}
+
+static uint64_t
+body_address(processor *cp, unsigned index, unsigned alignment)
+{
+   uint64_t address = body_64(cp, index);
+   if (address % alignment)
+      fault(cp, "address 0x%" PRIx64 " is not a multiple of %u", address, alignment);
+   return address;
+}
+
+static void
+need_dwords(processor *cp, unsigned count)
+{
+   if (cp->body_dwords < count)
+      fault(cp, "the body has %u dwords and needs %u", cp->body_dwords, count);
+}
+
+static void
+write_register(processor *cp, uint32_t address, uint32_t value)
+{
+   if (!amdsim_register_write(&cp->registers, address, value))
+      fault(cp, "unknown register 0x%x", address);
+}
+
+static void
+set_registers(processor *cp, uint32_t base, uint32_t end)
+{
+   uint32_t address = base + sim_bits(cp->body[0], 0, 16) * 4;
+   for (uint32_t i = 1; i < cp->body_dwords; i++, address += 4) {
+      if (address >= end)
+         fault(cp, "register 0x%x is out of this packet's range", address);
+      write_register(cp, address, cp->body[i]);
+   }
+}
+
+static void
+set_sh_registers(processor *cp)
+{
+   set_registers(cp, AMDSIM_SH_BASE, AMDSIM_SH_END);
+}
+
+static void
+set_context_registers(processor *cp)
+{
+   set_registers(cp, AMDSIM_CONTEXT_BASE, AMDSIM_CONTEXT_END);
+}
+
+static void
+set_uconfig_registers(processor *cp)
+{
+   set_registers(cp, AMDSIM_UCONFIG_BASE, AMDSIM_UCONFIG_END);
+}
+
+static void
+load_sh_registers(processor *cp)
+{
+   uint64_t address = body_address(cp, 0, 4);
+   if (cp->body[2] >> 16)
+      fault(cp, "data format 0x%x is not simulated", cp->body[2] >> 16);
+   for (uint32_t i = 0; i < sim_bits(cp->body[3], 0, 14); i++) {
+      uint32_t value;
+      read_memory(cp, address + i * sizeof(value), &value, sizeof(value));
+      write_register(cp, AMDSIM_SH_BASE + (cp->body[2] + i) * 4, value);
+   }
+}
+
+static void
+ignore(processor *cp)
+{
+}
+
+static void
+refuse_draw(processor *cp)
+{
+   fault(cp, "drawing is not simulated");
+}
+
+static void
+set_base(processor *cp)
+{
+   if (sim_bits(cp->body[0], 0, 4) != 1)
+      fault(cp, "base %u is not simulated", sim_bits(cp->body[0], 0, 4));
+   cp->indirect_base = body_address(cp, 1, 4);
+}
+
+static void
+dispatch(processor *cp, const uint32_t size[3], uint32_t initiator)
+{
+   uint64_t before = cp->submission->statistics.invocations;
+   if (!amdsim_dispatch(cp->submission, &cp->registers, size, initiator))
+      longjmp(cp->on_fault, 1);
+   if (!cp->statistics_stopped)
+      cp->counted_invocations += cp->submission->statistics.invocations - before;
+}
+
+static void
+dispatch_direct(processor *cp)
+{
+   dispatch(cp, cp->body, cp->body[3]);
+}
+
+/* The compute rings take an address where the graphics ring takes an offset. */
+static void
+dispatch_indirect(processor *cp)
+{
+   unsigned dwords = cp->compute_ring ? 3 : 2;
+   if (cp->body_dwords != dwords)
+      fault(cp, "the body has %u dwords, but %u on this ring", cp->body_dwords, dwords);
+
+   uint32_t size[3];
+   uint64_t address = cp->compute_ring ? body_address(cp, 0, 4) : cp->indirect_base + cp->body[0];
+   read_memory(cp, address, size, sizeof(size));
+   dispatch(cp, size, cp->body[dwords - 1]);
+}
+
+static void
+indirect_buffer(processor *cp)
+{
+   amdsim_ib ib = {body_address(cp, 0, 4), sim_bits(cp->body[2], 0, 20)};
+   bool chains = sim_bits(cp->body[2], 20, 1);
+   if (chains && cp->levels[cp->level].dwords)
+      fault(cp, "a chain must be the last packet of its buffer");
+   if (!chains && (cp->compute_ring || cp->level))
+      fault(cp, "only a first-level buffer of the graphics ring can call another");
+   cp->level += !chains;
+   cp->levels[cp->level] = ib;
+}
+
+static void
+conditional_execute(processor *cp)
+{
+   uint32_t condition, dwords = sim_bits(cp->body[3], 0, 14);
+   amdsim_ib *ib = &cp->levels[cp->level];
+   if (dwords > ib->dwords)
+      fault(cp, "it covers %u dwords, but the buffer has %u left", dwords, ib->dwords);
+   read_memory(cp, body_address(cp, 0, 4), &condition, sizeof(condition));
+   if (!condition)
+      *ib = (amdsim_ib){ib->address + dwords * sizeof(uint32_t), ib->dwords - dwords};
+}
+
+static void
+set_predication(processor *cp)
+{
+   enum {
+      CLEAR = 0,
+      BOOL64 = 3,
+      BOOL32 = 4
+   };
+   unsigned operation = sim_bits(cp->body[0], 16, 3);
+   cp->skip_predicated = false;
+   if (operation == CLEAR)
+      return;
+   if (operation != BOOL64 && operation != BOOL32)
+      fault(cp, "operation %u is not simulated", operation);
+
+   uint64_t value = 0;
+   read_memory(cp, body_address(cp, 1, 4), &value, operation == BOOL64 ? 8 : 4);
+   cp->skip_predicated = (value != 0) != sim_bits(cp->body[0], 8, 1);
+}
+
+/* WRITE_DATA and COPY_DATA have three routes to memory, which differ only in caching. */
+static void
+need_memory_destination(processor *cp)
+{
+   unsigned destination = sim_bits(cp->body[0], 8, 4);
+   if (destination != 1 && destination != 2 && destination != 5)
+      fault(cp, "destination %u is not simulated", destination);
+}
+
+static void
+write_data(processor *cp)
+{
+   need_memory_destination(cp);
+   uint64_t address = body_address(cp, 1, 4);
+   unsigned step = sim_bits(cp->body[0], 16, 1) ? 0 : 4;
+   for (uint32_t i = 3; i < cp->body_dwords; i++, address += step)
+      write_memory(cp, address, &cp->body[i], sizeof(uint32_t));
+}
+
+static void
+copy_data(processor *cp)
+{
+   enum {
+      MEMORY = 1,
+      L2 = 2,
+      IMMEDIATE = 5,
+      TIMESTAMP = 9
+   };
+   unsigned source = sim_bits(cp->body[0], 0, 4);
+   size_t size = sim_bits(cp->body[0], 16, 1) ? 8 : 4;
+   uint64_t value = 0;
+   switch (source) {
+   case MEMORY:
+   case L2: read_memory(cp, body_address(cp, 1, 4), &value, size); break;
+   case IMMEDIATE: value = body_64(cp, 1); break;
+   case TIMESTAMP: value = amdsim_clock(); break;
+   default: fault(cp, "source %u is not simulated", source);
+   }
+
+   if (sim_bits(cp->body[0], 8, 4) == 0 && size == 4) {
+      write_register(cp, cp->body[3] * 4, (uint32_t)value);
+      return;
+   }
+   need_memory_destination(cp);
+   write_memory(cp, body_address(cp, 3, 4), &value, size);
+}
+
+static void
+fill_memory(processor *cp, uint64_t address, uint32_t value, size_t size)
+{
+   if ((address | size) % sizeof(value))
+      fault(cp, "a fill needs an address and a size that are multiples of 4");
+   for (size_t done = 0, part; done < size; done += part) {
+      part = size - done;
+      uint8_t *to = translate(cp, address + done, SIM_WRITE, &part);
+      for (size_t at = 0; at < part; at += sizeof(value))
+         memcpy(to + at, &value, sizeof(value));
+   }
+}
+
+static void
+dma_data(processor *cp)
+{
+   enum {
+      GDS = 1,
+      FROM_DATA = 2,
+      TO_NOWHERE = 2
+   };
+   unsigned source = sim_bits(cp->body[0], 29, 2), destination = sim_bits(cp->body[0], 20, 2);
+   uint64_t from = body_64(cp, 1), to = body_64(cp, 3);
+   size_t size = sim_bits(cp->body[5], 0, 26);
+   if (source == GDS || destination == GDS || sim_bits(cp->body[5], 26, 4))
+      fault(cp, "transfers with GDS or registers are not simulated");
+
+   /* Prefetches are rounded out to cache lines, and change nothing. */
+   if (destination == TO_NOWHERE || (source != FROM_DATA && from == to))
+      return;
+   if (source == FROM_DATA) {
+      fill_memory(cp, to, cp->body[1], size);
+      return;
+   }
+   for (size_t done = 0, part; done < size; done += part) {
+      part = size - done;
+      const uint8_t *data = translate(cp, from + done, SIM_READ, &part);
+      write_memory(cp, to + done, data, part);
+   }
+}
+
+static bool
+compare(processor *cp, unsigned function, uint32_t value, uint32_t reference)
+{
+   switch (function) {
+   case 0: return true;
+   case 1: return value < reference;
+   case 2: return value <= reference;
+   case 3: return value == reference;
+   case 4: return value != reference;
+   case 5: return value >= reference;
+   case 6: return value > reference;
+   default: fault(cp, "unknown comparison %u", function);
+   }
+}
+
+static void
+wait_for_memory(processor *cp)
+{
+   if (sim_bits(cp->body[0], 4, 4) != 1)
+      fault(cp, "only waiting for memory is simulated");
+
+   uint64_t address = body_address(cp, 1, 4);
+   int64_t deadline = sim_now_ns() + HANG_NS;
+   for (;;) {
+      uint32_t value;
+      read_memory(cp, address, &value, sizeof(value));
+      atomic_thread_fence(memory_order_acquire);
+      if (compare(cp, sim_bits(cp->body[0], 0, 3), value & cp->body[4], cp->body[3]))
+         return;
+      if (sim_now_ns() > deadline || cp->submission->device->closing)
+         fault(cp, "hang: 0x%" PRIx64 " stays 0x%x, with reference 0x%x", address, value,
+               cp->body[3]);
+      nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL);
+   }
+}
+
+static void
+sample_pipeline_statistics(processor *cp)
+{
+   need_dwords(cp, 3);
+   uint64_t counters[PIPELINE_STATISTICS] = {0};
+   counters[PIPELINE_STATISTICS - 1] = cp->counted_invocations;
+   write_memory(cp, body_address(cp, 1, 8), counters, sizeof(counters));
+}
+
+static void
+event_write(processor *cp)
+{
+   unsigned event = sim_bits(cp->body[0], 0, 6);
+   switch (event) {
+   case EVENT_SAMPLE_PIPELINESTAT: sample_pipeline_statistics(cp); break;
+   case EVENT_PIPELINESTAT_START:
+   case EVENT_PIPELINESTAT_STOP: cp->statistics_stopped = event == EVENT_PIPELINESTAT_STOP; break;
+   case EVENT_CS_PARTIAL_FLUSH:
+   case EVENT_VS_PARTIAL_FLUSH:
+   case EVENT_PS_PARTIAL_FLUSH:
+   case EVENT_VGT_STREAMOUT_SYNC:
+   case EVENT_VGT_FLUSH:
+   case EVENT_BREAK_BATCH:
+   case EVENT_FLUSH_DFSM:
+   case EVENT_SQ_NON_EVENT:
+   case EVENT_CACHE_FLUSH_AND_INV:
+   case EVENT_FLUSH_AND_INV_DB_META:
+   case EVENT_FLUSH_AND_INV_CB_META: break;
+   default: fault(cp, "event %u is not simulated", event);
+   }
+}
+
+static void
+release_memory(processor *cp)
+{
+   enum {
+      DISCARD,
+      VALUE_32,
+      VALUE_64,
+      TIMESTAMP
+   };
+   unsigned event = sim_bits(cp->body[0], 0, 6), data = sim_bits(cp->body[1], 29, 3);
+   if (event != EVENT_CACHE_FLUSH_TS && event != EVENT_CACHE_FLUSH_AND_INV_TS &&
+       event != EVENT_BOTTOM_OF_PIPE_TS && event != EVENT_FLUSH_AND_INV_DB_DATA_TS &&
+       event != EVENT_FLUSH_AND_INV_CB_DATA_TS && event != EVENT_CS_DONE && event != EVENT_PS_DONE)
+      fault(cp, "event %u does not mark the end of any work", event);
+   if (data > TIMESTAMP)
+      fault(cp, "data selection %u is not simulated", data);
+   if (data == DISCARD)
+      return;
+
+   uint64_t value = data == TIMESTAMP ? amdsim_clock() : body_64(cp, 4);
+   unsigned size = data == VALUE_32 ? 4 : 8;
+   write_memory(cp, body_address(cp, 2, size), &value, size);
+}
+
+enum {
+   OR_LONGER = 1 << 0,
+   GRAPHICS_RING_ONLY = 1 << 1,
+};
+
+static const struct packet_type {
+   const char *name;
+   void (*run)(processor *cp);
+   uint8_t body_dwords, flags;
+} packet_types[256] = {
+   [0x10] = {"NOP", ignore, 1, OR_LONGER},
+   [0x11] = {"SET_BASE", set_base, 3, GRAPHICS_RING_ONLY},
+   [0x12] = {"CLEAR_STATE", ignore, 1, GRAPHICS_RING_ONLY},
+   [0x13] = {"INDEX_BUFFER_SIZE", ignore, 1, GRAPHICS_RING_ONLY},
+   [0x15] = {"DISPATCH_DIRECT", dispatch_direct, 4},
+   [0x16] = {"DISPATCH_INDIRECT", dispatch_indirect, 2, OR_LONGER},
+   [0x20] = {"SET_PREDICATION", set_predication, 3, GRAPHICS_RING_ONLY},
+   [0x22] = {"COND_EXEC", conditional_execute, 4},
+   [0x24] = {"DRAW_INDIRECT", refuse_draw, 1, OR_LONGER},
+   [0x25] = {"DRAW_INDEX_INDIRECT", refuse_draw, 1, OR_LONGER},
+   [0x26] = {"INDEX_BASE", ignore, 2, GRAPHICS_RING_ONLY},
+   [0x27] = {"DRAW_INDEX_2", refuse_draw, 1, OR_LONGER},
+   [0x28] = {"CONTEXT_CONTROL", ignore, 2, GRAPHICS_RING_ONLY},
+   [0x2c] = {"DRAW_INDIRECT_MULTI", refuse_draw, 1, OR_LONGER},
+   [0x2d] = {"DRAW_INDEX_AUTO", refuse_draw, 1, OR_LONGER},
+   [0x2f] = {"NUM_INSTANCES", ignore, 1, GRAPHICS_RING_ONLY},
+   [0x35] = {"DRAW_INDEX_OFFSET_2", refuse_draw, 1, OR_LONGER},
+   [0x37] = {"WRITE_DATA", write_data, 4, OR_LONGER},
+   [0x38] = {"DRAW_INDEX_INDIRECT_MULTI", refuse_draw, 1, OR_LONGER},
+   [0x3c] = {"WAIT_REG_MEM", wait_for_memory, 6},
+   [0x3f] = {"INDIRECT_BUFFER", indirect_buffer, 3},
+   [0x40] = {"COPY_DATA", copy_data, 5},
+   [0x42] = {"PFP_SYNC_ME", ignore, 1, GRAPHICS_RING_ONLY},
+   [0x46] = {"EVENT_WRITE", event_write, 1, OR_LONGER},
+   [0x49] = {"RELEASE_MEM", release_memory, 7},
+   [0x50] = {"DMA_DATA", dma_data, 6},
+   [0x58] = {"ACQUIRE_MEM", ignore, 7},
+   [0x63] = {"LOAD_SH_REG_INDEX", load_sh_registers, 4},
+   [0x69] = {"SET_CONTEXT_REG", set_context_registers, 2, OR_LONGER | GRAPHICS_RING_ONLY},
+   [0x76] = {"SET_SH_REG", set_sh_registers, 2, OR_LONGER},
+   [0x79] = {"SET_UCONFIG_REG", set_uconfig_registers, 2, OR_LONGER},
+   [0x7a] = {"SET_UCONFIG_REG_INDEX", set_uconfig_registers, 2, OR_LONGER},
+   [0x9b] = {"SET_SH_REG_INDEX", set_sh_registers, 2, OR_LONGER},
+};
+
+static void
+fetch(processor *cp, uint32_t *words, uint32_t count)
+{
+   amdsim_ib *ib = &cp->levels[cp->level];
+   if (count > ib->dwords)
+      fault(cp, "it runs past the end of its buffer");
+   read_memory(cp, ib->address, words, count * sizeof(*words));
+   ib->address += count * sizeof(*words);
+   ib->dwords -= count;
+}
+
+static void
+run_packet(processor *cp)
+{
+   cp->packet_address = sim_address(cp->levels[cp->level].address);
+   cp->packet_name = "packet";
+   if (++cp->packets > MAX_PACKETS)
+      fault(cp, "hang: the submission has run %" PRIu64 " packets", MAX_PACKETS);
+
+   uint32_t header;
+   fetch(cp, &header, 1);
+   if (header == ONE_WORD_NOP)
+      return;
+   if (header >> 30 != 3)
+      fault(cp, "header 0x%08x is not of type 3", header);
+   const struct packet_type *type = &packet_types[sim_bits(header, 8, 8)];
+   if (!type->name)
+      fault(cp, "unknown opcode 0x%02x", sim_bits(header, 8, 8));
+
+   cp->packet_name = type->name;
+   cp->body_dwords = sim_bits(header, 16, 14) + 1;
+   need_dwords(cp, type->body_dwords);
+   if (cp->body_dwords > type->body_dwords && !(type->flags & OR_LONGER))
+      fault(cp, "the body has %u dwords in place of %u", cp->body_dwords, type->body_dwords);
+   if (cp->compute_ring && (type->flags & GRAPHICS_RING_ONLY))
+      fault(cp, "a compute ring does not have this packet");
+
+   fetch(cp, cp->body, cp->body_dwords);
+   if (!(sim_bits(header, 0, 1) && cp->skip_predicated))
+      type->run(cp);
+}
+
+static void
+run_buffer(processor *cp, amdsim_ib ib)
+{
+   cp->levels[0] = ib;
+   while (cp->level || cp->levels[0].dwords) {
+      if (cp->levels[cp->level].dwords)
+         run_packet(cp);
+      else
+         cp->level--;
+   }
+}
+
+static bool
+run_buffers(processor *cp, const amdsim_ib *ibs, unsigned count)
+{
+   if (setjmp(cp->on_fault))
+      return false;
+   for (unsigned i = 0; i < count; i++)
+      run_buffer(cp, ibs[i]);
+   return true;
+}
+
+bool
+amdsim_cp_run(amdsim_submission *submission, bool compute_ring, const amdsim_ib *ibs,
+              unsigned count)
+{
+   processor cp = {.submission = submission, .compute_ring = compute_ring};
+   return run_buffers(&cp, ibs, count);
+}

@@ -1,0 +1,35 @@
+/* What simulators need from the host: messages, settings, the time and threads. */
+#pragma once
+
+#include <pthread.h>
+
+#include "util/macros.h"
+
+#define SIM_MESSAGE_SIZE 512
+#define SIM_NS_PER_SECOND INT64_C(1000000000)
+
+/* Writes one line to stderr. */
+void sim_report(const char *format, ...) PRINTFLIKE(1, 2);
+
+/* A number from the environment. Anything else in the variable is reported and ignored. */
+uint64_t sim_setting(const char *name, uint64_t fallback);
+
+/* CLOCK_MONOTONIC, which DRM deadlines are measured on. */
+int64_t sim_now_ns(void);
+
+/* The thread takes no signals, since those belong to the program that we are loaded into. */
+bool sim_start_thread(pthread_t *thread, void *(*body)(void *), void *argument);
+
+/* Ioctl structures carry pointers as 64-bit integers. */
+static inline void *
+sim_user_pointer(uint64_t address)
+{
+   return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* The `width` bits from bit `low` up. */
+static inline uint32_t
+sim_bits(uint32_t word, unsigned low, unsigned width)
+{
+   return (word >> low) & (uint32_t)util_mask(width);
+}
