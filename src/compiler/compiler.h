@@ -47,7 +47,7 @@ typedef struct compiler_request {
    /* One compute stage; or a vertex stage, a fragment stage, or both in that order. */
    compiler_stage stages[2];
    uint32_t num_stages;
-   /* NULL asks for the default that docs/compiler.md describes, made from what the shaders use. */
+   /* NULL asks for the default that docs/architecture.md describes, made from what the shaders use. */
    const shader_layout *layout;
    const shader_graphics_state *graphics;
    uint32_t flags; /* compiler_flags */

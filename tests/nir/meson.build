@@ -1,5 +1,9 @@
 nir_test_files = files(
+  'nir_test.c',
+  'test_builder.c',
   'test_eval.c',
+  'test_passes.c',
+  'test_ssa.c',
 )
 
 test('nir', executable('test_nir', nir_test_files, dependencies : [idep_test, idep_nir]))
