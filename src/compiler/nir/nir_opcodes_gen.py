@@ -113,8 +113,7 @@ def cost(op: Opcode) -> int:
         return 16
     if "ALU" in op.properties:
         return 3 if "COSTLY" in op.properties else 1
-    is_system_value = op.srcs == () and not op.properties & {"READS", "EFFECT", "CONVERGENT",
-                                                            "CONTROL"}
+    is_system_value = op.srcs == () and op.properties <= {"UNIFORM", "DIVERGENT"}
     return 1 if is_system_value or op.name in ("load_root", "load_interpolated") else 255
 
 

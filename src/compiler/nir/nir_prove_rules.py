@@ -139,8 +139,9 @@ class Instance:
 
     def arithmetic(self, node: ast.expr) -> Term:
         if isinstance(node, ast.Name):
-            is_mask = node.id == "mask"
-            return ones(self.names["bits"]) if is_mask else semantics.resize(self.names[node.id], 64)
+            if node.id == "mask":
+                return ones(self.names["bits"])
+            return semantics.resize(self.names[node.id], 64)
         if isinstance(node, ast.BinOp):
             return OPERATORS[type(node.op)](self.arithmetic(node.left), self.arithmetic(node.right))
         if isinstance(node, ast.BoolOp):
@@ -230,7 +231,7 @@ def sample(formula: Term, rng: random.Random) -> str | None:
     return None
 
 
-REAL_OPS: dict[str, Callable[..., float]] = {
+REAL_OPS: dict[str, Callable[..., Term]] = {
     "fadd": operator.add, "fmul": operator.mul, "ffma": lambda x, y, z: x * y + z,
     "fneg": operator.neg, "fabs": abs, "fmin": min, "fmax": max, "flt": operator.lt,
     "fge": operator.ge, "fsat": lambda x: min(max(x, 0.0), 1.0), "frcp": lambda x: 1 / x,
@@ -242,7 +243,7 @@ REAL_OPS: dict[str, Callable[..., float]] = {
 
 def real_value(node: ast.expr, values: dict[str, float], rng: random.Random) -> float:
     if isinstance(node, ast.Call):
-        return REAL_OPS[callee(node)](*(real_value(arg, values, rng) for arg in node.args))
+        return float(REAL_OPS[callee(node)](*(real_value(arg, values, rng) for arg in node.args)))
     if isinstance(node, ast.Name):
         return values.setdefault(node.id, rng.uniform(-3, 3))
     return float(literal(node) or 0)
