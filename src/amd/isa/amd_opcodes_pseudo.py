@@ -6,3 +6,6 @@ from amd_opcode import pseudo
 pseudo("p_memory_wait", "EFFECT")
 # Defines a pair of SGPRs: the address of the shader's constant data, plus imm[0].
 pseudo("p_constant_address", "WRITES_SCC")
+# Combine a VGPR across the active lanes, as amd_passes.h describes. They change VCC too.
+for name in ("p_reduce", "p_inclusive_scan", "p_exclusive_scan"):
+    pseudo(name, "WRITES_SCC READS_EXEC")

@@ -28,6 +28,7 @@ nir_core_files = files(
   'nir_lower_phis_to_regs.c',
   'nir_lower_regs_to_ssa.c',
   'nir_lower_resources.c',
+  'nir_lower_subgroups.c',
   'nir_lower_terminate.c',
   'nir_promote_vars.c',
   'nir_range.c',

@@ -1,0 +1,275 @@
+/* Peepholes on lane masks, after allocation, when it is known which blocks stayed empty.
+ *
+ * Selection never reads the SCC that a write to EXEC leaves, so such a write can be changed freely.
+ */
+#include "amd/compiler/amd_passes.h"
+
+typedef struct optimizer {
+   mir_shader *mir;
+   bool wide;
+   uint32_t *first_code; /* for each block, the first one on its way that is not empty */
+   bool *needs_exec;     /* whether the block reads the EXEC that it starts with */
+} optimizer;
+
+#define MASK_OP(o, name) ((o)->wide ? AMD_OP_S_##name##_B64 : AMD_OP_S_##name##_B32)
+
+static bool
+has_reg(mir_operand operand)
+{
+   return operand.kind == MIR_OPERAND_TEMP || operand.kind == MIR_OPERAND_REG;
+}
+
+static bool
+is_reg(mir_operand operand, unsigned reg)
+{
+   return has_reg(operand) && operand.reg == reg;
+}
+
+static bool
+overlaps(mir_operand operand, unsigned reg, unsigned size)
+{
+   return has_reg(operand) && operand.reg < reg + size &&
+          reg < (unsigned)operand.reg + operand.size;
+}
+
+static void
+remove_instr(mir_block *block, uint32_t index)
+{
+   mir_instr **instrs = block->instrs.data;
+   memmove(instrs + index, instrs + index + 1, (--block->instrs.count - index) * sizeof(*instrs));
+}
+
+static bool
+reads_exec(mir_instr *instr)
+{
+   if (instr->op == AMD_OP_S_ENDPGM || instr->op == AMD_OP_P_MEMORY_WAIT)
+      return false;
+   if (!amd_op_has(instr->op, AMD_PROP_SALU | AMD_PROP_BRANCH) ||
+       amd_op_has(instr->op, AMD_PROP_READS_EXEC))
+      return true;
+   for (unsigned i = 0; i < instr->num_srcs; i++) {
+      if (overlaps(mir_srcs(instr)[i], AMD_REG_EXEC, 2))
+         return true;
+   }
+   return false;
+}
+
+static bool
+is_flow_write(const mir_instr *instr)
+{
+   return (instr->flags & (MIR_INSTR_ENTRY | MIR_INSTR_EXIT)) && instr->num_defs &&
+          is_reg(instr->operands[0], AMD_REG_EXEC);
+}
+
+static uint32_t
+first_code(const optimizer *o, uint32_t from, mir_block_id to)
+{
+   return to.index > from ? o->first_code[to.index] : to.index;
+}
+
+static void
+drop_pointless_branch(optimizer *o, uint32_t index)
+{
+   mir_block *block = &o->mir->blocks.data[index];
+   mir_block_vec *succs = &block->succs[MIR_LINEAR];
+   if (succs->count != 2 ||
+       first_code(o, index, succs->data[0]) != first_code(o, index, succs->data[1]))
+      return;
+
+   mir_block_vec *preds = &mir_get_block(o->mir, util_vec_pop(succs))->preds[MIR_LINEAR];
+   uint32_t i = preds->count - 1;
+   while (preds->data[i].index != index)
+      i--;
+   preds->data[i] = preds->data[--preds->count];
+   block->instrs.count--;
+}
+
+/* An empty else: "m = exec; exec = x & ~exec" and then "exec |= m" is "exec |= x". */
+static void
+shorten_else(optimizer *o, uint32_t index)
+{
+   mir_block *block = &o->mir->blocks.data[index];
+   if (block->succs[MIR_LINEAR].count != 1 || !block->instrs.count)
+      return;
+   mir_instr *invert = util_vec_last(&block->instrs);
+   if (invert->op != MASK_OP(o, ANDN2_SAVEEXEC))
+      return;
+
+   mir_block *merge = &o->mir->blocks.data[first_code(o, index, block->succs[MIR_LINEAR].data[0])];
+   mir_instr *restore = merge->instrs.count ? merge->instrs.data[0] : NULL;
+   if (!restore || restore->op != MASK_OP(o, OR) || !is_flow_write(restore) ||
+       mir_srcs(restore)[1].value != invert->operands[0].value ||
+       !is_reg(mir_srcs(restore)[1], invert->operands[0].reg))
+      return;
+
+   mir_srcs(restore)[1] = mir_srcs(invert)[0];
+   block->instrs.count--;
+}
+
+/* A break without copies: its lanes need not be switched on before they are switched off. */
+static void
+shorten_break(optimizer *o, mir_block *block)
+{
+   if (block->instrs.count < 2)
+      return;
+   mir_instr *narrow = block->instrs.data[0], *leave = block->instrs.data[1];
+   if (narrow->op != MASK_OP(o, AND_SAVEEXEC) || !(narrow->flags & MIR_INSTR_ENTRY) ||
+       leave->op != MASK_OP(o, ANDN2) || !is_flow_write(leave))
+      return;
+
+   mir_srcs(leave)[0] = leave->operands[0];
+   mir_srcs(leave)[1] = mir_srcs(narrow)[0];
+   remove_instr(block, 0);
+}
+
+static void
+drop_unread_writes(optimizer *o, uint32_t index)
+{
+   mir_block *block = &o->mir->blocks.data[index];
+   bool needed = false;
+   for (uint32_t i = 0; i < block->succs[MIR_LINEAR].count; i++) {
+      uint32_t succ = block->succs[MIR_LINEAR].data[i].index;
+      needed |= succ <= index || o->needs_exec[succ];
+   }
+
+   for (uint32_t i = block->instrs.count; i--;) {
+      mir_instr *instr = block->instrs.data[i];
+      if (!is_flow_write(instr))
+         needed = needed || reads_exec(instr);
+      else if (needed)
+         needed = reads_exec(instr);
+      else
+         remove_instr(block, i);
+   }
+   o->needs_exec[index] = needed;
+}
+
+/* "v_cmp m; exec &= m" is v_cmpx. A break has the two in neighbouring blocks. */
+static void
+compare_into_exec(optimizer *o, mir_block *block)
+{
+   if (block->instrs.count < 2 || util_vec_last(&block->instrs)->op != AMD_OP_S_CBRANCH_EXECZ)
+      return;
+   uint32_t index = block->instrs.count - 2;
+   mir_instr *narrow = block->instrs.data[index];
+   bool inverts = narrow->op == MASK_OP(o, ANDN2);
+   if ((narrow->op != MASK_OP(o, AND) && !inverts) || !is_flow_write(narrow) ||
+       !is_reg(mir_srcs(narrow)[0], AMD_REG_EXEC) ||
+       !(mir_srcs(narrow)[1].flags & MIR_OPERAND_KILL))
+      return;
+
+   mir_block *home = block;
+   uint32_t end = index;
+   if (!index && block->preds[MIR_LINEAR].count == 1) {
+      home = mir_get_block(o->mir, block->preds[MIR_LINEAR].data[0]);
+      end = home->succs[MIR_LINEAR].count == 1 ? home->instrs.count : 0;
+   }
+   mir_instr *compare = end ? home->instrs.data[end - 1] : NULL;
+   if (!compare || amd_op_infos[compare->op].format != AMD_FORMAT_VOPC || compare->num_defs != 1 ||
+       compare->operands[0].value != mir_srcs(narrow)[1].value ||
+       !is_reg(mir_srcs(narrow)[1], compare->operands[0].reg))
+      return;
+
+   unsigned op = inverts ? amd_op_infos[compare->op].inverse : compare->op;
+   if (op == AMD_OP_NONE)
+      return;
+   compare->op = (uint16_t)amd_find_op(AMD_FORMAT_VOPC, amd_op_infos[op].code + 0x10u);
+   compare->num_defs = 0;
+   memmove(compare->operands, compare->operands + 1, compare->num_srcs * sizeof(mir_operand));
+   remove_instr(block, index);
+}
+
+/* A lane mask, from its definition to its latest use, while nothing else has touched VCC. */
+typedef struct candidate {
+   mir_operand *operands[6];
+   unsigned count;
+} candidate;
+
+static void
+move_to_vcc(candidate *c)
+{
+   for (unsigned i = 0; i < c->count; i++)
+      *c->operands[i] = mir_reg(AMD_REG_VCC, c->operands[i]->size);
+   c->count = 0;
+}
+
+static void
+follow_candidate(candidate *c, mir_instr *instr)
+{
+   mir_operand mask = *c->operands[0];
+   bool usable = amd_op_has(instr->op, AMD_PROP_SALU | AMD_PROP_VALU), ends = false;
+   bool overwritten = false;
+   for (unsigned i = 0; i < instr->num_defs + instr->num_srcs; i++) {
+      mir_operand *operand = &instr->operands[i];
+      if (overlaps(*operand, AMD_REG_VCC, 2)) {
+         c->count = 0;
+         return;
+      }
+      if (!overlaps(*operand, mask.reg, mask.size))
+         continue;
+
+      if (i < instr->num_defs) {
+         overwritten = true;
+      } else if (usable && operand->kind == MIR_OPERAND_TEMP && operand->value == mask.value &&
+                 operand->size == mask.size && c->count < ARRAY_SIZE(c->operands)) {
+         c->operands[c->count++] = operand;
+         ends |= operand->flags & MIR_OPERAND_KILL;
+      } else {
+         c->count = 0;
+         return;
+      }
+   }
+   if (ends)
+      move_to_vcc(c);
+   else if (overwritten)
+      c->count = 0;
+}
+
+/* Comparisons, selects and carries have half-size encodings that use VCC. */
+static void
+use_vcc(mir_block *block)
+{
+   candidate c = {.count = 0};
+   for (uint32_t i = 0; i < block->instrs.count; i++) {
+      mir_instr *instr = block->instrs.data[i];
+      if (c.count)
+         follow_candidate(&c, instr);
+
+      const amd_op_info *info = &amd_op_infos[instr->op];
+      if (info->num_defs && info->def_types[info->num_defs - 1] == AMD_TYPE_MASK) {
+         c.operands[0] = &instr->operands[info->num_defs - 1];
+         c.count = c.operands[0]->kind == MIR_OPERAND_TEMP;
+         if (c.count && (c.operands[0]->flags & MIR_OPERAND_KILL))
+            move_to_vcc(&c);
+      }
+   }
+}
+
+void
+amd_optimize_masks(amd_program *program)
+{
+   util_arena *scratch = &program->job->scratch;
+   util_arena_mark mark = util_arena_save(scratch);
+   mir_shader *mir = program->mir;
+   optimizer o = {.mir = mir, .wide = program->wave_size == 64};
+   o.first_code = util_new(scratch, uint32_t, mir->blocks.count);
+   o.needs_exec = util_new(scratch, bool, mir->blocks.count);
+
+   for (uint32_t index = mir->blocks.count; index--;) {
+      mir_block *block = &mir->blocks.data[index];
+      drop_pointless_branch(&o, index);
+      shorten_else(&o, index);
+      shorten_break(&o, block);
+      drop_unread_writes(&o, index);
+
+      const mir_block_vec *succs = &block->succs[MIR_LINEAR];
+      bool is_empty = !block->instrs.count && succs->count == 1;
+      o.first_code[index] = is_empty ? first_code(&o, index, succs->data[0]) : index;
+   }
+
+   for (uint32_t index = mir->blocks.count; index--;) {
+      compare_into_exec(&o, &mir->blocks.data[index]);
+      use_vcc(&mir->blocks.data[index]);
+   }
+   util_arena_restore(scratch, mark);
+}

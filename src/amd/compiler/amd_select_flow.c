@@ -1,0 +1,720 @@
+/* Structured control flow as EXEC masks and branches.
+ *
+ * Uniform constructs are plain branches. In a divergent one, lanes are switched off and wait at its
+ * next merge. Whenever EXEC may have become empty, the wave goes to the merge of the innermost
+ * divergent construct, its "stop", so no code ever runs without lanes.
+ *
+ *    if       s_and_saveexec m, c       block    s_mov m, exec
+ *    else     s_andn2 exec, m, exec     break    s_and_saveexec t, c;  copies for the phis
+ *    end_if   s_mov exec, m                      s_andn2 exec, t, exec
+ *                                       end      s_mov exec, m
+ *
+ * If lanes can escape a construct for an outer block, its starting mask would bring back too many.
+ * It collects the lanes that arrive instead. amd_optimize_masks shortens an `else` or a break that
+ * turns out to hold no code.
+ */
+#include "amd/compiler/amd_flow.h"
+
+/* The most edges into one merge: a phi's sources are counted in 16 bits. */
+#define MAX_EDGES UINT16_MAX
+
+struct amd_marker {
+   uint32_t frame; /* of an open block */
+   bool escapes;   /* from the arm, block or loop that starts here */
+};
+
+typedef struct open_region {
+   uint32_t start, outermost_target;
+} open_region;
+
+static void
+find_escapes(amd_selector *s)
+{
+   UTIL_VEC(open_region) open = {0};
+   util_vec_push(&s->job->scratch, &open, (open_region){0, UINT32_MAX});
+
+   for (uint32_t position = 1; position < s->nir->code.instrs.count; position++) {
+      const nir_instr *instr = &s->nir->code.instrs.data[position];
+      if (!nir_op_has(instr->op, NIR_PROP_CONTROL))
+         continue;
+
+      bool opens = instr->op == NIR_OP_IF || instr->op == NIR_OP_BLOCK || instr->op == NIR_OP_LOOP;
+      uint32_t target = UINT32_MAX;
+      if (instr->op == NIR_OP_BREAK && (instr->flags & NIR_FLAG_DIVERGENT)) {
+         target = instr->imm;
+      } else if (instr->op != NIR_OP_BREAK && !opens) {
+         open_region closed = util_vec_pop(&open);
+         target = closed.outermost_target;
+         s->flow->markers[closed.start].escapes = target < closed.start;
+      }
+
+      open_region *parent = &util_vec_last(&open);
+      parent->outermost_target = MIN2(parent->outermost_target, target);
+      if (opens || instr->op == NIR_OP_ELSE)
+         util_vec_push(&s->job->scratch, &open, (open_region){position, UINT32_MAX});
+   }
+}
+
+static const nir_instr *
+marker_at(const amd_selector *s, uint32_t position)
+{
+   return amd_nir(s, (nir_value){position});
+}
+
+static bool
+is_unreachable(const nir_instr *marker)
+{
+   return marker->flags & NIR_FLAG_UNREACHABLE;
+}
+
+static amd_frame *
+innermost(amd_selector *s)
+{
+   return &util_vec_last(&s->flow->frames);
+}
+
+static void
+start_block(amd_selector *s)
+{
+   s->block = mir_add_block(s->mir, s->flow->loop_depth);
+   s->scc = NIR_NONE;
+   s->flow->reachable = true;
+}
+
+static void
+start_block_after(amd_selector *s, mir_block_id logical, mir_block_id linear)
+{
+   start_block(s);
+   mir_add_edge(s->mir, MIR_LOGICAL, logical, s->block);
+   mir_add_edge(s->mir, MIR_LINEAR, linear, s->block);
+}
+
+void
+amd_start_next_block(amd_selector *s)
+{
+   start_block_after(s, s->block, s->block);
+}
+
+void
+amd_flow_begin(amd_selector *s)
+{
+   s->flow = util_znew(&s->job->scratch, amd_flow, 1);
+   s->flow->markers = util_new(&s->job->scratch, struct amd_marker, s->nir->code.instrs.count);
+   find_escapes(s);
+   amd_open_scope(s);
+   start_block(s);
+}
+
+bool
+amd_flow_is_reachable(const amd_selector *s)
+{
+   return s->flow->reachable;
+}
+
+/* Emits an entry or exit instruction that has a definition and one or two sources. */
+static mir_operand
+change_exec(amd_selector *s, unsigned place, unsigned op, mir_operand def, mir_operand x,
+            mir_operand y)
+{
+   amd_emit(s, op, 1, amd_op_infos[op].num_srcs, (mir_operand[]){def, x, y})->flags |= place;
+   return def;
+}
+
+static void
+set_exec(amd_selector *s, unsigned place, mir_operand mask)
+{
+   change_exec(s, place, AMD_MASK_OP(s, MOV), amd_exec(s), mask, amd_none());
+}
+
+static void
+add_to_exec(amd_selector *s, mir_operand mask)
+{
+   change_exec(s, MIR_INSTR_ENTRY, AMD_MASK_OP(s, OR), amd_exec(s), amd_exec(s), mask);
+}
+
+static mir_operand
+save_and_change_exec(amd_selector *s, unsigned place, unsigned op, mir_operand mask)
+{
+   return change_exec(s, place, op, amd_new_sgpr(s, s->mask_size), mask, amd_none());
+}
+
+static mir_instr *
+branch(amd_selector *s, unsigned op)
+{
+   mir_instr *instr = amd_emit(s, op, 0, 0, NULL);
+   instr->flags |= MIR_INSTR_EXIT;
+   return instr;
+}
+
+/* The next block is for when a uniform condition holds. */
+static void
+branch_unless(amd_selector *s, nir_value condition)
+{
+   branch(s, amd_test(s, condition) ? AMD_OP_S_CBRANCH_SCC1 : AMD_OP_S_CBRANCH_SCC0);
+}
+
+static void
+add_linear_edge(amd_selector *s, amd_frame *frame)
+{
+   if (frame->linear_edges.count == MAX_EDGES || frame->arrivals.count >= MAX_EDGES)
+      util_job_fail(s->job, UTIL_ERROR_UNSUPPORTED, "more than %u branches meet", MAX_EDGES);
+   util_vec_push(&s->job->scratch, &frame->linear_edges, s->block);
+}
+
+static void
+skip_if_no_lanes(amd_selector *s)
+{
+   const amd_frame *frame = innermost(s);
+   bool leaves_loop = frame->loop != AMD_NO_FRAME && frame->loop > frame->stop;
+   branch(s, AMD_OP_S_CBRANCH_EXECZ)->imm[1] = leaves_loop ? 0 : AMD_BRANCH_OPTIONAL;
+   add_linear_edge(s, &s->flow->frames.data[frame->stop]);
+}
+
+/* All active lanes have left for merges further out. */
+static void
+go_to_stop(amd_selector *s)
+{
+   uint32_t stop = s->flow->frames.count ? innermost(s)->stop : AMD_NO_FRAME;
+   if (stop == AMD_NO_FRAME) { /* they are in loops that never end */
+      branch(s, AMD_OP_S_ENDPGM);
+   } else {
+      if (!s->flow->frames.data[stop].ignores_exec)
+         set_exec(s, MIR_INSTR_EXIT, mir_const(0, s->mask_size));
+      add_linear_edge(s, &s->flow->frames.data[stop]);
+   }
+   s->flow->reachable = false;
+}
+
+static uint32_t
+count_phis(const amd_selector *s, uint32_t marker)
+{
+   uint32_t count = 0;
+   while (marker + 1 + count < s->nir->code.instrs.count &&
+          marker_at(s, marker + 1 + count)->op == NIR_OP_PHI)
+      count++;
+   return count;
+}
+
+static amd_frame *
+push_frame(amd_selector *s, uint32_t end, bool divergent)
+{
+   amd_flow *flow = s->flow;
+   amd_frame frame = {
+      .start = s->current.id,
+      .end = end,
+      .num_phis = count_phis(s, end),
+      .stop = flow->frames.count ? innermost(s)->stop : AMD_NO_FRAME,
+      .loop = flow->frames.count ? innermost(s)->loop : AMD_NO_FRAME,
+      .divergent = divergent,
+      .escapes = flow->markers[s->current.id].escapes,
+      .first = s->block,
+   };
+   if (divergent)
+      frame.stop = flow->frames.count;
+   util_vec_push(&s->job->scratch, &flow->frames, frame);
+   amd_open_scope(s);
+   return innermost(s);
+}
+
+static void
+pop_frame(amd_selector *s)
+{
+   amd_pass_masks_outwards(s);
+   amd_close_scope(s);
+   s->flow->frames.count--;
+}
+
+static nir_value
+phi_of(const amd_frame *frame, uint32_t index)
+{
+   return (nir_value){frame->end + 1 + index};
+}
+
+static bool
+is_live(const amd_selector *s, nir_value value)
+{
+   return s->uses[value.id];
+}
+
+/* Whether the phi's mask has to be put together from the lanes of each edge. */
+static bool
+merges_lanes(const amd_selector *s, const amd_frame *frame, uint32_t index)
+{
+   nir_value phi = phi_of(frame, index);
+   return frame->divergent && is_live(s, phi) && amd_nir(s, phi)->bit_size == 1;
+}
+
+static bool
+is_false(const amd_selector *s, nir_value value)
+{
+   return amd_is_const_equal(s, value, 0) || amd_nir(s, value)->op == NIR_OP_UNDEF;
+}
+
+static mir_operand
+get_argument(amd_selector *s, nir_value value)
+{
+   const nir_instr *instr = amd_nir(s, value);
+   if (instr->op == NIR_OP_UNDEF)
+      return mir_undef(instr->bit_size == 1 ? s->mask_size : instr->bit_size == 64 ? 2 : 1);
+   return amd_get(s, value);
+}
+
+/* The lanes that take an edge: the active ones for which `condition`, if any, holds. */
+typedef struct edge_lanes {
+   nir_value condition;
+   mir_operand mask; /* made when first needed */
+} edge_lanes;
+
+static mir_operand
+get_lanes(amd_selector *s, edge_lanes *lanes)
+{
+   if (nir_is_none(lanes->condition))
+      return amd_exec(s);
+   if (lanes->mask.kind == MIR_OPERAND_UNDEF)
+      lanes->mask = amd_get_active_mask(s, lanes->condition);
+   return lanes->mask;
+}
+
+static void
+merge_boolean(amd_selector *s, amd_mask_var *var, nir_value value, edge_lanes *lanes)
+{
+   if (is_false(s, value))
+      return;
+
+   mir_operand bits;
+   if (amd_is_const(s, value) || nir_same(value, lanes->condition))
+      bits = get_lanes(s, lanes);
+   else if (nir_is_none(lanes->condition))
+      bits = amd_get_active_mask(s, value);
+   else
+      bits = amd_salu(s, AMD_MASK_OP(s, AND), get_lanes(s, lanes), amd_get(s, value));
+   amd_mask_var_add(s, var, bits);
+}
+
+/* An else's boolean that is known before the `if` is merged there, so the arm can stay empty. */
+static bool
+is_known_before(const amd_selector *s, const amd_frame *frame, nir_value value)
+{
+   return value.id < frame->start || amd_is_const(s, value) || is_false(s, value);
+}
+
+static mir_operand *
+pass_arguments(amd_selector *s, amd_frame *frame, const nir_value *args, edge_lanes *lanes)
+{
+   bool ends_else = marker_at(s, s->current.id)->op == NIR_OP_END_IF;
+   mir_operand *operands = util_new(&s->job->scratch, mir_operand, frame->num_phis);
+   for (uint32_t i = 0; i < frame->num_phis; i++) {
+      if (!merges_lanes(s, frame, i))
+         operands[i] = is_live(s, phi_of(frame, i)) ? get_argument(s, args[i]) : amd_none();
+      else if (!ends_else || !is_known_before(s, frame, args[i]))
+         merge_boolean(s, &frame->booleans[i], args[i], lanes);
+   }
+   return operands;
+}
+
+static void
+add_logical_edge(amd_selector *s, amd_frame *frame, mir_operand *args)
+{
+   util_vec_push(&s->job->scratch, &frame->arrivals, (amd_arrival){s->block, args});
+}
+
+static void
+fall_into(amd_selector *s, amd_frame *frame, const nir_instr *marker)
+{
+   if (!s->flow->reachable)
+      return;
+   mir_operand *args = pass_arguments(s, frame, nir_srcs(s->nir, marker), &(edge_lanes){0});
+   add_logical_edge(s, frame, args);
+   add_linear_edge(s, frame);
+}
+
+/* Starts the block that the frame's linear edges lead to, if there are any. */
+static bool
+join_linear_edges(amd_selector *s, amd_frame *frame)
+{
+   s->flow->reachable = false;
+   if (!frame->linear_edges.count)
+      return false;
+
+   start_block(s);
+   for (uint32_t i = 0; i < frame->linear_edges.count; i++)
+      mir_add_edge(s->mir, MIR_LINEAR, frame->linear_edges.data[i], s->block);
+   frame->linear_edges.count = 0;
+   s->mask_epoch++;
+   amd_merge_masks(s);
+   return true;
+}
+
+static mir_instr *
+add_phi(amd_selector *s, nir_value value, bool in_vgprs, uint32_t num_srcs)
+{
+   unsigned bits = amd_nir(s, value)->bit_size;
+   unsigned size = bits == 1 ? s->mask_size : bits == 64 ? 2 : 1;
+   mir_instr *phi = mir_new_instr(s->mir, MIR_OP_PHI, 1, num_srcs);
+   phi->flags = MIR_INSTR_PURE;
+   phi->position = value.id;
+   phi->operands[0] = in_vgprs && bits != 1 ? amd_new_vgpr(s, size) : amd_new_sgpr(s, size);
+   mir_append(s->mir, s->block, phi);
+   amd_define(s, value, phi->operands[0]);
+   return phi;
+}
+
+static void
+define_as_argument(amd_selector *s, nir_value phi, mir_operand arg)
+{
+   amd_define(s, phi, arg.kind == MIR_OPERAND_UNDEF ? mir_const(0, arg.size) : arg);
+}
+
+/* In a uniform frame the logical and the linear edges are the same, so a phi can be in SGPRs. */
+static void
+merge_value(amd_selector *s, const amd_frame *frame, uint32_t index)
+{
+   nir_value value = phi_of(frame, index);
+   const amd_arrival *arrivals = frame->arrivals.data;
+   uint32_t count = frame->arrivals.count;
+   if (count == 1 && !frame->divergent) {
+      define_as_argument(s, value, arrivals[0].args[index]);
+      return;
+   }
+
+   bool in_vgprs = frame->divergent;
+   for (uint32_t i = 0; i < count; i++)
+      in_vgprs |= amd_is_vgpr(arrivals[i].args[index]);
+   mir_instr *phi = add_phi(s, value, in_vgprs, count);
+   for (uint32_t i = 0; i < count; i++)
+      mir_srcs(phi)[i] = arrivals[i].args[index];
+}
+
+static void
+join_logical_edges(amd_selector *s, const amd_frame *frame)
+{
+   for (uint32_t i = 0; i < frame->arrivals.count; i++)
+      mir_add_edge(s->mir, MIR_LOGICAL, frame->arrivals.data[i].from, s->block);
+
+   for (uint32_t i = 0; i < frame->num_phis; i++) {
+      if (merges_lanes(s, frame, i))
+         amd_define(s, phi_of(frame, i), amd_mask_var_read(&frame->booleans[i]));
+      else if (is_live(s, phi_of(frame, i)))
+         merge_value(s, frame, i);
+   }
+}
+
+static void
+restore_lanes(amd_selector *s, const amd_frame *frame)
+{
+   if (frame->arrived) {
+      add_to_exec(s, amd_mask_var_read(frame->arrived));
+   } else if (frame->mask.kind != MIR_OPERAND_UNDEF && frame->ignores_exec) {
+      set_exec(s, MIR_INSTR_ENTRY, frame->mask);
+      s->flow->restored = frame->mask;
+      s->flow->restored_epoch = s->mask_epoch;
+   } else if (frame->mask.kind != MIR_OPERAND_UNDEF) {
+      add_to_exec(s, frame->mask);
+   }
+}
+
+/* Whether EXEC still has the value that was last restored, so that it need not be saved again. */
+static bool
+exec_is_saved(const amd_selector *s)
+{
+   return s->flow->restored.kind == MIR_OPERAND_TEMP && s->flow->restored_epoch == s->mask_epoch;
+}
+
+static void
+end_frame(amd_selector *s, const nir_instr *marker)
+{
+   amd_frame *frame = innermost(s);
+   fall_into(s, frame, marker);
+   bool wave_arrives = join_linear_edges(s, frame);
+   bool lanes_arrive = frame->arrivals.count;
+   bool may_be_empty = frame->divergent && frame->escapes;
+   if (lanes_arrive) {
+      join_logical_edges(s, frame);
+      restore_lanes(s, frame);
+   }
+   pop_frame(s);
+
+   if (wave_arrives && !lanes_arrive) {
+      go_to_stop(s);
+   } else if (wave_arrives && may_be_empty) {
+      skip_if_no_lanes(s);
+      amd_start_next_block(s);
+   }
+}
+
+static mir_operand
+else_boolean(amd_selector *s, const amd_frame *frame, nir_value condition, uint32_t index)
+{
+   const nir_instr *end = marker_at(s, frame->end);
+   if (is_unreachable(end))
+      return mir_const(0, s->mask_size);
+
+   nir_value value = nir_srcs(s->nir, end)[index];
+   if (!is_known_before(s, frame, value) || is_false(s, value) || nir_same(value, condition))
+      return mir_const(0, s->mask_size);
+   return amd_salu(s, AMD_MASK_OP(s, ANDN2), amd_get(s, value), amd_get(s, condition));
+}
+
+/* `condition` is an if's, or NIR_NONE for a block. */
+static void
+create_booleans(amd_selector *s, amd_frame *frame, nir_value condition)
+{
+   frame->booleans = util_new(&s->job->scratch, amd_mask_var, frame->num_phis);
+   for (uint32_t i = 0; i < frame->num_phis; i++) {
+      if (!merges_lanes(s, frame, i))
+         continue;
+      mir_operand initial =
+         nir_is_none(condition) ? mir_const(0, s->mask_size) : else_boolean(s, frame, condition, i);
+      amd_mask_var_init(s, &frame->booleans[i], initial);
+   }
+}
+
+static void
+begin_if(amd_selector *s, const nir_instr *instr)
+{
+   const nir_instr *middle = marker_at(s, instr->imm);
+   nir_value condition = instr->src[0];
+   amd_frame *frame = push_frame(s, middle->imm, instr->flags & NIR_FLAG_DIVERGENT);
+   if (!frame->divergent) {
+      branch_unless(s, condition);
+      amd_start_next_block(s);
+      return;
+   }
+
+   create_booleans(s, frame, condition);
+   mir_operand mask = amd_get(s, condition), exec = amd_exec(s);
+   frame->ignores_exec = is_unreachable(middle);
+   if (frame->escapes || frame->ignores_exec)
+      frame->mask = amd_salu(s, AMD_MASK_OP(s, ANDN2), exec, mask);
+   else if (exec_is_saved(s))
+      frame->mask = s->flow->restored;
+
+   if (frame->mask.kind == MIR_OPERAND_UNDEF)
+      frame->mask = save_and_change_exec(s, MIR_INSTR_EXIT, AMD_MASK_OP(s, AND_SAVEEXEC), mask);
+   else
+      change_exec(s, MIR_INSTR_EXIT, AMD_MASK_OP(s, AND), exec, exec, mask);
+   skip_if_no_lanes(s);
+   amd_start_next_block(s);
+}
+
+static void
+begin_else(amd_selector *s, const nir_instr *instr)
+{
+   amd_frame *frame = innermost(s);
+   fall_into(s, frame, instr);
+   amd_close_scope(s);
+   amd_open_scope(s);
+
+   if (!frame->divergent) {
+      start_block_after(s, frame->first, frame->first);
+      s->mask_epoch++;
+      amd_rewind_masks(s, frame->first);
+      return;
+   }
+
+   join_linear_edges(s, frame);
+   frame->escapes |= s->flow->markers[s->current.id].escapes;
+   bool restores = !frame->escapes && !frame->ignores_exec;
+   if (frame->ignores_exec) {
+      set_exec(s, MIR_INSTR_EXIT, frame->mask);
+      frame->mask = amd_none();
+   } else if (restores) {
+      change_exec(s, MIR_INSTR_EXIT, AMD_MASK_OP(s, ANDN2), amd_exec(s), frame->mask, amd_exec(s));
+   } else {
+      unsigned op = AMD_MASK_OP(s, ANDN2_SAVEEXEC);
+      frame->mask = save_and_change_exec(s, MIR_INSTR_EXIT, op, frame->mask);
+   }
+   frame->ignores_exec = restores || is_unreachable(marker_at(s, frame->end));
+   skip_if_no_lanes(s);
+   start_block_after(s, frame->first, s->block);
+}
+
+static void
+begin_block(amd_selector *s, const nir_instr *instr)
+{
+   s->flow->markers[s->current.id].frame = s->flow->frames.count;
+   amd_frame *frame = push_frame(s, instr->imm, instr->flags & NIR_FLAG_DIVERGENT);
+   if (!frame->divergent)
+      return;
+
+   create_booleans(s, frame, NIR_NONE);
+   if (frame->escapes) {
+      frame->arrived = util_new(&s->job->scratch, amd_mask_var, 1);
+      amd_mask_var_init(s, frame->arrived, mir_const(0, s->mask_size));
+   } else {
+      frame->mask = exec_is_saved(s) ? s->flow->restored : amd_to_sgpr(s, amd_exec(s));
+      frame->ignores_exec = true;
+   }
+}
+
+/* All active lanes go together, and no others wait on the way. */
+static void
+jump(amd_selector *s, amd_frame *target, nir_value condition, mir_operand *args)
+{
+   mir_block_id before = s->block;
+   if (!nir_is_none(condition)) {
+      branch_unless(s, condition);
+      amd_start_next_block(s);
+   }
+   add_logical_edge(s, target, args);
+   add_linear_edge(s, target);
+   s->flow->reachable = false;
+   if (!nir_is_none(condition))
+      start_block_after(s, before, before);
+}
+
+static void
+leave_with_some_lanes(amd_selector *s, amd_frame *target, mir_operand lanes, mir_operand *args)
+{
+   mir_block_id before = s->block;
+   amd_start_next_block(s);
+   mir_operand all = save_and_change_exec(s, MIR_INSTR_ENTRY, AMD_MASK_OP(s, AND_SAVEEXEC), lanes);
+   add_logical_edge(s, target, args);
+   change_exec(s, MIR_INSTR_EXIT, AMD_MASK_OP(s, ANDN2), amd_exec(s), all, amd_exec(s));
+   skip_if_no_lanes(s);
+   start_block_after(s, before, s->block);
+}
+
+static void
+select_break(amd_selector *s, const nir_instr *instr)
+{
+   const nir_value *srcs = nir_srcs(s->nir, instr);
+   uint32_t index = s->flow->markers[instr->imm].frame;
+   amd_frame *target = &s->flow->frames.data[index];
+   edge_lanes lanes = {amd_is_const_equal(s, srcs[0], 1) ? NIR_NONE : srcs[0]};
+   mir_operand *args = pass_arguments(s, target, srcs + 1, &lanes);
+
+   if (!(instr->flags & NIR_FLAG_DIVERGENT) ||
+       (innermost(s)->stop == index && !amd_is_divergent(s, srcs[0]))) {
+      jump(s, target, lanes.condition, args);
+      return;
+   }
+
+   if (target->arrived)
+      amd_mask_var_add(s, target->arrived, get_lanes(s, &lanes));
+   if (nir_is_none(lanes.condition)) {
+      add_logical_edge(s, target, args);
+      go_to_stop(s);
+   } else {
+      bool is_made = lanes.mask.kind != MIR_OPERAND_UNDEF;
+      leave_with_some_lanes(s, target, is_made ? lanes.mask : amd_get(s, srcs[0]), args);
+   }
+}
+
+/* A guess at whether a uniform value that has not been selected yet will be in VGPRs. */
+static bool
+expects_vgprs(const amd_selector *s, nir_value value, unsigned depth)
+{
+   const nir_instr *instr = amd_nir(s, value);
+   if (instr->op == NIR_OP_F2I || instr->op == NIR_OP_F2U || !depth)
+      return false;
+   if (instr->op == NIR_OP_SELECT)
+      return expects_vgprs(s, instr->src[1], depth - 1) ||
+             expects_vgprs(s, instr->src[2], depth - 1);
+   if (instr->op != NIR_OP_PHI)
+      return nir_op_has(instr->op, NIR_PROP_FLOAT);
+
+   const nir_instr *marker = marker_at(s, nir_phi_marker(instr, value.id));
+   if (marker->op != NIR_OP_END_IF)
+      return false;
+   const nir_instr *middle = marker_at(s, marker_at(s, marker->imm)->imm);
+   return (middle->num_srcs && expects_vgprs(s, nir_srcs(s->nir, middle)[instr->imm], depth - 1)) ||
+          (marker->num_srcs && expects_vgprs(s, nir_srcs(s->nir, marker)[instr->imm], depth - 1));
+}
+
+static mir_operand
+get_loop_argument(amd_selector *s, nir_value value, bool in_vgprs)
+{
+   mir_operand arg = get_argument(s, value);
+   return amd_is_vgpr(arg) && !in_vgprs ? amd_to_sgpr(s, arg) : arg;
+}
+
+static void
+begin_loop(amd_selector *s, const nir_instr *instr)
+{
+   const nir_instr *end = marker_at(s, instr->imm);
+   const nir_value *args = nir_srcs(s->nir, instr);
+   nir_value first_phi = nir_nth(s->current, 1);
+   uint32_t count = count_phis(s, s->current.id);
+   bool repeats = !is_unreachable(end);
+   bool *in_vgprs = util_new(&s->job->scratch, bool, count);
+
+   for (uint32_t i = 0; i < count; i++) {
+      nir_value phi = nir_nth(first_phi, i);
+      if (!is_live(s, phi))
+         continue;
+      in_vgprs[i] =
+         !repeats || amd_is_divergent(s, phi) || expects_vgprs(s, nir_srcs(s->nir, end)[i], 4);
+      if (repeats)
+         amd_define(s, phi, get_loop_argument(s, args[i], in_vgprs[i]));
+      else
+         define_as_argument(s, phi, get_argument(s, args[i]));
+   }
+
+   amd_frame *frame = push_frame(s, instr->imm, false);
+   if (!repeats)
+      return;
+
+   s->flow->loop_depth++;
+   s->mask_epoch++;
+   amd_start_next_block(s);
+   mir_get_block(s->mir, s->block)->flags |= MIR_BLOCK_LOOP_HEADER;
+   frame->first = s->block;
+   frame->loop = s->flow->frames.count - 1;
+   for (uint32_t i = 0; i < count; i++) {
+      nir_value phi = nir_nth(first_phi, i);
+      mir_operand initial = s->values[phi.id].home;
+      if (is_live(s, phi))
+         mir_srcs(add_phi(s, phi, in_vgprs[i], 2))[0] = initial;
+   }
+}
+
+static void
+end_loop(amd_selector *s, const nir_instr *instr)
+{
+   const amd_frame *frame = innermost(s);
+   if (!is_unreachable(instr)) {
+      const nir_value *args = nir_srcs(s->nir, instr);
+      for (uint32_t i = 0; i < instr->num_srcs; i++) {
+         nir_value phi = {frame->start + 1 + i};
+         if (!is_live(s, phi))
+            continue;
+         mir_operand home = s->values[phi.id].home;
+         mir_operand arg = get_loop_argument(s, args[i], amd_is_vgpr(home));
+         mir_srcs(s->mir->temps.data[home.value].def)[1] = arg;
+      }
+      amd_close_loop_masks(s);
+      mir_add_edge(s->mir, MIR_LOGICAL, s->block, frame->first);
+      mir_add_edge(s->mir, MIR_LINEAR, s->block, frame->first);
+      s->flow->loop_depth--;
+   }
+   pop_frame(s);
+   s->flow->reachable = false;
+}
+
+uint32_t
+amd_select_marker(amd_selector *s, const nir_instr *instr)
+{
+   bool is_dead = !is_live(s, s->current);
+   switch (instr->op) {
+   case NIR_OP_IF:
+      if (is_dead)
+         return marker_at(s, instr->imm)->imm;
+      begin_if(s, instr);
+      break;
+   case NIR_OP_BLOCK:
+   case NIR_OP_LOOP:
+      if (is_dead)
+         return instr->imm;
+      (instr->op == NIR_OP_BLOCK ? begin_block : begin_loop)(s, instr);
+      break;
+   case NIR_OP_ELSE: begin_else(s, instr); break;
+   case NIR_OP_BREAK:
+      if (!is_dead)
+         select_break(s, instr);
+      break;
+   case NIR_OP_END_LOOP: end_loop(s, instr); break;
+   default: end_frame(s, instr); break;
+   }
+   return s->current.id;
+}
