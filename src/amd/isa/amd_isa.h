@@ -62,8 +62,9 @@ typedef struct amd_op_info {
    uint8_t format;    /* amd_format */
    uint8_t num_defs, num_srcs;
    uint8_t def_types[2], src_types[4]; /* amd_type */
-   uint8_t addresses;                  /* MIMG: beyond the coordinates and gradients */
-   bool gradients;
+   /* An image address is any of offset, bias and reference; gradients; coordinates; a level. */
+   uint8_t addresses; /* how many of the first three */
+   bool gradients, has_level;
 } amd_op_info;
 
 /* MIR's own opcodes have empty rows, of the format PSEUDO. */
@@ -195,6 +196,12 @@ enum {
 #define AMD_MAX_EXPCNT 7
 #define AMD_WAITCNT(vm, exp, lgkm) (((vm)&0xf) | (exp) << 4 | (lgkm) << 8 | ((vm) >> 4) << 14)
 
+static inline bool
+amd_is_16_bit(amd_type type)
+{
+   return type == AMD_TYPE_B16 || type == AMD_TYPE_F16;
+}
+
 unsigned amd_float_constant_code(uint32_t bits, amd_type type);
 
 /* The source field for a constant: an inline one, or AMD_REG_LITERAL. A 16-bit type looks at the
@@ -204,7 +211,7 @@ unsigned amd_float_constant_code(uint32_t bits, amd_type type);
 static inline unsigned
 amd_constant_code(uint32_t bits, amd_type type)
 {
-   if (type == AMD_TYPE_B16 || type == AMD_TYPE_F16)
+   if (amd_is_16_bit(type))
       bits = (uint32_t)(int16_t)bits;
    if (bits <= 64)
       return 128 + bits;
@@ -219,9 +226,21 @@ amd_is_inline_constant(uint32_t bits, amd_type type)
    return amd_constant_code(bits, type) != AMD_REG_LITERAL;
 }
 
+/* How many VGPRs an image instruction with this imm[0] has for its address, and for its data. */
+unsigned amd_image_address_size(amd_op op, uint32_t flags);
+unsigned amd_image_data_size(amd_op op, uint32_t flags);
+
 #define AMD_MAX_INSTR_WORDS 5
 
-/* Encodes an instruction whose registers are assigned, and returns the end of its words. */
+static inline uint32_t
+amd_sopp_word(amd_op op, uint32_t immediate)
+{
+   return 0xbf800000 | (uint32_t)amd_op_infos[op].code << 16 | (immediate & 0xffff);
+}
+
+/* Encodes an instruction whose registers are assigned, and returns the end of its words. It may
+ * write to all AMD_MAX_INSTR_WORDS.
+ */
 uint32_t *amd_encode(const mir_instr *instr, uint32_t *words);
 
 /* Returns NULL, or the rule of the encodings that the instruction breaks. */

@@ -59,8 +59,10 @@ class Opcode:
     swapped: str = ""  # does the same with the first two sources exchanged
     inverse: str = ""  # the comparison with the opposite result
     short: str = ""  # a smaller encoding of a special case
-    addresses: int = 0  # MIMG: operands beyond the coordinates and gradients
+    # What an image instruction's address holds besides coordinates.
+    addresses: int = 0  # how many of offset, bias and reference
     gradients: bool = False
+    has_level: bool = False  # a level or a least level, after the coordinates
 
 
 OPCODES: dict[str, Opcode] = {}

@@ -63,6 +63,7 @@ const amd_op_info amd_op_infos[AMD_OP_COUNT] = {
       .def_types = {${types(op.defs)}},
       .src_types = {${types(op.srcs)}},
       .addresses = ${op.addresses},
+      .has_level = ${int(op.has_level)},
       .gradients = ${int(op.gradients)},
    },
 % endfor

@@ -90,34 +90,34 @@ op("DS", "ds_permute_b32", 0xb2, "b32 = b32 b32")
 op("DS", "ds_bpermute_b32", 0xb3, "b32 = b32 b32")
 
 
-def image(name: str, number: int, properties: str, addresses: int = 0,
-          gradients: bool = False) -> None:
+def image(name: str, number: int, properties: str, addresses: int = 0) -> None:
     has_result, has_data = properties != "STORE", properties in ("STORE", "ATOMIC")
     sampler = "b128" if "SAMPLER" in properties else "none"
     signature = f"{'vector' * has_result} = b256 {sampler} {'vector' if has_data else 'none'}"
     row = op("MIMG", "image_" + name, number, signature, "VMEM " + properties)
-    row.addresses, row.gradients = addresses, gradients
+    parts = set(name.split("_"))
+    row.addresses, row.gradients = addresses, "d" in parts
+    row.has_level = bool(parts & {"mip", "resinfo", "l", "cl"})
 
 
 image("load", 0x00, "LOAD")
-image("load_mip", 0x01, "LOAD", 1)
+image("load_mip", 0x01, "LOAD")
 image("store", 0x08, "STORE")
-image("store_mip", 0x09, "STORE", 1)
+image("store_mip", 0x09, "STORE")
 image("get_resinfo", 0x0e, "")
 image("get_lod", 0x60, "SAMPLER")
 for name, code in ATOMICS.items():
     image("atomic_" + name, code - 0x21, "ATOMIC")
 
 # A sample's number is the sum of how it finds its level, 8 to compare and 16 for an offset.
-LEVELS = (("", 0), ("_cl", 1), ("_d", 0), ("_d_cl", 1), ("_l", 1), ("_b", 1), ("_b_cl", 2),
-          ("_lz", 0))
+LEVELS = ("", "_cl", "_d", "_d_cl", "_l", "_b", "_b_cl", "_lz")
 for stem, first, flags in (("sample", 0x20, "LOAD SAMPLER"),
                            ("gather4", 0x40, "LOAD SAMPLER GATHER")):
     for offset in (0, 1):
         for compare in (0, 1):
-            for code, (level, extra) in enumerate(LEVELS, first + 16 * offset + 8 * compare):
+            for code, level in enumerate(LEVELS, first + 16 * offset + 8 * compare):
                 if stem == "sample" or "_d" not in level:
                     image(f"{stem}{'_c' * compare}{level}{'_o' * offset}", code, flags,
-                          extra + offset + compare, "_d" in level)
+                          offset + compare + ("_b" in level))
 
 op("EXP", "exp", 0, "= b32 b32 b32 b32", "EFFECT")

@@ -82,6 +82,7 @@ for first, kind in ((0, "i32"), (6, "u32")):
     for code, (name, mirror, opposite) in enumerate(RELATIONS, first):
         salu("SOPC", f"cmp_{name}_{kind}", code, "= b32 b32", SCC, swapped=f"s_cmp_{mirror}_{kind}",
              inverse=f"s_cmp_{opposite}_{kind}", short=f"s_cmpk_{name}_{kind}")
+    for code, (name, _, _) in enumerate(RELATIONS, first):
         salu("SOPK", f"cmpk_{name}_{kind}", code + 3, "= b32", SCC)
 salu("SOPC", "cmp_eq_u64", 0x12, "= b64 b64", "COMMUTES WRITES_SCC", inverse="s_cmp_lg_u64")
 salu("SOPC", "cmp_lg_u64", 0x13, "= b64 b64", "COMMUTES WRITES_SCC", inverse="s_cmp_eq_u64")

@@ -80,8 +80,9 @@ valu("VOP2", "pk_fmac_f16", 0x3c, "f16x2 = f16x2 f16x2 f16x2", "COMMUTES TIED NO
 valu("VOP2", "dot2c_f32_f16", 0x02, "f32 = f16x2 f16x2 f32", "COMMUTES TIED NO_VOP3")
 valu("VOP2", "dot4c_i32_i8", 0x0d, INT3, "COMMUTES TIED NO_VOP3")
 # The literal is the second source of fmamk, and the third of fmaak.
-family("VOP2", FLOAT3, "LITERAL NO_VOP3", fmamk_f32=0x2c, fmaak_f32=0x2d)
-family("VOP2", HALF3, "LITERAL NO_VOP3", fmamk_f16=0x37, fmaak_f16=0x38)
+for suffix, first, operands in (("f32", 0x2c, FLOAT3), ("f16", 0x37, HALF3)):
+    valu("VOP2", "fmamk_" + suffix, first, operands, "LITERAL NO_VOP3")
+    valu("VOP2", "fmaak_" + suffix, first + 1, operands, "COMMUTES LITERAL NO_VOP3")
 
 valu("VOP3", "fma_f32", 0x14b, FLOAT3, "COMMUTES", short="v_fmac_f32")
 valu("VOP3", "fma_f16", 0x34b, HALF3, "COMMUTES OPSEL", short="v_fmac_f16")

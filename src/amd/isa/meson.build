@@ -17,7 +17,11 @@ libamd_isa = static_library(
   [
     amd_opcodes_gen,
     files(
-      'amd_constants.c',
+      'amd_check.c',
+      'amd_decode.c',
+      'amd_disasm.c',
+      'amd_encode.c',
+      'amd_operands.c',
     ),
   ],
   dependencies : idep_util,
