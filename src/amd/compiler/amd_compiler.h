@@ -16,6 +16,9 @@ extern const compiler_target amd_target_gfx1030;
 #define AMD_CODE_ALIGNMENT 256
 #define AMD_MAX_USER_SGPRS 32
 
+/* In ps.input_slots: the attribute that the rasteriser replaces with the point sprite's. */
+#define AMD_SLOT_POINT_COORD SHADER_SLOT_COUNT
+
 /* Register values are whole, ready to be written. */
 typedef struct amd_shader_info {
    uint32_t rsrc1, rsrc2;           /* COMPUTE_PGM_RSRCn or SPI_SHADER_PGM_RSRCn_{VS,PS} */
@@ -36,6 +39,7 @@ typedef struct amd_shader_info {
          uint32_t spi_ps_input_ena, spi_ps_input_addr, spi_ps_in_control, spi_baryc_cntl;
          uint32_t spi_shader_z_format, spi_shader_col_format, cb_shader_mask, db_shader_control;
          uint32_t num_inputs, flat_inputs;
+         uint32_t shades_samples; /* it must run once for each sample */
          uint8_t input_slots[SHADER_MAX_VARYINGS]; /* the slot of each interpolated attribute */
       } ps;
    };

@@ -22,6 +22,9 @@ enum {
  */
 #define AMD_REG_TEMP 104
 
+/* In a fragment shader, another such pair: the lanes that are neither helpers nor discarded. */
+#define AMD_REG_LIVE_LANES 102
+
 extern const mir_target amd_mir_target;
 
 typedef enum amd_branch_flags {
@@ -101,10 +104,13 @@ unsigned amd_waves_per_simd(const amd_program *program, unsigned num_vgprs);
 unsigned amd_max_vgprs(const amd_program *program, unsigned waves);
 
 /* Runs the three passes below, and describes the result. Only hardware instructions may be left,
- * and p_memory_wait, p_constant_address and MIR_OP_INPUT.
+ * and p_memory_wait, p_constant_address, p_exit_unless_scc and MIR_OP_INPUT.
  */
 void amd_finish_program(amd_program *program, compiler_binary *binary);
 
 void amd_set_up_scratch(amd_program *program);
 void amd_insert_waits(amd_program *program);
 void amd_assemble(amd_program *program, compiler_binary *binary);
+
+/* Decodes the finished code, and fails if it names a register beyond the counts that it reports. */
+void amd_check_register_counts(util_job *job, const compiler_binary *binary);

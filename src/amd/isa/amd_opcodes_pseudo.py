@@ -9,3 +9,5 @@ pseudo("p_constant_address", "WRITES_SCC")
 # Combine a VGPR across the active lanes, as amd_passes.h describes. They change VCC too.
 for name in ("p_reduce", "p_inclusive_scan", "p_exclusive_scan"):
     pseudo(name, "WRITES_SCC READS_EXEC")
+# Ends a fragment shader's wave, with all of its pixels discarded, if SCC is clear.
+pseudo("p_exit_unless_scc", "READS_SCC EFFECT")

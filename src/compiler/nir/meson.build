@@ -31,6 +31,7 @@ nir_core_files = files(
   'nir_lower_subgroups.c',
   'nir_lower_terminate.c',
   'nir_promote_vars.c',
+  'nir_lower_system_values.c',
   'nir_range.c',
   'nir_rebuild.c',
   'nir_simplify_control_flow.c',

@@ -1,0 +1,60 @@
+/* Lowering NIR to what the RDNA2 selector takes: system values, stage inputs and images.
+ *
+ * Each amd_lower_* is a nir_lower_fn whose data is the compiler_backend_input. They run once, after
+ * nir_lower_resources and after the subgroup size is chosen.
+ */
+#pragma once
+
+#include "compiler/compiler.h"
+#include "compiler/nir/nir_builder.h"
+
+nir_lower_fn amd_lower_abi, amd_lower_graphics, amd_lower_image;
+
+/* Whether any of the three has something to do. */
+bool amd_needs_lowering(const nir_shader *shader, const compiler_backend_input *input);
+
+/* Keeps a fragment shader's stores and atomics from helper lanes and discarded ones. It is a
+ * rebuild of its own, which comes before the others and is skipped if no such lane can exist.
+ */
+void amd_guard_stores(nir_shader *shader);
+
+static inline bool
+amd_writes_memory(unsigned op)
+{
+   return nir_op_has(op, NIR_PROP_EFFECT) && nir_op_infos[op].space == NIR_SPACE_DEVICE;
+}
+
+/* The bits of SPI_PS_INPUT_ENA. The VGPRs of the enabled ones follow each other in this order. */
+typedef enum amd_fragment_input {
+   AMD_INPUT_PERSPECTIVE_SAMPLE,
+   AMD_INPUT_PERSPECTIVE_CENTER,
+   AMD_INPUT_PERSPECTIVE_CENTROID,
+   AMD_INPUT_LINEAR_SAMPLE = 4,
+   AMD_INPUT_LINEAR_CENTER,
+   AMD_INPUT_LINEAR_CENTROID,
+   AMD_INPUT_POSITION = 8, /* x, y, z and w */
+   AMD_INPUT_FRONT_FACE = 12,
+   AMD_INPUT_ANCILLARY,
+   AMD_INPUT_COVERAGE,
+   AMD_INPUT_COUNT,
+} amd_fragment_input;
+
+static inline bool
+amd_shades_samples(const nir_shader *shader, const compiler_backend_input *input)
+{
+   return input->graphics->samples > 1 &&
+          (shader->info.sample_shading || input->graphics->sample_shading);
+}
+
+/* The sources of amd_image_sample and its kin. */
+typedef enum amd_image_src {
+   AMD_IMAGE_SRC_IMAGE,
+   AMD_IMAGE_SRC_SAMPLER,
+   AMD_IMAGE_SRC_DATA, /* up to four, then NIR_NONE */
+   AMD_IMAGE_SRC_ADDRESS = AMD_IMAGE_SRC_DATA + 4, /* to the end, in the hardware's order */
+} amd_image_src;
+
+/* Their immediate: an amd_op and its imm[0]. A dmask of zero stands for the results that are read.
+ * A texel buffer's opcode is a MUBUF one, and its format opcodes are the four-channel ones.
+ */
+#define AMD_IMAGE_ACCESS(op, flags) ((uint32_t)(op) << 16 | (flags))
