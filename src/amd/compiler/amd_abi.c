@@ -1,7 +1,7 @@
 /* The registers that a wave starts with, and the instructions that read them.
  *
- * The user SGPRs hold the words of shader_root that the shader reads at constant offsets, as many as
- * fit; the others are loaded through shader_root.self_address. The system SGPRs follow them.
+ * The user SGPRs hold the words of shader_root that the shader reads at constant offsets, as many
+ * as fit; the others are loaded through shader_root.self_address. The system SGPRs follow them.
  *
  * Only spilling decides whether a shader needs scratch memory, so its address is not among them.
  * amd_set_up_scratch adds it as the last user SGPRs, and moves the system SGPRs back down.
@@ -42,7 +42,9 @@ member_size(unsigned word)
 {
    if (word >= SHADER_ROOT_WORD(dynamic_buffers))
       return SHADER_BUFFER_DESCRIPTOR_WORDS;
-   return word >= SHADER_ROOT_WORD(set_addresses) && word < SHADER_ROOT_WORD(base_workgroup) ? ADDRESS_WORDS : 1;
+   return word >= SHADER_ROOT_WORD(set_addresses) && word < SHADER_ROOT_WORD(base_workgroup)
+             ? ADDRESS_WORDS
+             : 1;
 }
 
 /* Finds the words behind the results that are read. Returns false if the offset is not known. */
@@ -207,7 +209,8 @@ add_compute_inputs(input_list *list, const abi_usage *usage)
          list->s->abi->workgroup_id[axis] = add_input(list, AMD_FILE_SGPR, 1);
    }
    unsigned last_axis = add_consecutive_vgprs(list, usage->vgprs);
-   list->s->program->info.rsrc2 = RSRC2_CS_WORKGROUP_ID(usage->workgroup_axes) | RSRC2_CS_LAST_LOCAL_ID(last_axis);
+   list->s->program->info.rsrc2 =
+      RSRC2_CS_WORKGROUP_ID(usage->workgroup_axes) | RSRC2_CS_LAST_LOCAL_ID(last_axis);
 }
 
 static void
@@ -294,7 +297,8 @@ select_root_load(amd_selector *s, const nir_instr *instr)
          amd_select_constant_load(s, instr, table);
       } else {
          mir_operand offset = amd_get_scalar(s, instr->src[0]);
-         amd_define(s, s->current, amd_load_scalar(s, table, offset, instr->imm, SHADER_BUFFER_DESCRIPTOR_WORDS));
+         amd_define(s, s->current,
+                    amd_load_scalar(s, table, offset, instr->imm, SHADER_BUFFER_DESCRIPTOR_WORDS));
       }
       return;
    }

@@ -26,7 +26,7 @@ typedef struct fixup {
 typedef struct assembler {
    amd_program *program;
    const mir_block *blocks;
-   uint32_t num_blocks; /* the early exit counts as one more block, with this index */
+   uint32_t num_blocks;   /* the early exit counts as one more block, with this index */
    uint32_t *destination; /* the block with code that each block leads to */
    uint32_t *order, num_placed;
 
@@ -224,8 +224,8 @@ put_pseudo(assembler *a, const mir_instr *instr)
       put_branch(a, AMD_OP_S_CBRANCH_SCC0, a->num_blocks);
       a->exits_early = true;
    } else if (!has_no_encoding(instr)) {
-      util_job_fail(a->program->job, UTIL_ERROR_INTERNAL, "opcode %u (%s) was not lowered", instr->op,
-                    amd_op_name(instr->op));
+      util_job_fail(a->program->job, UTIL_ERROR_INTERNAL, "opcode %u (%s) was not lowered",
+                    instr->op, amd_op_name(instr->op));
    }
 }
 
@@ -354,7 +354,8 @@ amd_assemble(amd_program *program, compiler_binary *binary)
    size_t most_instrs = 4; /* the early exit, and room for amd_encode to write ahead */
    for (uint32_t i = 0; i < num_blocks; i++)
       most_instrs += a.blocks[i].instrs.count + 1;
-   a.words = util_new(scratch, uint32_t, most_instrs * MAX2(LONG_BRANCH_WORDS, AMD_MAX_INSTR_WORDS));
+   a.words =
+      util_new(scratch, uint32_t, most_instrs * MAX2(LONG_BRANCH_WORDS, AMD_MAX_INSTR_WORDS));
 
    put_blocks(&a);
    if (unlikely(here(&a) > INT16_MAX) && mark_long_branches(&a)) {
@@ -366,7 +367,8 @@ amd_assemble(amd_program *program, compiler_binary *binary)
    apply_fixups(&a, data_start);
 
    /* Scalar loads round their size up, so the data is padded too. */
-   size_t data_words = util_align(program->constant_data_size, CACHE_LINE_WORDS * sizeof(uint32_t)) / 4;
+   size_t data_words =
+      util_align(program->constant_data_size, CACHE_LINE_WORDS * sizeof(uint32_t)) / 4;
    uint32_t *image = util_new(&program->job->arena, uint32_t, data_start + data_words);
    memcpy(image, a.words, code_words * sizeof(uint32_t));
    for (uint32_t i = code_words; i < data_start; i++)
@@ -408,7 +410,8 @@ amd_check_register_counts(util_job *job, const compiler_binary *binary)
    amd_decoded instr;
    for (uint32_t at = 0; at < count; at += instr.num_words) {
       if (!amd_decode(words + at, count - at, info->subgroup_size, &instr))
-         util_job_fail(job, UTIL_ERROR_INTERNAL, "byte %u: 0x%08x does not decode", at * 4, words[at]);
+         util_job_fail(job, UTIL_ERROR_INTERNAL, "byte %u: 0x%08x does not decode", at * 4,
+                       words[at]);
 
       bool counted = true;
       for (unsigned i = 0; i < instr.num_defs; i++)

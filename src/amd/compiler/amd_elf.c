@@ -1,5 +1,5 @@
-/* Relocatable ELF files in the form that LLVM gives graphics shaders: the image in .text, a function
- * symbol over its instructions, and pairs of register address and value in .AMDGPU.config.
+/* Relocatable ELF files in the form that LLVM gives graphics shaders: the image in .text, a
+ * function symbol over its instructions, and pairs of register address and value in .AMDGPU.config.
  */
 #include "amd/compiler/amd_elf.h"
 
@@ -34,9 +34,12 @@ enum {
 static const struct {
    uint32_t rsrc1, tmpring, wave_register, wave32_bit;
 } stages[SHADER_STAGE_COUNT] = {
-   [SHADER_STAGE_VERTEX] = {SPI_SHADER_PGM_RSRC1_VS, SPI_TMPRING_SIZE, VGT_SHADER_STAGES_EN, 1 << 23},
-   [SHADER_STAGE_FRAGMENT] = {SPI_SHADER_PGM_RSRC1_PS, SPI_TMPRING_SIZE, SPI_PS_IN_CONTROL, 1 << 15},
-   [SHADER_STAGE_COMPUTE] = {COMPUTE_PGM_RSRC1, COMPUTE_TMPRING_SIZE, COMPUTE_DISPATCH_INITIATOR, 1 << 15},
+   [SHADER_STAGE_VERTEX] = {SPI_SHADER_PGM_RSRC1_VS, SPI_TMPRING_SIZE, VGT_SHADER_STAGES_EN,
+                            1 << 23},
+   [SHADER_STAGE_FRAGMENT] = {SPI_SHADER_PGM_RSRC1_PS, SPI_TMPRING_SIZE, SPI_PS_IN_CONTROL,
+                              1 << 15},
+   [SHADER_STAGE_COMPUTE] = {COMPUTE_PGM_RSRC1, COMPUTE_TMPRING_SIZE, COMPUTE_DISPATCH_INITIATOR,
+                             1 << 15},
 };
 
 typedef struct config {
@@ -111,7 +114,10 @@ static Elf64_Shdr
 add_section(util_job *job, byte_vec *file, uint32_t name, uint32_t type, const void *data,
             size_t size, unsigned alignment)
 {
-   return (Elf64_Shdr){.sh_name = name, .sh_type = type, .sh_size = size, .sh_addralign = alignment,
+   return (Elf64_Shdr){.sh_name = name,
+                       .sh_type = type,
+                       .sh_size = size,
+                       .sh_addralign = alignment,
                        .sh_offset = append(job, file, data, size, alignment)};
 }
 
@@ -129,9 +135,13 @@ amd_write_elf(util_job *job, const compiler_binary *binary, const char *symbol, 
    uint32_t code_size = binary->info.stats.code_size;
    Elf64_Sym symbols[3] = {
       {0},
-      {.st_info = ELF64_ST_INFO(STB_LOCAL, STT_OBJECT), .st_shndx = SECTION_TEXT,
-       .st_value = code_size, .st_size = binary->image_size - code_size},
-      {.st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), .st_shndx = SECTION_TEXT, .st_size = code_size},
+      {.st_info = ELF64_ST_INFO(STB_LOCAL, STT_OBJECT),
+       .st_shndx = SECTION_TEXT,
+       .st_value = code_size,
+       .st_size = binary->image_size - code_size},
+      {.st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
+       .st_shndx = SECTION_TEXT,
+       .st_size = code_size},
    };
    symbols[1].st_name = add_string(job, &strings, "padding_and_data");
    symbols[2].st_name = add_string(job, &strings, symbol);
@@ -151,8 +161,8 @@ amd_write_elf(util_job *job, const compiler_binary *binary, const char *symbol, 
 
    config c = make_config(&binary->info);
    Elf64_Shdr sections[SECTION_COUNT] = {{0}};
-   sections[SECTION_TEXT] = add_section(job, &file, names[SECTION_TEXT], SHT_PROGBITS, binary->image,
-                                        binary->image_size, AMD_CODE_ALIGNMENT);
+   sections[SECTION_TEXT] = add_section(job, &file, names[SECTION_TEXT], SHT_PROGBITS,
+                                        binary->image, binary->image_size, AMD_CODE_ALIGNMENT);
    sections[SECTION_TEXT].sh_flags = SHF_ALLOC | SHF_EXECINSTR;
    sections[SECTION_CONFIG] = add_section(job, &file, names[SECTION_CONFIG], SHT_PROGBITS, c.pairs,
                                           c.count * sizeof(c.pairs[0]), 4);
@@ -224,7 +234,8 @@ find_code_size(const reader *r, const Elf64_Shdr *text, unsigned text_index)
    for (size_t i = 0; i < count; i++) {
       Elf64_Sym symbol;
       memcpy(&symbol, r->file + symbols.sh_offset + i * sizeof(symbol), sizeof(symbol));
-      if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx == text_index && symbol.st_size)
+      if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx == text_index &&
+          symbol.st_size)
          end = MAX2(end, symbol.st_value - text->sh_addr + symbol.st_size);
    }
    return end && end <= text->sh_size ? end : text->sh_size;
@@ -260,8 +271,8 @@ amd_read_elf(util_job *job, const uint8_t *file, size_t file_size, size_t *code_
    /* The RDNA2 chips, gfx1030 to gfx1036, have one instruction set. */
    static const uint8_t machines[] = {MACHINE_GFX1030, 0x37, 0x38, 0x39, 0x3e, 0x3d, 0x45};
    if (!memchr(machines, (uint8_t)r.header.e_flags, sizeof(machines))) {
-      util_job_fail(job, UTIL_ERROR_UNSUPPORTED, "the ELF file is for AMD machine 0x%02x, not RDNA2",
-                    r.header.e_flags & 0xff);
+      util_job_fail(job, UTIL_ERROR_UNSUPPORTED,
+                    "the ELF file is for AMD machine 0x%02x, not RDNA2", r.header.e_flags & 0xff);
    }
 
    Elf64_Shdr text;

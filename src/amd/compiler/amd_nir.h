@@ -50,7 +50,7 @@ amd_shades_samples(const nir_shader *shader, const compiler_backend_input *input
 typedef enum amd_image_src {
    AMD_IMAGE_SRC_IMAGE,
    AMD_IMAGE_SRC_SAMPLER,
-   AMD_IMAGE_SRC_DATA, /* up to four, then NIR_NONE */
+   AMD_IMAGE_SRC_DATA,                             /* up to four, then NIR_NONE */
    AMD_IMAGE_SRC_ADDRESS = AMD_IMAGE_SRC_DATA + 4, /* to the end, in the hardware's order */
 } amd_image_src;
 

@@ -80,8 +80,11 @@ fetch_channel(nir_builder *b, const shader_graphics_state *state,
 {
    nir_value table = nir_load_root(b, offsetof(shader_root, vertex_buffers_address), 64);
    nir_value zero = nir_imm_int(b, 0, 32);
-   nir_instr load = {.op = NIR_OP_LOAD_DESCRIPTOR, .bit_size = NIR_HANDLE_BITS, .num_srcs = 2,
-                     .num_results = 1, .aux = AMD_BUFFER_DESCRIPTOR_BYTES / 4,
+   nir_instr load = {.op = NIR_OP_LOAD_DESCRIPTOR,
+                     .bit_size = NIR_HANDLE_BITS,
+                     .num_srcs = 2,
+                     .num_results = 1,
+                     .aux = AMD_BUFFER_DESCRIPTOR_BYTES / 4,
                      .imm = attribute->buffer * AMD_BUFFER_DESCRIPTOR_BYTES};
    nir_value buffer = nir_emit(b, &load, (nir_value[]){table, zero});
 
@@ -94,15 +97,19 @@ fetch_channel(nir_builder *b, const shader_graphics_state *state,
    }
 
    unsigned count = channels_per_fetch(state, attribute);
-   uint32_t offset = attribute->offset + (channel - channel % count) * attribute_alignment(attribute->format);
+   uint32_t offset =
+      attribute->offset + (channel - channel % count) * attribute_alignment(attribute->format);
    /* The bounds check refuses an offset beyond the stride. */
    if (attribute->stride && offset >= attribute->stride) {
       index = nir_iadd_imm(b, index, offset / attribute->stride);
       offset %= attribute->stride;
    }
-   nir_instr fetch = {.op = NIR_OP_AMD_FETCH_VERTEX, .bit_size = 32, .num_srcs = 2,
+   nir_instr fetch = {.op = NIR_OP_AMD_FETCH_VERTEX,
+                      .bit_size = 32,
+                      .num_srcs = 2,
                       .num_results = (uint8_t)count,
-                      .aux = (uint8_t)buffer_format(attribute->format, count), .imm = offset};
+                      .aux = (uint8_t)buffer_format(attribute->format, count),
+                      .imm = offset};
    nir_value first = nir_emit(b, &fetch, (nir_value[]){buffer, index});
    return nir_nth(first, channel % count);
 }
@@ -118,10 +125,12 @@ load_attribute(nir_builder *b, const shader_graphics_state *state, const nir_ins
       channel = 2 - channel;
 
    if (!util_format_channel_bits(format, channel))
-      return integer ? nir_imm_int(b, channel == 3, old->bit_size) : nir_imm_float(b, channel == 3, old->bit_size);
+      return integer ? nir_imm_int(b, channel == 3, old->bit_size)
+                     : nir_imm_float(b, channel == 3, old->bit_size);
    if (!is_fetchable(format)) {
       util_job_fail(b->shader->job, UTIL_ERROR_UNSUPPORTED,
-                    "vertex attribute %u has a format that the hardware cannot fetch", old->imm / 4);
+                    "vertex attribute %u has a format that the hardware cannot fetch",
+                    old->imm / 4);
    }
 
    nir_value value = fetch_channel(b, state, attribute, channel);
@@ -253,12 +262,15 @@ lower_fragment_input(nir_builder *b, const compiler_backend_input *input, const 
       return barycentric(b, samples == 1 ? linear : old->imm);
    case NIR_OP_BARYCENTRIC_AT_OFFSET: return barycentric_at_offset(b, linear, src[0], src[1]);
    case NIR_OP_BARYCENTRIC_AT_SAMPLE:
-      return samples == 1 ? barycentric(b, linear) : barycentric_at_sample(b, linear, samples, src[0]);
+      return samples == 1 ? barycentric(b, linear)
+                          : barycentric_at_sample(b, linear, samples, src[0]);
    case NIR_OP_LOAD_INPUT: return load_flat(b, old);
    case NIR_OP_LOAD_INTERPOLATED:
-      return old->bit_size == 16 ? nir_f2f(b, nir_load_interpolated(b, src[0], old->imm, 32), 16) : NIR_NONE;
+      return old->bit_size == 16 ? nir_f2f(b, nir_load_interpolated(b, src[0], old->imm, 32), 16)
+                                 : NIR_NONE;
    case NIR_OP_POINT_COORD:
-      return nir_load_interpolated(b, barycentric(b, NIR_INTERPOLATE_CENTER), AMD_SLOT_POINT_COORD * 4 + old->imm, 32);
+      return nir_load_interpolated(b, barycentric(b, NIR_INTERPOLATE_CENTER),
+                                   AMD_SLOT_POINT_COORD * 4 + old->imm, 32);
    case NIR_OP_FRAG_COORD: {
       nir_value value = nir_amd_fragment_input(b, AMD_INPUT_POSITION + old->imm, 32);
       return old->imm == 3 ? nir_frcp(b, value) : value;
@@ -279,7 +291,8 @@ store_color(nir_builder *b, const shader_graphics_state *state, uint32_t locatio
 {
    bool second_source = location / 4 == SHADER_SLOT_DUAL_SOURCE;
    unsigned target = second_source ? 0 : location / 4, channel = location % 4;
-   if (target >= SHADER_MAX_COLOR_TARGETS || (state->dual_source_blend ? target != 0 : second_source))
+   if (target >= SHADER_MAX_COLOR_TARGETS ||
+       (state->dual_source_blend ? target != 0 : second_source))
       return;
 
    util_format format = state->color_formats[target];
@@ -306,7 +319,8 @@ store_color(nir_builder *b, const shader_graphics_state *state, uint32_t locatio
 }
 
 static bool
-lower_output(nir_builder *b, const compiler_backend_input *input, uint32_t location, nir_value value)
+lower_output(nir_builder *b, const compiler_backend_input *input, uint32_t location,
+             nir_value value)
 {
    unsigned slot = location / 4;
    if (b->shader->info.stage == SHADER_STAGE_VERTEX) {

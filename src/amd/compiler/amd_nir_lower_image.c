@@ -37,11 +37,15 @@ add_address(image_access *access, nir_value value)
 }
 
 static void
-emit_access(nir_builder *b, const nir_instr *old, nir_op op, uint32_t imm, const image_access *access,
-            nir_value *dst)
+emit_access(nir_builder *b, const nir_instr *old, nir_op op, uint32_t imm,
+            const image_access *access, nir_value *dst)
 {
-   nir_instr instr = {.op = (uint16_t)op, .bit_size = old->bit_size, .flags = old->flags,
-                      .num_srcs = (uint16_t)access->count, .num_results = old->num_results, .imm = imm};
+   nir_instr instr = {.op = (uint16_t)op,
+                      .bit_size = old->bit_size,
+                      .flags = old->flags,
+                      .num_srcs = (uint16_t)access->count,
+                      .num_results = old->num_results,
+                      .imm = imm};
    nir_value first = nir_emit(b, &instr, access->srcs);
    for (unsigned i = 0; i < old->num_results; i++)
       dst[i] = nir_nth(first, i);
@@ -134,13 +138,16 @@ static void
 add_cube_address(nir_builder *b, image_access *access, const nir_value *src, nir_value layer)
 {
    cube_point point = project_on_cube(b, src + NIR_IMAGE_SRC_COORD);
-   for (unsigned at = NIR_IMAGE_SRC_DDX; at <= NIR_IMAGE_SRC_DDY && !nir_is_none(src[at]); at += 3) {
+   for (unsigned at = NIR_IMAGE_SRC_DDX; at <= NIR_IMAGE_SRC_DDY && !nir_is_none(src[at]);
+        at += 3) {
       project_gradient(b, &point, src + at, access->srcs + access->count);
       access->count += 2;
    }
    add_address(access, nir_fadd_imm(b, point.st[0], 1.5));
    add_address(access, nir_fadd_imm(b, point.st[1], 1.5));
-   add_address(access, nir_is_none(layer) ? point.face : nir_ffma(b, layer, nir_imm_float(b, 8, 32), point.face));
+   add_address(access, nir_is_none(layer)
+                          ? point.face
+                          : nir_ffma(b, layer, nir_imm_float(b, 8, 32), point.face));
 }
 
 static void
@@ -148,7 +155,8 @@ add_float_coordinates(nir_builder *b, image_access *access, uint32_t info, const
 {
    unsigned count = num_coordinates(info);
    /* The hardware would round a layer towards zero. */
-   nir_value layer = info & NIR_IMAGE_ARRAYED ? nir_fround_even(b, src[NIR_IMAGE_SRC_COORD + count]) : NIR_NONE;
+   nir_value layer =
+      info & NIR_IMAGE_ARRAYED ? nir_fround_even(b, src[NIR_IMAGE_SRC_COORD + count]) : NIR_NONE;
    if (dimension_of(info) == NIR_IMAGE_CUBE) {
       add_cube_address(b, access, src, layer);
       return;
@@ -210,13 +218,17 @@ lower_query_lod(nir_builder *b, const nir_instr *old, const nir_value *src, nir_
    access.srcs[AMD_IMAGE_SRC_SAMPLER] = src[NIR_IMAGE_SRC_SAMPLER];
    add_float_coordinates(b, &access, info, src);
    emit_access(b, old, NIR_OP_AMD_IMAGE_SAMPLE,
-               AMD_IMAGE_ACCESS(AMD_OP_IMAGE_GET_LOD, AMD_IMAGE_DIM(hardware_dim(info))), &access, dst);
+               AMD_IMAGE_ACCESS(AMD_OP_IMAGE_GET_LOD, AMD_IMAGE_DIM(hardware_dim(info))), &access,
+               dst);
 }
 
 static amd_op
 atomic_op(const nir_instr *old, bool is_buffer)
 {
-#define BOTH(name) {AMD_OP_IMAGE_ATOMIC_##name, AMD_OP_BUFFER_ATOMIC_##name, AMD_OP_BUFFER_ATOMIC_##name##_X2}
+#define BOTH(name)                                                                                 \
+   {                                                                                               \
+      AMD_OP_IMAGE_ATOMIC_##name, AMD_OP_BUFFER_ATOMIC_##name, AMD_OP_BUFFER_ATOMIC_##name##_X2    \
+   }
    static const uint16_t ops[][3] = {
       [NIR_ATOMIC_ADD] = BOTH(ADD),       [NIR_ATOMIC_IMIN] = BOTH(SMIN),
       [NIR_ATOMIC_UMIN] = BOTH(UMIN),     [NIR_ATOMIC_IMAX] = BOTH(SMAX),
@@ -243,7 +255,8 @@ texel_op(const nir_instr *old, bool has_level)
 
 /* Fetches, loads, stores and atomics, whose coordinates are integers. */
 static void
-lower_texel_access(nir_builder *b, const nir_instr *old, nir_op op, const nir_value *src, nir_value *dst)
+lower_texel_access(nir_builder *b, const nir_instr *old, nir_op op, const nir_value *src,
+                   nir_value *dst)
 {
    /* A cube is then an array of faces, and its third coordinate already counts through layers. */
    uint32_t info = old->imm;
@@ -338,10 +351,16 @@ amd_lower_image(nir_builder *b, const nir_instr *old, const nir_value *src, nir_
    case NIR_OP_IMAGE_SAMPLE_GRAD:
    case NIR_OP_IMAGE_GATHER: lower_sample(b, old, src, dst); return true;
    case NIR_OP_IMAGE_QUERY_LOD: lower_query_lod(b, old, src, dst); return true;
-   case NIR_OP_IMAGE_FETCH: lower_texel_access(b, old, NIR_OP_AMD_IMAGE_READ, src, dst); return true;
+   case NIR_OP_IMAGE_FETCH:
+      lower_texel_access(b, old, NIR_OP_AMD_IMAGE_READ, src, dst);
+      return true;
    case NIR_OP_IMAGE_LOAD: lower_texel_access(b, old, NIR_OP_AMD_IMAGE_LOAD, src, dst); return true;
-   case NIR_OP_IMAGE_STORE: lower_texel_access(b, old, NIR_OP_AMD_IMAGE_STORE, src, dst); return true;
-   case NIR_OP_IMAGE_ATOMIC: lower_texel_access(b, old, NIR_OP_AMD_IMAGE_ATOMIC, src, dst); return true;
+   case NIR_OP_IMAGE_STORE:
+      lower_texel_access(b, old, NIR_OP_AMD_IMAGE_STORE, src, dst);
+      return true;
+   case NIR_OP_IMAGE_ATOMIC:
+      lower_texel_access(b, old, NIR_OP_AMD_IMAGE_ATOMIC, src, dst);
+      return true;
    case NIR_OP_IMAGE_SIZE: lower_size(b, old, src, dst); return true;
    case NIR_OP_IMAGE_LEVELS:
       dst[0] = count_range(b, src[NIR_IMAGE_SRC_IMAGE], base_level, last_level);

@@ -48,7 +48,8 @@ choose_float_mode(const nir_shader_info *info)
 }
 
 amd_program *
-amd_program_create(const nir_shader *shader, const compiler_backend_input *input, unsigned wave_size)
+amd_program_create(const nir_shader *shader, const compiler_backend_input *input,
+                   unsigned wave_size)
 {
    bool fragment = shader->info.stage == SHADER_STAGE_FRAGMENT;
    amd_program *program = util_new(&shader->job->arena, amd_program, 1);
@@ -139,8 +140,10 @@ amd_set_up_scratch(amd_program *program)
    add_scalar(program, &code, AMD_OP_S_ADD_U32, 0, (unsigned[]){low, low, offset});
    add_scalar(program, &code, AMD_OP_S_ADDC_U32, 0, (unsigned[]){high, high, high});
    util_vec_last(&code)->operands[2] = mir_const(0, 1);
-   add_scalar(program, &code, AMD_OP_S_SETREG_B32, AMD_HWREG(AMD_HWREG_FLAT_SCRATCH_LO, 0, 32), &low);
-   add_scalar(program, &code, AMD_OP_S_SETREG_B32, AMD_HWREG(AMD_HWREG_FLAT_SCRATCH_HI, 0, 32), &high);
+   add_scalar(program, &code, AMD_OP_S_SETREG_B32, AMD_HWREG(AMD_HWREG_FLAT_SCRATCH_LO, 0, 32),
+              &low);
+   add_scalar(program, &code, AMD_OP_S_SETREG_B32, AMD_HWREG(AMD_HWREG_FLAT_SCRATCH_HI, 0, 32),
+              &high);
    for (unsigned reg = low; reg + 2 < offset; reg++)
       add_scalar(program, &code, AMD_OP_S_MOV_B32, 0, (unsigned[]){reg, reg + 2});
    for (uint32_t i = 0; i < body->count; i++)
@@ -174,7 +177,8 @@ finish_resource_words(amd_program *program)
       [SHADER_STAGE_COMPUTE] = RSRC1_CS_MEM_ORDERED | RSRC1_CS_WGP_MODE,
    };
    amd_shader_info *info = &program->info;
-   uint64_t scratch = util_align((uint64_t)program->scratch_size * program->wave_size, SCRATCH_UNIT);
+   uint64_t scratch =
+      util_align((uint64_t)program->scratch_size * program->wave_size, SCRATCH_UNIT);
    if (scratch > MAX_SCRATCH_PER_WAVE) {
       util_job_fail(program->job, UTIL_ERROR_UNSUPPORTED,
                     "the shader needs %u bytes of private memory per invocation; the limit is %u",

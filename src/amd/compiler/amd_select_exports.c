@@ -109,12 +109,15 @@ add_misc_vector(amd_selector *s, export_list *list)
    const shader_graphics_state *state = s->program->input->graphics;
    mir_operand size = state->points ? get_output(s, SHADER_SLOT_POINT_SIZE, 0) : amd_none();
    mir_operand viewport = get_output(s, SHADER_SLOT_VIEWPORT, 0);
-   mir_operand layer = state->view_mask ? amd_to_vgpr(s, amd_get_root_word(s, SHADER_ROOT_WORD(view_index)))
-                                        : get_output(s, SHADER_SLOT_LAYER, 0);
-   uint32_t control = (is_present(size) ? PA_CL_USE_POINT_SIZE : 0) | (is_present(layer) ? PA_CL_USE_LAYER : 0);
+   mir_operand layer = state->view_mask
+                          ? amd_to_vgpr(s, amd_get_root_word(s, SHADER_ROOT_WORD(view_index)))
+                          : get_output(s, SHADER_SLOT_LAYER, 0);
+   uint32_t control =
+      (is_present(size) ? PA_CL_USE_POINT_SIZE : 0) | (is_present(layer) ? PA_CL_USE_LAYER : 0);
    if (is_present(viewport)) {
       control |= PA_CL_USE_VIEWPORT;
-      layer = amd_valu3(s, AMD_OP_V_LSHL_OR_B32, viewport, amd_imm(16), is_present(layer) ? layer : amd_imm(0));
+      layer = amd_valu3(s, AMD_OP_V_LSHL_OR_B32, viewport, amd_imm(16),
+                        is_present(layer) ? layer : amd_imm(0));
    }
    if (!control)
       return 0;
@@ -145,7 +148,8 @@ add_positions(amd_selector *s, export_list *list)
    unsigned clip = s->nir->info.num_clip_distances, total = clip + s->nir->info.num_cull_distances;
    uint32_t written = 0;
    for (unsigned i = 0; i < total; i++)
-      written |= (uint32_t)is_written(s, s->graphics->outputs[SHADER_SLOT_CLIP_CULL0 + i / 4][i % 4]) << i;
+      written |=
+         (uint32_t)is_written(s, s->graphics->outputs[SHADER_SLOT_CLIP_CULL0 + i / 4][i % 4]) << i;
    for (unsigned i = 0; i < 2; i++) {
       if (written >> (4 * i) & 15) {
          add_slot(s, list, AMD_EXP_POS0 + list->count, SHADER_SLOT_CLIP_CULL0 + i);
@@ -156,7 +160,8 @@ add_positions(amd_selector *s, export_list *list)
 
    amd_shader_info *info = &s->program->info;
    info->vs.pa_cl_vs_out_cntl = control | (written & (uint32_t)util_mask(clip)) |
-                                PA_CL_CULL_DISTANCES(written) | (list->count > 1 ? PA_CL_MISC_SIDE_BUS : 0);
+                                PA_CL_CULL_DISTANCES(written) |
+                                (list->count > 1 ? PA_CL_MISC_SIDE_BUS : 0);
    for (unsigned i = 0; i < list->count; i++)
       info->vs.spi_shader_pos_format |= POSITION_FORMAT_XYZW << (4 * i);
 }
@@ -175,7 +180,8 @@ add_parameters(amd_selector *s, export_list *list)
          continue;
       if (count == SHADER_MAX_VARYINGS) {
          util_job_fail(s->job, UTIL_ERROR_UNSUPPORTED,
-                       "the vertex shader has more than %u outputs besides its position", SHADER_MAX_VARYINGS);
+                       "the vertex shader has more than %u outputs besides its position",
+                       SHADER_MAX_VARYINGS);
       }
       info->vs.slot_params[slot] = (uint8_t)count;
       add_slot(s, list, AMD_EXP_PARAM0 + count++, slot);
@@ -205,13 +211,16 @@ pack_colors(amd_selector *s, export_format format, const nir_value *values)
 {
    if (!is_written(s, values[0]) && !is_written(s, values[1]))
       return amd_none();
-   
+
    amd_source pair[2] = {amd_plain(amd_imm(0)), amd_plain(amd_imm(0))};
    for (unsigned i = 0; i < 2; i++) {
       if (is_written(s, values[i]))
-         pair[i] = format == FORMAT_FLOAT16 ? amd_get_float(s, values[i]) : amd_plain(amd_get(s, values[i]));
+         pair[i] = format == FORMAT_FLOAT16 ? amd_get_float(s, values[i])
+                                            : amd_plain(amd_get(s, values[i]));
    }
-   amd_op op = format == FORMAT_FLOAT16 ? AMD_OP_V_CVT_PKRTZ_F16_F32 : format == FORMAT_UINT16 ? AMD_OP_V_CVT_PK_U16_U32 : AMD_OP_V_CVT_PK_I16_I32;
+   amd_op op = format == FORMAT_FLOAT16  ? AMD_OP_V_CVT_PKRTZ_F16_F32
+               : format == FORMAT_UINT16 ? AMD_OP_V_CVT_PK_U16_U32
+                                         : AMD_OP_V_CVT_PK_I16_I32;
    return amd_valu_sources(s, op, pair, 0);
 }
 
@@ -229,7 +238,8 @@ add_colors(amd_selector *s, export_list *list)
          continue;
 
       const nir_value *values = s->graphics->outputs[slot];
-      export_format format = choose_color_format(state->color_formats[dual ? 0 : slot], dual || is_written(s, values[3]));
+      export_format format = choose_color_format(state->color_formats[dual ? 0 : slot],
+                                                 dual || is_written(s, values[3]));
       export_request *request = add_export(list, AMD_EXP_MRT0 + count);
       if (format >= FORMAT_FLOAT16 && format != FORMAT_32_ABGR) {
          request->flags |= AMD_EXP_COMPRESSED;
@@ -243,7 +253,10 @@ add_colors(amd_selector *s, export_list *list)
             request->srcs[i] = get_output(s, slot, i);
       }
 
-      uint32_t channels = format == FORMAT_32_R ? 0x1 : format == FORMAT_32_GR ? 0x3 : format == FORMAT_32_AR ? 0x9 : 0xf;
+      uint32_t channels = format == FORMAT_32_R    ? 0x1
+                          : format == FORMAT_32_GR ? 0x3
+                          : format == FORMAT_32_AR ? 0x9
+                                                   : 0xf;
       info->ps.cb_shader_mask |= channels << (4 * slot);
       info->ps.spi_shader_col_format |= (uint32_t)format << (4 * count++);
    }

@@ -1,9 +1,9 @@
 /* A fragment shader's interpolation, derivatives, helper lanes and discards.
  *
- * A shader that needs helper lanes runs whole quads from its start. AMD_REG_LIVE_LANES remembers the
- * real pixels, and `demote` only clears bits there, so control flow knows nothing of either. Stores
- * have been guarded by `is_helper`. EXEC is cut down to the live lanes outside all control flow: as
- * soon as no helper is needed any more, and before the exports.
+ * A shader that needs helper lanes runs whole quads from its start. AMD_REG_LIVE_LANES remembers
+ * the real pixels, and `demote` only clears bits there, so control flow knows nothing of either.
+ * Stores have been guarded by `is_helper`. EXEC is cut down to the live lanes outside all control
+ * flow: as soon as no helper is needed any more, and before the exports.
  */
 #include "amd/compiler/amd_stage.h"
 
@@ -76,7 +76,8 @@ describe_inputs(amd_selector *s)
    info->ps.shades_samples = amd_shades_samples(s->nir, s->program->input);
    info->ps.spi_ps_in_control = info->ps.num_inputs | (has_both ? SPI_PS_BC_OPTIMIZE_DISABLE : 0) |
                                 (s->program->wave_size == 32 ? SPI_PS_W32_EN : 0);
-   info->ps.spi_baryc_cntl = SPI_BARYC_FRONT_FACE_ALL_BITS | (info->ps.shades_samples ? SPI_BARYC_POSITION_AT_SAMPLE : 0);
+   info->ps.spi_baryc_cntl =
+      SPI_BARYC_FRONT_FACE_ALL_BITS | (info->ps.shades_samples ? SPI_BARYC_POSITION_AT_SAMPLE : 0);
 }
 
 static mir_operand
@@ -104,7 +105,8 @@ amd_begin_fragment(amd_selector *s)
       emit_unary(s, AMD_MASK_OP(s, WQM), amd_exec(s), amd_exec(s))->flags |= MIR_INSTR_ENTRY;
    s->graphics->has_dead_lanes = usage.needs_helpers;
 
-   /* M0 tells interpolation where the attributes are. Nothing else in a fragment shader writes it. */
+   /* M0 tells interpolation where the attributes are. Nothing else in a fragment shader writes it.
+    */
    if (usage.slots)
       emit_unary(s, AMD_OP_S_MOV_B32, mir_reg(AMD_REG_M0, 1), s->abi->primitive_mask);
 }
@@ -148,7 +150,8 @@ interpolate(amd_selector *s, const nir_instr *instr)
    mir_operand i = amd_to_vgpr(s, amd_get_half(s, instr->src[0], 0));
    mir_operand j = amd_to_vgpr(s, amd_get_half(s, instr->src[0], 1));
    mir_instr *first = emit_interpolation(s, AMD_OP_V_INTERP_P1_F32, instr->imm, i, amd_none());
-   mir_instr *second = emit_interpolation(s, AMD_OP_V_INTERP_P2_F32, instr->imm, j, first->operands[0]);
+   mir_instr *second =
+      emit_interpolation(s, AMD_OP_V_INTERP_P2_F32, instr->imm, j, first->operands[0]);
    mir_operand result = second->operands[0];
    mir_defs(second)[0].flags |= MIR_OPERAND_TIED;
    mir_srcs(second)[1].flags |= MIR_OPERAND_TIED;
@@ -158,7 +161,8 @@ interpolate(amd_selector *s, const nir_instr *instr)
 static mir_operand
 load_flat(amd_selector *s, uint32_t location)
 {
-   mir_instr *move = emit_interpolation(s, AMD_OP_V_INTERP_MOV_F32, location, amd_none(), amd_none());
+   mir_instr *move =
+      emit_interpolation(s, AMD_OP_V_INTERP_MOV_F32, location, amd_none(), amd_none());
    move->imm[1] = AMD_INTERP_P0;
    return move->operands[0];
 }
@@ -172,7 +176,8 @@ select_derivative(amd_selector *s, const nir_instr *instr, uint32_t from, uint32
    srcs[1] = amd_emit_valu(s, AMD_OP_V_MOV_B32, srcs, AMD_DPP16, from | control)->operands[0];
 
    amd_op subtract = instr->bit_size == 16 ? AMD_OP_V_SUB_F16 : AMD_OP_V_SUB_F32;
-   amd_define(s, s->current, amd_emit_valu(s, subtract, srcs, AMD_DPP16, to | control)->operands[0]);
+   amd_define(s, s->current,
+              amd_emit_valu(s, subtract, srcs, AMD_DPP16, to | control)->operands[0]);
    amd_note_helper_use(s);
 }
 
@@ -190,8 +195,12 @@ amd_select_graphics(amd_selector *s, const nir_instr *instr)
       amd_define(s, s->current, amd_salu1(s, AMD_MASK_OP(s, NOT), live_lanes(s)));
       return true;
    case NIR_OP_DEMOTE: select_demote(s, instr->src[0]); return true;
-   case NIR_OP_DDX_COARSE: select_derivative(s, instr, top_left, AMD_DPP_QUAD(1, 1, 1, 1)); return true;
-   case NIR_OP_DDY_COARSE: select_derivative(s, instr, top_left, AMD_DPP_QUAD(2, 2, 2, 2)); return true;
+   case NIR_OP_DDX_COARSE:
+      select_derivative(s, instr, top_left, AMD_DPP_QUAD(1, 1, 1, 1));
+      return true;
+   case NIR_OP_DDY_COARSE:
+      select_derivative(s, instr, top_left, AMD_DPP_QUAD(2, 2, 2, 2));
+      return true;
    case NIR_OP_DDX_FINE:
       select_derivative(s, instr, AMD_DPP_QUAD(0, 0, 2, 2), AMD_DPP_QUAD(1, 1, 3, 3));
       return true;

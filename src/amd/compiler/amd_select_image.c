@@ -115,7 +115,8 @@ select_vertex_fetch(amd_selector *s, const nir_instr *instr)
    static const uint16_t word_loads[] = {AMD_OP_BUFFER_LOAD_DWORD, AMD_OP_BUFFER_LOAD_DWORDX2,
                                          AMD_OP_BUFFER_LOAD_DWORDX3, AMD_OP_BUFFER_LOAD_DWORDX4};
    unsigned count = util_log2(results_read(s, instr) | 1) + 1;
-   amd_op op = instr->aux ? with_channels(AMD_OP_TBUFFER_LOAD_FORMAT_XYZW, count) : word_loads[count - 1];
+   amd_op op =
+      instr->aux ? with_channels(AMD_OP_TBUFFER_LOAD_FORMAT_XYZW, count) : word_loads[count - 1];
 
    uint32_t excess = instr->imm & ~(uint32_t)AMD_MAX_BUFFER_OFFSET;
    mir_operand srcs[4] = {amd_get(s, instr->src[0]), amd_none(), amd_none(), amd_none()};
@@ -136,7 +137,8 @@ select_cube(amd_selector *s, const nir_instr *instr)
    static const uint16_t ops[] = {AMD_OP_V_CUBESC_F32, AMD_OP_V_CUBETC_F32, AMD_OP_V_CUBEMA_F32,
                                   AMD_OP_V_CUBEID_F32};
    amd_source srcs[3];
-for (unsigned i = 0; i < 3; i++) srcs[i] = amd_get_float(s, instr->src[i]);
+   for (unsigned i = 0; i < 3; i++)
+      srcs[i] = amd_get_float(s, instr->src[i]);
    for (unsigned i = 0; i < ARRAY_SIZE(ops); i++)
       amd_define(s, nir_nth(s->current, i), amd_valu_sources(s, ops[i], srcs, 0));
 }

@@ -235,7 +235,8 @@ add_waits(tracker *t, uint32_t position, const demand *d)
    util_arena *arena = &t->mir->job->scratch;
    unsigned vm = retire(t, LOADS, d->ticket[LOADS], AMD_MAX_VMCNT);
    unsigned exp = retire(t, EXPORTS, d->ticket[EXPORTS], AMD_MAX_EXPCNT);
-   unsigned lgkm = retire(t, SHARED, d->scalar ? t->issued[SHARED] : d->ticket[SHARED], AMD_MAX_LGKMCNT);
+   unsigned lgkm =
+      retire(t, SHARED, d->scalar ? t->issued[SHARED] : d->ticket[SHARED], AMD_MAX_LGKMCNT);
    if (d->scalar || lgkm == 0) {
       lgkm = 0;
       t->loading_sgprs = 0;

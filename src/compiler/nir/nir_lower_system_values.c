@@ -7,15 +7,21 @@ static nir_value
 load_num_workgroups(nir_builder *b, unsigned axis)
 {
    nir_value address = nir_load_root(b, offsetof(shader_root, num_workgroups_address), 64);
-   nir_instr load = {.op = NIR_OP_LOAD_GLOBAL, .bit_size = 32, .flags = NIR_FLAG_READ_ONLY,
-                     .num_srcs = 1, .num_results = 1, .aux = 2, .imm = axis * 4};
+   nir_instr load = {.op = NIR_OP_LOAD_GLOBAL,
+                     .bit_size = 32,
+                     .flags = NIR_FLAG_READ_ONLY,
+                     .num_srcs = 1,
+                     .num_results = 1,
+                     .aux = 2,
+                     .imm = axis * 4};
    return nir_emit(b, &load, &address);
 }
 
 static nir_value
 add_dispatch_base(nir_builder *b, unsigned axis)
 {
-   nir_value base = nir_load_root(b, offsetof(shader_root, base_workgroup) + axis * sizeof(uint32_t), 32);
+   nir_value base =
+      nir_load_root(b, offsetof(shader_root, base_workgroup) + axis * sizeof(uint32_t), 32);
    return nir_iadd(b, nir_workgroup_id(b, axis), base);
 }
 
