@@ -1,6 +1,6 @@
 libutil = static_library(
   'tepui_util',
-  files('arena.c', 'error.c', 'file.c', 'half.c', 'job.c', 'text.c'),
+  files('arena.c', 'error.c', 'file.c', 'half.c', 'job.c', 'ranges.c', 'text.c'),
   include_directories : inc_tepui,
   dependencies : [dep_m, dep_threads],
 )
@@ -9,3 +9,12 @@ idep_util = declare_dependency(
   include_directories : inc_tepui,
   dependencies : [dep_m, dep_threads],
 )
+
+# What only drivers need, kept apart because of the libraries that it brings in.
+deps_util_driver = [idep_util, dependency('zlib'), dependency('expat')]
+libutil_driver = static_library(
+  'tepui_util_driver',
+  files('disk_cache.c', 'drirc.c', 'hash.c'),
+  dependencies : deps_util_driver,
+)
+idep_util_driver = declare_dependency(link_with : libutil_driver, dependencies : deps_util_driver)
