@@ -1,0 +1,49 @@
+/* What the files of the AMD hardware layer share. Most functions are hal_backend's hooks. */
+#pragma once
+
+#include "amd/compiler/amd_compiler.h"
+#include "amd/hal/amd_hal.h"
+
+/* Scratch memory comes in one size for each power of two of KiB a wave. */
+#define AMD_SCRATCH_SIZES 14
+
+typedef struct amd_device {
+   hal_device base;
+
+   /* The first submission makes these. Context 0 is none. */
+   atomic_uint context;
+   hal_cmd preamble;
+
+   /* Recorded commands hold the addresses of these, so they stay until the device closes. */
+   pthread_mutex_t scratch_lock;
+   hal_bo *scratch[AMD_SCRATCH_SIZES];
+} amd_device;
+
+static inline amd_device *
+amd_device_from_hal(hal_device *device)
+{
+   return (amd_device *)device;
+}
+
+void amd_write_buffer_descriptor(uint64_t address, uint32_t size, void *out);
+void amd_write_texel_buffer_descriptor(uint64_t address, uint32_t elements, util_format format,
+                                       void *out);
+void amd_write_sampler_descriptor(const hal_sampler *sampler, void *out);
+uint32_t amd_format_uses(util_format format);
+
+bool amd_submit(hal_device *device, const hal_submission *submission, util_error *error);
+
+/* Records what starts every submission. */
+void amd_cmd_preamble(hal_cmd *cmd);
+
+void amd_cmd_end(hal_cmd *cmd);
+void amd_cmd_bind_compute(hal_cmd *cmd, const hal_shader *shader, shader_root *root);
+void amd_cmd_dispatch(hal_cmd *cmd, const shader_root *root, const hal_grid *grid);
+void amd_cmd_barrier(hal_cmd *cmd, uint32_t flags);
+void amd_cmd_copy(hal_cmd *cmd, uint64_t destination, uint64_t source, uint64_t size);
+void amd_cmd_fill(hal_cmd *cmd, uint64_t destination, uint64_t size, uint32_t value);
+void amd_cmd_copy_if(hal_cmd *cmd, uint64_t condition, uint64_t destination, uint64_t source,
+                     uint32_t size);
+void amd_cmd_write_word(hal_cmd *cmd, uint64_t address, uint32_t value);
+void amd_cmd_write_timestamp(hal_cmd *cmd, uint64_t address);
+void amd_cmd_wait_word(hal_cmd *cmd, uint64_t address, uint32_t value);

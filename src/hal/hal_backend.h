@@ -1,0 +1,67 @@
+/* What a vendor's hardware layer supplies, and the shared parts that it may call. API drivers do
+ * not include this.
+ */
+#pragma once
+
+#include "hal/hal_cmd.h"
+
+/* A hook with the name of a function in hal.h or hal_cmd.h has that function's meaning. */
+struct hal_backend {
+   const char *kernel_driver; /* as DRM_IOCTL_VERSION names it */
+   uint16_t pci_vendor;
+   size_t device_size; /* of a zeroed structure that starts with a hal_device */
+
+   bool (*describe)(hal_gpu *gpu, int fd, unsigned kernel_minor_version, util_error *error);
+   void (*device_init)(hal_device *device);
+   void (*device_finish)(hal_device *device);
+   bool (*device_check_lost)(hal_device *device);
+
+   /* Sets bo->handle as soon as there is one, then binds it at bo->address. */
+   bool (*bo_create)(hal_device *device, hal_bo *bo, uint32_t flags, util_error *error);
+   void (*bo_unbind)(hal_device *device, const hal_bo *bo);
+   bool (*bo_map_offset)(hal_device *device, const hal_bo *bo, uint64_t *offset, util_error *error);
+
+   void (*write_buffer_descriptor)(uint64_t address, uint32_t size, void *out);
+   void (*write_texel_buffer_descriptor)(uint64_t address, uint32_t elements, util_format format,
+                                         void *out);
+   void (*write_sampler_descriptor)(const hal_sampler *sampler, void *out);
+   uint32_t (*format_uses)(util_format format);
+
+   bool (*submit)(hal_device *device, const hal_submission *submission, util_error *error);
+
+   /* Uploads the words, of which there are some, and sets the stream's entry. */
+   void (*cmd_end)(hal_cmd *cmd);
+   /* Sets root->scratch_address. */
+   void (*cmd_bind_compute)(hal_cmd *cmd, const hal_shader *shader, shader_root *root);
+   void (*cmd_dispatch)(hal_cmd *cmd, const shader_root *root, const hal_grid *grid);
+   void (*cmd_barrier)(hal_cmd *cmd, uint32_t flags);
+   void (*cmd_copy)(hal_cmd *cmd, uint64_t destination, uint64_t source, uint64_t size);
+   void (*cmd_fill)(hal_cmd *cmd, uint64_t destination, uint64_t size, uint32_t value);
+   void (*cmd_copy_if)(hal_cmd *cmd, uint64_t condition, uint64_t destination, uint64_t source,
+                       uint32_t size);
+   void (*cmd_write_word)(hal_cmd *cmd, uint64_t address, uint32_t value);
+   void (*cmd_write_timestamp)(hal_cmd *cmd, uint64_t address);
+   void (*cmd_wait_word)(hal_cmd *cmd, uint64_t address, uint32_t value);
+};
+
+/* On failure sets `error`, if it is not NULL, and leaves errno as the kernel set it. */
+bool hal_call_kernel(const hal_gpu *gpu, int fd, unsigned long request, const char *name,
+                     void *argument, util_error *error);
+
+#define hal_ioctl(device, request, argument, error)                                                \
+   hal_call_kernel(&(device)->gpu, (device)->fd, request, #request, argument, error)
+
+static inline bool
+hal_out_of_memory(util_error *error)
+{
+   util_error_set(error, UTIL_ERROR_MEMORY, "out of memory");
+   return false;
+}
+
+void hal_heap_init(hal_heap *heap);
+void hal_heap_finish(hal_device *device, hal_heap *heap);
+
+void hal_cmd_emit(hal_cmd *cmd, const uint32_t *words, size_t count);
+
+/* Memory that lives until the stream is reset. NULL, with the stream failed, if there is none. */
+void *hal_cmd_allocate(hal_cmd *cmd, size_t size, uint32_t alignment, uint64_t *address);

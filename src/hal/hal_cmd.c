@@ -1,0 +1,209 @@
+/* The part of a command stream that is the same for all vendors: its words, its upload memory and
+ * the root table.
+ */
+#include <stdlib.h>
+
+#include "hal/hal_backend.h"
+
+#define MIN_CHUNK_SIZE ((uint64_t)4 << 10)
+#define MAX_CHUNK_SIZE ((uint64_t)256 << 10)
+#define DATA_ALIGNMENT 64
+
+struct hal_chunk {
+   hal_chunk *older;
+   hal_block block;
+};
+
+static const hal_backend *
+backend(const hal_cmd *cmd)
+{
+   return cmd->device->gpu.backend;
+}
+
+static void
+free_chunks(hal_device *device, hal_chunk **list)
+{
+   while (*list) {
+      hal_chunk *chunk = *list;
+      *list = chunk->older;
+      hal_block_destroy(device, &chunk->block);
+      free(chunk);
+   }
+}
+
+void
+hal_cmd_init(hal_cmd *cmd, hal_device *device)
+{
+   *cmd = (hal_cmd){.device = device};
+}
+
+void
+hal_cmd_reset(hal_cmd *cmd)
+{
+   if (cmd->chunks)
+      free_chunks(cmd->device, &cmd->chunks->older);
+   cmd->chunk_used = 0;
+   cmd->error.kind = UTIL_OK;
+   cmd->num_words = 0;
+   cmd->compute_shader = NULL;
+   cmd->entry_words = 0;
+}
+
+void
+hal_cmd_finish(hal_cmd *cmd)
+{
+   free_chunks(cmd->device, &cmd->chunks);
+   free(cmd->words);
+   hal_cmd_init(cmd, cmd->device);
+}
+
+void
+hal_cmd_emit(hal_cmd *cmd, const uint32_t *words, size_t count)
+{
+   if (!count || cmd->error.kind != UTIL_OK)
+      return;
+   if (count > cmd->capacity - cmd->num_words) {
+      size_t capacity = MAX2((cmd->num_words + count) * 2, 512);
+      uint32_t *grown = realloc(cmd->words, capacity * sizeof(*grown));
+      if (!grown) {
+         hal_out_of_memory(&cmd->error);
+         return;
+      }
+      cmd->words = grown;
+      cmd->capacity = capacity;
+   }
+   memcpy(cmd->words + cmd->num_words, words, count * sizeof(*words));
+   cmd->num_words += count;
+}
+
+static bool
+add_chunk(hal_cmd *cmd, size_t size)
+{
+   hal_chunk *chunk = malloc(sizeof(*chunk));
+   if (!chunk)
+      return hal_out_of_memory(&cmd->error);
+
+   uint64_t usual =
+      cmd->chunks ? MIN2(cmd->chunks->block.size * 2, MAX_CHUNK_SIZE) : MIN_CHUNK_SIZE;
+   if (!hal_block_create(cmd->device, HAL_HEAP_UPLOAD, MAX2(size, usual), &chunk->block,
+                         &cmd->error)) {
+      free(chunk);
+      return false;
+   }
+   chunk->older = cmd->chunks;
+   cmd->chunks = chunk;
+   return true;
+}
+
+void *
+hal_cmd_allocate(hal_cmd *cmd, size_t size, uint32_t alignment, uint64_t *address)
+{
+   if (cmd->error.kind != UTIL_OK)
+      return NULL;
+
+   uint64_t offset = util_align(cmd->chunk_used, alignment);
+   if (!cmd->chunks || offset + size > cmd->chunks->block.size) {
+      if (!add_chunk(cmd, size))
+         return NULL;
+      offset = 0;
+   }
+   cmd->chunk_used = offset + size;
+   *address = cmd->chunks->block.address + offset;
+   return cmd->chunks->block.map + offset;
+}
+
+/* `address` may point into `data`, and is set before the copy. */
+static void
+upload(hal_cmd *cmd, const void *data, size_t size, uint64_t *address)
+{
+   void *copy = hal_cmd_allocate(cmd, size, DATA_ALIGNMENT, address);
+   if (copy)
+      memcpy(copy, data, size);
+}
+
+bool
+hal_cmd_end(hal_cmd *cmd)
+{
+   if (cmd->num_words && cmd->error.kind == UTIL_OK)
+      backend(cmd)->cmd_end(cmd);
+   return cmd->error.kind == UTIL_OK;
+}
+
+void
+hal_cmd_append(hal_cmd *cmd, const hal_cmd *other)
+{
+   if (other->error.kind != UTIL_OK)
+      cmd->error = other->error;
+   hal_cmd_emit(cmd, other->words, other->num_words);
+   cmd->compute_shader = NULL;
+}
+
+void
+hal_cmd_dispatch(hal_cmd *cmd, const hal_shader *shader, shader_root *root, const hal_grid *grid)
+{
+   if (!grid->indirect_address && !(grid->size[0] && grid->size[1] && grid->size[2]))
+      return;
+
+   if (cmd->compute_shader != shader)
+      backend(cmd)->cmd_bind_compute(cmd, shader, root);
+   cmd->compute_shader = shader;
+
+   if (grid->indirect_address)
+      root->num_workgroups_address = grid->indirect_address;
+   else if (shader->info.reads_num_workgroups)
+      upload(cmd, grid->size, sizeof(grid->size), &root->num_workgroups_address);
+   if (shader->info.reads_root_memory)
+      upload(cmd, root, sizeof(*root), &root->self_address);
+   backend(cmd)->cmd_dispatch(cmd, root, grid);
+}
+
+void
+hal_cmd_barrier(hal_cmd *cmd, uint32_t flags)
+{
+   backend(cmd)->cmd_barrier(cmd, flags);
+}
+
+void
+hal_cmd_copy(hal_cmd *cmd, uint64_t destination, uint64_t source, uint64_t size)
+{
+   backend(cmd)->cmd_copy(cmd, destination, source, size);
+}
+
+void
+hal_cmd_update(hal_cmd *cmd, uint64_t destination, const void *data, size_t size)
+{
+   uint64_t source = 0;
+   upload(cmd, data, size, &source);
+   hal_cmd_copy(cmd, destination, source, size);
+}
+
+void
+hal_cmd_fill(hal_cmd *cmd, uint64_t destination, uint64_t size, uint32_t value)
+{
+   backend(cmd)->cmd_fill(cmd, destination, size, value);
+}
+
+void
+hal_cmd_copy_if(hal_cmd *cmd, uint64_t condition, uint64_t destination, uint64_t source,
+                uint32_t size)
+{
+   backend(cmd)->cmd_copy_if(cmd, condition, destination, source, size);
+}
+
+void
+hal_cmd_write_word(hal_cmd *cmd, uint64_t address, uint32_t value)
+{
+   backend(cmd)->cmd_write_word(cmd, address, value);
+}
+
+void
+hal_cmd_write_timestamp(hal_cmd *cmd, uint64_t address)
+{
+   backend(cmd)->cmd_write_timestamp(cmd, address);
+}
+
+void
+hal_cmd_wait_word(hal_cmd *cmd, uint64_t address, uint32_t value)
+{
+   backend(cmd)->cmd_wait_word(cmd, address, value);
+}

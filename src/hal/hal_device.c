@@ -1,0 +1,104 @@
+/* An open GPU: its life, its loss, and the calls that only pass on to the vendor. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "hal/hal_backend.h"
+
+bool
+hal_call_kernel(const hal_gpu *gpu, int fd, unsigned long request, const char *name, void *argument,
+                util_error *error)
+{
+   if (gpu->drm->ioctl(fd, request, argument) == 0)
+      return true;
+
+   int cause = errno;
+   if (error)
+      util_error_set(error, cause == ENOMEM ? UTIL_ERROR_MEMORY : UTIL_ERROR_SYSTEM,
+                     "%s: %s failed: %m", gpu->path, name);
+   errno = cause;
+   return false;
+}
+
+hal_device *
+hal_device_open(const hal_gpu *gpu, util_error *error)
+{
+   hal_device *device = calloc(1, gpu->backend->device_size);
+   if (!device || !util_ranges_add(&device->addresses, gpu->addresses.start, gpu->addresses.size)) {
+      free(device);
+      hal_out_of_memory(error);
+      return NULL;
+   }
+
+   /* A file of its own gives the device an address space of its own. */
+   device->fd = gpu->drm->open(gpu->path);
+   if (device->fd < 0) {
+      util_error_set(error, UTIL_ERROR_SYSTEM, "%s: cannot open the GPU: %m", gpu->path);
+      util_ranges_finish(&device->addresses);
+      free(device);
+      return NULL;
+   }
+
+   device->gpu = *gpu;
+   pthread_rwlock_init(&device->bo_lock, NULL);
+   for (unsigned i = 0; i < HAL_HEAP_COUNT; i++)
+      hal_heap_init(&device->heaps[i]);
+   gpu->backend->device_init(device);
+   return device;
+}
+
+void
+hal_device_close(hal_device *device)
+{
+   device->gpu.backend->device_finish(device);
+   for (unsigned i = 0; i < HAL_HEAP_COUNT; i++)
+      hal_heap_finish(device, &device->heaps[i]);
+   device->gpu.drm->close(device->fd);
+   pthread_rwlock_destroy(&device->bo_lock);
+   util_ranges_finish(&device->addresses);
+   free((void *)device->bos);
+   free(device);
+}
+
+bool
+hal_device_check_lost(hal_device *device)
+{
+   if (!device->lost && device->gpu.backend->device_check_lost(device))
+      device->lost = true;
+   return device->lost;
+}
+
+bool
+hal_submit(hal_device *device, const hal_submission *submission, util_error *error)
+{
+   if (device->lost)
+      return util_error_set(error, UTIL_ERROR_SYSTEM, "the GPU was lost before this submission");
+   if (device->gpu.backend->submit(device, submission, error))
+      return true;
+   device->lost = true;
+   return false;
+}
+
+void
+hal_write_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t size, void *out)
+{
+   gpu->backend->write_buffer_descriptor(address, size, out);
+}
+
+void
+hal_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t elements,
+                                  util_format format, void *out)
+{
+   gpu->backend->write_texel_buffer_descriptor(address, elements, format, out);
+}
+
+void
+hal_write_sampler_descriptor(const hal_gpu *gpu, const hal_sampler *sampler, void *out)
+{
+   gpu->backend->write_sampler_descriptor(sampler, out);
+}
+
+uint32_t
+hal_format_uses(const hal_gpu *gpu, util_format format)
+{
+   return format == UTIL_FORMAT_NONE ? 0 : gpu->backend->format_uses(format);
+}
