@@ -1,0 +1,309 @@
+/* What the driver says that it can do: features, properties and limits. */
+#include <stdio.h>
+
+#include "vulkan/tvk_device.h"
+
+#define DRIVER_VERSION                                                                             \
+   VK_MAKE_API_VERSION(0, TEPUI_VERSION_MAJOR, TEPUI_VERSION_MINOR, TEPUI_VERSION_PATCH)
+
+#define SHADER_STAGES                                                                              \
+   (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT)
+
+void
+tvk_init_features(tvk_features *features)
+{
+   *features = (tvk_features){
+      /* The API */
+      .robustBufferAccess = true,
+      .bufferDeviceAddress = true,
+      .timelineSemaphore = true,
+      .hostQueryReset = true,
+      .maintenance4 = true,
+      .pipelineCreationCacheControl = true,
+      .pipelineExecutableInfo = true,
+
+      /* Types and layouts in shaders */
+      .shaderInt8 = true,
+      .shaderInt16 = true,
+      .shaderInt64 = true,
+      .shaderFloat16 = true,
+      .storageBuffer8BitAccess = true,
+      .uniformAndStorageBuffer8BitAccess = true,
+      .storagePushConstant8 = true,
+      .storageBuffer16BitAccess = true,
+      .uniformAndStorageBuffer16BitAccess = true,
+      .storagePushConstant16 = true,
+      .scalarBlockLayout = true,
+      .uniformBufferStandardLayout = true,
+
+      /* Operations in shaders */
+      .shaderBufferInt64Atomics = true,
+      .shaderSharedInt64Atomics = true,
+      .shaderIntegerDotProduct = true,
+      .shaderSubgroupExtendedTypes = true,
+      .subgroupBroadcastDynamicId = true,
+      .subgroupSizeControl = true,
+      .computeFullSubgroups = true,
+      .shaderZeroInitializeWorkgroupMemory = true,
+      .vulkanMemoryModel = true,
+      .vulkanMemoryModelDeviceScope = true,
+      .shaderStorageImageExtendedFormats = true,
+      .shaderStorageImageReadWithoutFormat = true,
+      .shaderStorageImageWriteWithoutFormat = true,
+
+      /* Descriptor arrays */
+      .shaderUniformBufferArrayDynamicIndexing = true,
+      .shaderStorageBufferArrayDynamicIndexing = true,
+      .shaderSampledImageArrayDynamicIndexing = true,
+      .shaderStorageImageArrayDynamicIndexing = true,
+      .shaderUniformTexelBufferArrayDynamicIndexing = true,
+      .shaderStorageTexelBufferArrayDynamicIndexing = true,
+      .shaderUniformBufferArrayNonUniformIndexing = true,
+      .shaderStorageBufferArrayNonUniformIndexing = true,
+      .shaderSampledImageArrayNonUniformIndexing = true,
+      .shaderStorageImageArrayNonUniformIndexing = true,
+      .shaderUniformTexelBufferArrayNonUniformIndexing = true,
+      .shaderStorageTexelBufferArrayNonUniformIndexing = true,
+      .descriptorIndexing = true,
+      .descriptorBindingUniformBufferUpdateAfterBind = true,
+      .descriptorBindingStorageBufferUpdateAfterBind = true,
+      .descriptorBindingSampledImageUpdateAfterBind = true,
+      .descriptorBindingStorageImageUpdateAfterBind = true,
+      .descriptorBindingUniformTexelBufferUpdateAfterBind = true,
+      .descriptorBindingStorageTexelBufferUpdateAfterBind = true,
+      .descriptorBindingUpdateUnusedWhilePending = true,
+      .descriptorBindingPartiallyBound = true,
+      .descriptorBindingVariableDescriptorCount = true,
+      .runtimeDescriptorArray = true,
+
+      /* For graphics pipelines, which can be created but not drawn with */
+      .multiview = true,
+      .imageCubeArray = true,
+      .imagelessFramebuffer = true,
+      .separateDepthStencilLayouts = true,
+      .fragmentStoresAndAtomics = true,
+      .vertexPipelineStoresAndAtomics = true,
+      .shaderClipDistance = true,
+      .shaderCullDistance = true,
+      .shaderImageGatherExtended = true,
+      .shaderDrawParameters = true,
+      .shaderDemoteToHelperInvocation = true,
+      .shaderTerminateInvocation = true,
+   };
+}
+
+/* Those for images and drawing are the least that Vulkan allows, unless a pipeline can exceed them.
+ */
+static VkPhysicalDeviceLimits
+describe_limits(const hal_gpu *gpu)
+{
+   const uint32_t invocations = gpu->target->max_workgroup_invocations;
+   const uint32_t descriptors = TVK_MAX_SET_DESCRIPTORS;
+   const VkSampleCountFlags samples = VK_SAMPLE_COUNT_1_BIT | VK_SAMPLE_COUNT_4_BIT;
+   return (VkPhysicalDeviceLimits){
+      .maxTexelBufferElements = 1u << 27,
+      .maxUniformBufferRange = TVK_MAX_ALLOCATION_SIZE,
+      .maxStorageBufferRange = TVK_MAX_ALLOCATION_SIZE,
+      .maxPushConstantsSize = SHADER_MAX_PUSH_CONSTANT_BYTES,
+      .maxMemoryAllocationCount = 65536,
+      .maxSamplerAllocationCount = 65536,
+      .bufferImageGranularity = 1,
+      .minMemoryMapAlignment = 4096,
+      .minTexelBufferOffsetAlignment = TVK_BUFFER_ALIGNMENT,
+      .minUniformBufferOffsetAlignment = TVK_BUFFER_ALIGNMENT,
+      .minStorageBufferOffsetAlignment = TVK_BUFFER_ALIGNMENT,
+      .optimalBufferCopyOffsetAlignment = 1,
+      .optimalBufferCopyRowPitchAlignment = 1,
+      .nonCoherentAtomSize = 64,
+      .timestampComputeAndGraphics = true,
+      .timestampPeriod = gpu->timestamp_period,
+      .discreteQueuePriorities = 2,
+
+      .maxBoundDescriptorSets = SHADER_MAX_SETS,
+      .maxPerStageDescriptorSamplers = descriptors,
+      .maxPerStageDescriptorUniformBuffers = descriptors,
+      .maxPerStageDescriptorStorageBuffers = descriptors,
+      .maxPerStageDescriptorSampledImages = descriptors,
+      .maxPerStageDescriptorStorageImages = descriptors,
+      .maxPerStageDescriptorInputAttachments = descriptors,
+      .maxPerStageResources = descriptors,
+      .maxDescriptorSetSamplers = descriptors,
+      .maxDescriptorSetUniformBuffers = descriptors,
+      .maxDescriptorSetStorageBuffers = descriptors,
+      .maxDescriptorSetSampledImages = descriptors,
+      .maxDescriptorSetStorageImages = descriptors,
+      .maxDescriptorSetInputAttachments = descriptors,
+      .maxDescriptorSetUniformBuffersDynamic = SHADER_MAX_DYNAMIC_BUFFERS / 2,
+      .maxDescriptorSetStorageBuffersDynamic = SHADER_MAX_DYNAMIC_BUFFERS / 2,
+
+      .maxComputeSharedMemorySize = gpu->target->max_shared_size,
+      .maxComputeWorkGroupCount = {INT32_MAX, 65535, 65535},
+      .maxComputeWorkGroupInvocations = invocations,
+      .maxComputeWorkGroupSize = {invocations, invocations, invocations},
+
+      .maxVertexInputAttributes = SHADER_MAX_VERTEX_ATTRIBUTES,
+      .maxVertexInputBindings = SHADER_MAX_VERTEX_BUFFERS,
+      .maxVertexInputAttributeOffset = 2047,
+      .maxVertexInputBindingStride = 2048,
+      .maxVertexOutputComponents = 4 * SHADER_MAX_VARYINGS,
+      .maxFragmentInputComponents = 4 * SHADER_MAX_VARYINGS,
+      .maxFragmentOutputAttachments = SHADER_MAX_COLOR_TARGETS,
+      .maxFragmentCombinedOutputResources = descriptors,
+      .maxColorAttachments = SHADER_MAX_COLOR_TARGETS,
+      .maxClipDistances = 8,
+      .maxCullDistances = 8,
+      .maxCombinedClipAndCullDistances = 8,
+      .minTexelOffset = -8,
+      .maxTexelOffset = 7,
+      .minTexelGatherOffset = -8,
+      .maxTexelGatherOffset = 7,
+      .maxSampleMaskWords = 1,
+
+      .maxImageDimension1D = 4096,
+      .maxImageDimension2D = 4096,
+      .maxImageDimension3D = 256,
+      .maxImageDimensionCube = 4096,
+      .maxImageArrayLayers = 256,
+      .subPixelPrecisionBits = 4,
+      .subTexelPrecisionBits = 4,
+      .mipmapPrecisionBits = 4,
+      .maxDrawIndexedIndexValue = (1u << 24) - 1,
+      .maxDrawIndirectCount = 1,
+      .maxSamplerLodBias = 2,
+      .maxSamplerAnisotropy = 1,
+      .maxViewports = 1,
+      .maxViewportDimensions = {4096, 4096},
+      .viewportBoundsRange = {-8192, 8191},
+      .maxFramebufferWidth = 4096,
+      .maxFramebufferHeight = 4096,
+      .maxFramebufferLayers = 256,
+      .framebufferColorSampleCounts = samples,
+      .framebufferDepthSampleCounts = samples,
+      .framebufferStencilSampleCounts = samples,
+      .framebufferNoAttachmentsSampleCounts = samples,
+      .sampledImageColorSampleCounts = samples,
+      .sampledImageIntegerSampleCounts = VK_SAMPLE_COUNT_1_BIT,
+      .sampledImageDepthSampleCounts = samples,
+      .sampledImageStencilSampleCounts = samples,
+      .storageImageSampleCounts = VK_SAMPLE_COUNT_1_BIT,
+      .pointSizeRange = {1, 1},
+      .lineWidthRange = {1, 1},
+   };
+}
+
+static void
+describe_identity(VkPhysicalDevice physical, tvk_properties *properties)
+{
+   const hal_gpu *gpu = &physical->gpu;
+   properties->apiVersion = TVK_API_VERSION;
+   properties->driverVersion = DRIVER_VERSION;
+   properties->vendorID = gpu->pci_vendor;
+   properties->deviceID = gpu->pci_device;
+   properties->deviceType = gpu->integrated ? VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU
+                                            : VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+   snprintf(properties->deviceName, sizeof(properties->deviceName), "%s (Tepui %s%s)", gpu->name,
+            gpu->target->name, gpu->simulated ? ", simulated" : "");
+
+   /* Khronos has given Tepui no driver id, so that stays zero, as the conformance version does. */
+   snprintf(properties->driverName, sizeof(properties->driverName), "Tepui");
+   snprintf(properties->driverInfo, sizeof(properties->driverInfo), "Tepui %s", TEPUI_VERSION);
+
+   util_hasher hasher;
+   util_hasher_init(&hasher);
+   util_hasher_add_string(&hasher, gpu->path);
+   util_hasher_add_number(&hasher, gpu->pci_device);
+   memcpy(properties->deviceUUID, util_hasher_finish(&hasher).bytes, VK_UUID_SIZE);
+   memcpy(properties->driverUUID, physical->build.bytes, VK_UUID_SIZE);
+   memcpy(properties->pipelineCacheUUID, physical->build.bytes, VK_UUID_SIZE);
+}
+
+static uint32_t
+choose_subgroup_size(VkInstance instance, const compiler_target *target)
+{
+   uint32_t size = instance->options.subgroup_size;
+   if (!size)
+      return target->subgroup_size;
+   if (util_is_power_of_two(size) && size >= target->min_subgroup_size &&
+       size <= target->max_subgroup_size)
+      return size;
+   tvk_warn(instance, "tepui_subgroup_size: %s has no subgroups of %u", target->name, size);
+   instance->options.subgroup_size = 0;
+   return target->subgroup_size;
+}
+
+static void
+describe_shaders(VkPhysicalDevice physical, tvk_properties *properties)
+{
+   const compiler_target *target = physical->gpu.target;
+   properties->subgroupSize = choose_subgroup_size(physical->instance, target);
+   properties->minSubgroupSize = target->min_subgroup_size;
+   properties->maxSubgroupSize = target->max_subgroup_size;
+   properties->maxComputeWorkgroupSubgroups =
+      target->max_workgroup_invocations / target->min_subgroup_size;
+   properties->requiredSubgroupSizeStages = VK_SHADER_STAGE_COMPUTE_BIT;
+   properties->subgroupSupportedStages = SHADER_STAGES;
+   properties->subgroupSupportedOperations =
+      VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT |
+      VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT |
+      VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT |
+      VK_SUBGROUP_FEATURE_CLUSTERED_BIT | VK_SUBGROUP_FEATURE_QUAD_BIT;
+
+   properties->denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+   properties->roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+   properties->shaderSignedZeroInfNanPreserveFloat16 = true;
+   properties->shaderSignedZeroInfNanPreserveFloat32 = true;
+   properties->shaderRoundingModeRTEFloat16 = true;
+   properties->shaderRoundingModeRTEFloat32 = true;
+
+   properties->integerDotProduct4x8BitPackedUnsignedAccelerated = true;
+   properties->integerDotProduct4x8BitPackedSignedAccelerated = true;
+}
+
+/* Shaders read descriptors straight from their sets, so updating one after binding costs nothing.
+ */
+static void
+describe_descriptors(tvk_properties *properties)
+{
+   const uint32_t descriptors = TVK_MAX_SET_DESCRIPTORS;
+   properties->maxPerSetDescriptors = descriptors;
+   properties->robustBufferAccessUpdateAfterBind = true;
+   properties->maxUpdateAfterBindDescriptorsInAllPools = UINT32_MAX;
+   properties->maxPerStageDescriptorUpdateAfterBindSamplers = descriptors;
+   properties->maxPerStageDescriptorUpdateAfterBindUniformBuffers = descriptors;
+   properties->maxPerStageDescriptorUpdateAfterBindStorageBuffers = descriptors;
+   properties->maxPerStageDescriptorUpdateAfterBindSampledImages = descriptors;
+   properties->maxPerStageDescriptorUpdateAfterBindStorageImages = descriptors;
+   properties->maxPerStageDescriptorUpdateAfterBindInputAttachments = descriptors;
+   properties->maxPerStageUpdateAfterBindResources = descriptors;
+   properties->maxDescriptorSetUpdateAfterBindSamplers = descriptors;
+   properties->maxDescriptorSetUpdateAfterBindUniformBuffers = descriptors;
+   properties->maxDescriptorSetUpdateAfterBindStorageBuffers = descriptors;
+   properties->maxDescriptorSetUpdateAfterBindSampledImages = descriptors;
+   properties->maxDescriptorSetUpdateAfterBindStorageImages = descriptors;
+   properties->maxDescriptorSetUpdateAfterBindInputAttachments = descriptors;
+   properties->maxDescriptorSetUpdateAfterBindUniformBuffersDynamic =
+      properties->limits.maxDescriptorSetUniformBuffersDynamic;
+   properties->maxDescriptorSetUpdateAfterBindStorageBuffersDynamic =
+      properties->limits.maxDescriptorSetStorageBuffersDynamic;
+}
+
+void
+tvk_init_properties(VkPhysicalDevice physical)
+{
+   tvk_properties *properties = &physical->properties;
+   *properties = (tvk_properties){
+      .limits = describe_limits(&physical->gpu),
+      .maxMemoryAllocationSize = TVK_MAX_ALLOCATION_SIZE,
+      .maxBufferSize = TVK_MAX_ALLOCATION_SIZE,
+      .maxTimelineSemaphoreValueDifference = UINT64_MAX,
+      .pointClippingBehavior = VK_POINT_CLIPPING_BEHAVIOR_ALL_CLIP_PLANES,
+      .maxMultiviewViewCount = 8,
+      .maxMultiviewInstanceIndex = INT32_MAX,
+      .supportedDepthResolveModes = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
+      .supportedStencilResolveModes = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
+      .framebufferIntegerColorSampleCounts = VK_SAMPLE_COUNT_1_BIT,
+   };
+   describe_identity(physical, properties);
+   describe_shaders(physical, properties);
+   describe_descriptors(properties);
+}
