@@ -1,17 +1,18 @@
 /* MIR: the machine IR that all back ends share, in SSA until registers are assigned.
  *
- * Blocks are in layout order: each comes after its predecessors, back edges aside, and a loop's
- * blocks are contiguous. A block has logical edges, the path of one lane, and linear edges, the
- * path of the wave. Each register file lives on one of the two graphs. A block that only the wave
- * visits has no logical edges and touches no logical file.
+ * Blocks are in layout order: each comes after its predecessors, back edges aside, and a loop is
+ * the blocks from its header to its last back edge. A block has logical edges, the path of one
+ * lane, and linear edges, the path of the wave. Each register file lives on one of the two graphs.
+ * A block that only the wave visits has no logical edges and touches no logical file.
  *
  * A block holds its phis, then any instructions marked MIR_INSTR_ENTRY, then its body, then any
  * marked MIR_INSTR_EXIT. Only entry and exit instructions change the lane mask for good, and they
- * use no logical file, so the allocator puts per-lane code between them. A branch is an exit
- * instruction; its targets are the block's linear successors.
+ * use no logical file, so the allocator puts per-lane code between them. A block with several
+ * linear successors ends in an exit instruction that defines nothing, its branch; any other has no
+ * branch.
  *
  * No logical edge is critical. A linear edge may be: if the allocator needs code on one, it adds a
- * block marked MIR_BLOCK_ON_EDGE after all the others, which ends by going to its successor.
+ * block marked MIR_BLOCK_ON_EDGE after all the others.
  *
  * Registers outside the files (a lane mask, a condition code) appear as MIR_OPERAND_REG. The
  * allocator ignores them, and the code that a back end makes of its copies and spills keeps them.
@@ -22,6 +23,8 @@
 #include "util/text.h"
 
 #define MIR_MAX_FILES 4
+#define MIR_MAX_FILE_REGS 256
+#define MIR_MAX_REGS 1024
 
 typedef struct mir_temp {
    uint32_t id; /* from 1 */
@@ -49,7 +52,9 @@ typedef enum mir_operand_flags {
    /* On the first definition and one source: they share their registers. */
    MIR_OPERAND_TIED = 1 << 1,
    MIR_OPERAND_EARLY = 1 << 2, /* a definition that overlaps no source */
-   /* Set by liveness: a source's last use, or a definition that nothing reads. */
+   /* Set by liveness: a source's last use, or a definition that nothing reads. If an instruction
+    * reads a temp twice, only one of the sources has it.
+    */
    MIR_OPERAND_KILL = 1 << 3,
 } mir_operand_flags;
 
@@ -85,7 +90,9 @@ typedef enum mir_op {
 typedef enum mir_instr_flags {
    MIR_INSTR_ENTRY = 1 << 0,
    MIR_INSTR_EXIT = 1 << 1,
-   /* It does nothing but define its temps, so liveness drops it if they are all unread. */
+   /* It does nothing but write its definitions, so liveness drops it if they are all unread. A
+    * register outside the files counts as read only within the block.
+    */
    MIR_INSTR_PURE = 1 << 2,
    /* What it writes to a linear file depends on the lane mask; see mir_look_through. */
    MIR_INSTR_READS_MASK = 1 << 3,
@@ -192,6 +199,13 @@ mir_part(mir_operand temp, unsigned offset, unsigned size)
    temp.offset += offset;
    temp.size = size;
    return temp;
+}
+
+static inline unsigned
+mir_alignment(const mir_file *file, unsigned size)
+{
+   unsigned alignment = size == 1 ? 1 : 2u << util_log2(size - 1);
+   return MIN2(alignment, file->max_alignment);
 }
 
 mir_shader *mir_shader_create(util_job *job, const mir_target *target);
