@@ -2,9 +2,11 @@ libamd_compiler = static_library(
   'tepui_amd_compiler',
   files(
     'amd_abi.c',
+    'amd_allocate.c',
     'amd_assemble.c',
     'amd_elf.c',
     'amd_emit.c',
+    'amd_lower_copies.c',
     'amd_lower_reductions.c',
     'amd_mask_vars.c',
     'amd_nir_lower_abi.c',
