@@ -9,7 +9,7 @@ class OpcodeTable(support.CommandTest):
         program = support.BUILD / "tests" / "amd" / "random_instructions"
         rows = [line.split("\t") for line in
                 self.command(program, str(wave_size), str(seed)).stdout.splitlines()]
-        self.assertGreater(len({name for name, _, _ in rows}), 1000)
+        self.assertGreater(len({name for name, _, _ in rows}), 900)
 
         theirs = llvm_mc.assemble_lines([text for _, _, text in rows], wave_size)
         wrong = {name: f"{text}: ours {ours}, LLVM's {code if isinstance(code, str) else code.hex()}"

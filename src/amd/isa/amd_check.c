@@ -35,6 +35,12 @@ is_vgpr_or_absent(mir_operand operand)
    return is_vgpr(operand) || is_absent(operand);
 }
 
+static bool
+is_literal(mir_operand operand, amd_type type)
+{
+   return operand.kind == MIR_OPERAND_CONST && !amd_is_inline_constant(operand.value, type);
+}
+
 static const char *
 check_operand(mir_operand operand, amd_type type, unsigned wave_size)
 {
@@ -59,8 +65,7 @@ check_scalar_sources(const mir_operand *srcs, const amd_op_info *info, unsigned 
    uint64_t seen[3];
    unsigned count = 0, literals = 0;
    for (unsigned i = 0; i < info->num_srcs; i++) {
-      bool literal = srcs[i].kind == MIR_OPERAND_CONST &&
-                     !amd_is_inline_constant(srcs[i].value, info->src_types[i]);
+      bool literal = is_literal(srcs[i], info->src_types[i]);
       if (!literal && (!is_sgpr(srcs[i]) || srcs[i].reg == AMD_REG_NULL))
          continue;
 
@@ -83,6 +88,11 @@ check_scalar(const mir_instr *instr, const amd_op_info *info, const mir_operand 
       if (is_vgpr(srcs[i]))
          return "a scalar instruction reads a VGPR";
    }
+   if (info->format == AMD_FORMAT_SOPK && info->num_srcs &&
+       is_sgpr(srcs[0]) == !!(info->properties & AMD_PROP_LITERAL))
+      return "its source is of the wrong kind";
+   if ((info->properties & AMD_PROP_REGISTER_SOURCE) && !is_sgpr(srcs[0]))
+      return "its source is of the wrong kind";
    if (info->num_defs && !is_sgpr(instr->operands[0]))
       return "a scalar instruction writes a VGPR";
    return check_scalar_sources(srcs, info, 3);
@@ -112,9 +122,11 @@ check_extended(const mir_instr *instr, const amd_op_info *info, const mir_operan
    for (unsigned i = 0; i < MIN2(info->num_srcs, 2u); i++) {
       if (!(mods & AMD_SDWA) && !is_vgpr(srcs[i]))
          return "DPP reads only VGPRs";
-      if (srcs[i].kind == MIR_OPERAND_CONST &&
-          !amd_is_inline_constant(srcs[i].value, info->src_types[i]))
+      if (is_literal(srcs[i], info->src_types[i]))
          return "SDWA takes no literal";
+      if ((mods & AMD_SDWA) && (instr->imm[1] & AMD_SDWA_SRC(i, AMD_SEL_SIGN_EXTEND)) &&
+          instr->op == AMD_OP_V_CNDMASK_B32)
+         return "v_cndmask's modifiers are those of floats";
    }
    uint32_t allowed = AMD_NEG(0) | AMD_NEG(1) | AMD_ABS(0) | AMD_ABS(1);
    allowed = mods & AMD_DPP8 ? 0 : mods & AMD_SDWA ? allowed | AMD_CLAMP | AMD_OMOD_MASK : allowed;
@@ -132,18 +144,24 @@ check_vector(const mir_instr *instr, const amd_op_info *info, const mir_operand 
    if ((has & AMD_PROP_LANE_SELECT) &&
        (is_vgpr(srcs[1]) || (!(has & AMD_PROP_TIED) && is_vgpr(srcs[info->num_srcs - 1]))))
       return "a lane selector is in a VGPR";
+   if ((has & AMD_PROP_LANE_SELECT) && !(has & AMD_PROP_OPSEL) && is_literal(srcs[1], AMD_TYPE_B32))
+      return "a lane's number is a literal";
    if (info->src_types[2] == AMD_TYPE_MASK && !is_sgpr(srcs[2]))
       return "a lane mask is not in registers";
 
-   bool moves_lanes = (has & AMD_PROP_LANE_SELECT) || instr->op == AMD_OP_V_READFIRSTLANE_B32;
-   if (moves_lanes && is_vgpr(srcs[0]) == (instr->op == AMD_OP_V_WRITELANE_B32))
+   if ((has & (AMD_PROP_LANE_SELECT | AMD_PROP_REGISTER_SOURCE)) &&
+       is_vgpr(srcs[0]) == (instr->op == AMD_OP_V_WRITELANE_B32))
       return "its first source is in the wrong file";
+   if (instr->op == AMD_OP_V_SWAP_B32 && !is_vgpr(instr->operands[1]))
+      return "its definition is in the wrong file";
    if (has & AMD_PROP_NO_VOP3 && info->format == AMD_FORMAT_VOP2 && !is_vgpr(srcs[1]) &&
        !is_vgpr(srcs[info->swapped ? 0 : 2]))
       return "the opcode needs a VGPR source";
 
    const char *problem = instr->imm[0] & EXTENDED ? check_extended(instr, info, srcs) : NULL;
-   return problem ? problem : check_scalar_sources(srcs, info, has & AMD_PROP_ONE_SCALAR ? 1 : 2);
+   return problem ? problem
+                  : check_scalar_sources(srcs, info,
+                                         has & (AMD_PROP_ONE_SCALAR | AMD_PROP_READS_VCC) ? 1 : 2);
 }
 
 static bool
@@ -161,8 +179,7 @@ check_smem(const mir_instr *instr, const amd_op_info *info, const mir_operand *s
 {
    if (!info->num_srcs)
       return NULL;
-   if (!is_sgpr(instr->operands[0]) || !is_sgpr(srcs[0]) ||
-       !(is_sgpr(srcs[1]) || is_absent(srcs[1])))
+   if (!is_sgpr(srcs[0]) || !(is_sgpr(srcs[1]) || is_absent(srcs[1])))
       return "a scalar load takes only SGPRs";
    return instr->imm[0] > AMD_MAX_SMEM_OFFSET ? "its offset is out of range" : NULL;
 }
@@ -178,7 +195,7 @@ check_buffer(const mir_instr *instr, const amd_op_info *info, const mir_operand 
       return "an operand is in the wrong file";
    if (is_absent(srcs[1]) ? indexed : srcs[1].size > 1 + indexed)
       return "its address has the wrong size";
-   if (srcs[2].kind == MIR_OPERAND_CONST && !amd_is_inline_constant(srcs[2].value, AMD_TYPE_B32))
+   if (is_literal(srcs[2], AMD_TYPE_B32))
       return "a buffer access takes no literal";
    return instr->imm[0] > AMD_MAX_BUFFER_OFFSET ? "its offset is out of range" : NULL;
 }
@@ -214,6 +231,10 @@ check_image(const mir_instr *instr, const amd_op_info *info, const mir_operand *
        count > AMD_MAX_IMAGE_ADDRESSES)
       return "its address has the wrong size";
 
+   if (info->has_level && instr->op != AMD_OP_IMAGE_GET_RESINFO &&
+       (instr->imm[0] >> 4 & 7) >= AMD_DIM_2D_MSAA)
+      return "a multisampled image has no levels";
+
    mir_operand data = instr->num_defs ? instr->operands[0] : srcs[2];
    return data.size != amd_image_data_size(instr->op, instr->imm[0]) ? "its data and dmask disagree"
                                                                      : NULL;
@@ -222,8 +243,8 @@ check_image(const mir_instr *instr, const amd_op_info *info, const mir_operand *
 static const char *
 check_format(const mir_instr *instr, const amd_op_info *info, const mir_operand *srcs)
 {
-   if (info->format > AMD_FORMAT_VOP3P && info->format != AMD_FORMAT_SMEM && info->num_defs &&
-       instr->num_defs && !is_vgpr(instr->operands[0]))
+   if (info->format > AMD_FORMAT_VOP3P && info->num_defs && instr->num_defs &&
+       is_vgpr(instr->operands[0]) == (info->format == AMD_FORMAT_SMEM))
       return "its definition is in the wrong file";
 
    switch ((amd_format)info->format) {

@@ -241,7 +241,7 @@ encode_vector(const mir_instr *instr, const amd_op_info *info, uint32_t *words)
    } else if (info->format == AMD_FORMAT_VOP1) {
       word = short_vector_word(info, def, s.field[0], 0);
    } else if (masks_are_vcc(instr, info, &s)) {
-      bool literal_second = (info->properties & AMD_PROP_LITERAL) && s.field[1] == AMD_REG_LITERAL;
+      bool literal_second = (info->properties & AMD_PROP_LITERAL) && !info->swapped;
       word = literal_second ? short_vector_word(info, def, s.field[0], s.field[2])
                             : binary_word(info, def, &s);
    }

@@ -34,6 +34,7 @@ PROPERTIES = {
     "SCALAR_DEF": "a vector instruction whose first definition is scalar",
     "ONE_SCALAR": "reads at most one scalar register or literal, where others may read two",
     "LANE_SELECT": "its sources after the first are scalar, and choose lanes",
+    "REGISTER_SOURCE": "its first source must be a register of its own unit",
     "LITERAL": "always has a literal word",
     "TRANSCENDENTAL": "runs at a quarter of the usual rate",
     "BRANCH": "its immediate is a distance in the code",
@@ -44,7 +45,6 @@ PROPERTIES = {
     "SAMPLER": "goes through the texture sampler",
     "GATHER": "gives four texels, whatever its dmask",
     "TWO_OFFSETS": "a DS opcode with two 8-bit offsets, counted in elements",
-    "KEEPS_HALF": "a 16-bit load that leaves the other half of its register",
 }
 
 

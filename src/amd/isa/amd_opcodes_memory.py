@@ -34,8 +34,7 @@ for form, stem, address in (("MUBUF", "buffer", BUFFER_ADDRESS), ("GLOBAL", "glo
         op(form, f"{stem}_store_{dwords(count)}", code + 0x10, f"= {address} {data}", "VMEM STORE")
     for code, name in ((0x20, "ubyte"), (0x22, "sbyte"), (0x24, "short")):
         for high, half in enumerate(("d16", "d16_hi")):
-            op(form, f"{stem}_load_{name}_{half}", code + high, f"b32 = {address}",
-               "VMEM LOAD KEEPS_HALF")
+            op(form, f"{stem}_load_{name}_{half}", code + high, f"b32 = {address}", "VMEM LOAD")
     for name, code in ATOMICS.items() if form != "SCRATCH" else ():
         for count, suffix in ((1, ""), (2, "_x2")):
             data = WORDS[count * 2 if name.endswith("cmpswap") else count]
@@ -80,8 +79,8 @@ for name, code in dict(b8=0x1e, b16=0x1f, b8_d16_hi=0xa0, b16_d16_hi=0xa1).items
 for code, name in enumerate(("i8", "u8", "i16", "u16"), 0x39):
     op("DS", "ds_read_" + name, code, "b32 = b32", "LOAD")
 for code, name in ((0xa2, "u8"), (0xa4, "i8"), (0xa6, "u16")):
-    op("DS", f"ds_read_{name}_d16", code, "b32 = b32", "LOAD KEEPS_HALF")
-    op("DS", f"ds_read_{name}_d16_hi", code + 1, "b32 = b32", "LOAD KEEPS_HALF")
+    op("DS", f"ds_read_{name}_d16", code, "b32 = b32", "LOAD")
+    op("DS", f"ds_read_{name}_d16_hi", code + 1, "b32 = b32", "LOAD")
 for code, data in ((0xde, "b96"), (0xdf, "b128")):
     op("DS", "ds_write_" + data, code, f"= b32 {data}", "STORE")
     op("DS", "ds_read_" + data, code + 0x20, f"{data} = b32", "LOAD")

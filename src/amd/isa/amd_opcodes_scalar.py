@@ -46,7 +46,7 @@ SIZED = [
     ("SOP1", "bitset0_b", 0x1b, "T = b32 T", "TIED"),
     ("SOP1", "bitset1_b", 0x1d, "T = b32 T", "TIED"),
     ("SOP1", "quadmask_b", 0x2c, "T = T", SCC),
-    ("SOP1", "movrels_b", 0x2e, "T = T", "READS_M0"),
+    ("SOP1", "movrels_b", 0x2e, "T = T", "READS_M0 REGISTER_SOURCE"),
     ("SOP1", "movreld_b", 0x30, "T = T", "READS_M0 EFFECT"),
 ]
 for form, stem, code, signature, properties in SIZED:
@@ -70,7 +70,7 @@ salu("SOP1", "flbit_i32_i64", 0x18, "b32 = b64")
 salu("SOP1", "sext_i32_i8", 0x19, "b32 = b32")
 salu("SOP1", "sext_i32_i16", 0x1a, "b32 = b32")
 salu("SOP1", "getpc_b64", 0x1f, "b64 =")
-salu("SOP1", "setpc_b64", 0x20, "= b64", "EFFECT")
+salu("SOP1", "setpc_b64", 0x20, "= b64", "EFFECT REGISTER_SOURCE")
 salu("SOP1", "swappc_b64", 0x21, "b64 = b64", "EFFECT")
 salu("SOP1", "abs_i32", 0x34, "b32 = b32", SCC)
 salu("SOP1", "bitreplicate_b64_b32", 0x3b, "b64 = b32")

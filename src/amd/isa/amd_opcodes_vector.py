@@ -17,12 +17,12 @@ def subtraction(form: str, kind: str, code: int, reversed_code: int, signature: 
 
 
 valu("VOP1", "nop", 0x00, "=")
-valu("VOP1", "readfirstlane_b32", 0x02, "b32 = b32", "SCALAR_DEF NO_VOP3")
+valu("VOP1", "readfirstlane_b32", 0x02, "b32 = b32", "SCALAR_DEF NO_VOP3 REGISTER_SOURCE")
 valu("VOP1", "swap_b32", 0x65, "b32 b32 = b32 b32", "TIED NO_VOP3")
 family("VOP1", "b32 = b32", mov_b32=0x01, not_b32=0x37, bfrev_b32=0x38, ffbh_u32=0x39,
        ffbl_b32=0x3a, ffbh_i32=0x3b)
-family("VOP1", "b32 = b32", "READS_M0 EFFECT", movreld_b32=0x42, movrels_b32=0x43,
-       movrelsd_b32=0x44)
+valu("VOP1", "movreld_b32", 0x42, "b32 = b32", "READS_M0 EFFECT")
+family("VOP1", "b32 = b32", "READS_M0 EFFECT REGISTER_SOURCE", movrels_b32=0x43, movrelsd_b32=0x44)
 family("VOP1", "f32 = b32", cvt_f32_i32=0x05, cvt_f32_u32=0x06, cvt_off_f32_i4=0x0e,
        cvt_f32_ubyte0=0x11, cvt_f32_ubyte1=0x12, cvt_f32_ubyte2=0x13, cvt_f32_ubyte3=0x14)
 family("VOP1", "b32 = f32", cvt_u32_f32=0x07, cvt_i32_f32=0x08, cvt_rpi_i32_f32=0x0c,
