@@ -1,0 +1,9 @@
+libhal = static_library(
+  'tepui_hal',
+  files('hal_cmd.c', 'hal_device.c', 'hal_discover.c', 'hal_memory.c', 'hal_timeline.c'),
+  dependencies : [idep_util, dep_libdrm],
+)
+idep_hal = declare_dependency(
+  link_with : libhal,
+  dependencies : [idep_util, idep_sim, dep_libdrm, dep_dl],
+)
