@@ -67,7 +67,7 @@ add_modifiers(generator *g, mir_instr *instr, const amd_op_info *info)
    static const uint32_t extras[] = {AMD_CLAMP, AMD_OMOD_MUL2, AMD_OMOD_DIV2,
                                      AMD_DPP16, AMD_DPP8,      AMD_SDWA};
    bool packed = info->format == AMD_FORMAT_VOP3P;
-   bool mixed = packed && info->src_types[0] == AMD_TYPE_F32;
+   bool mixed = amd_has_mixed_sources(info);
    uint32_t mods = packed && !mixed ? AMD_PACKED : 0, selects = 0;
 
    for (unsigned i = 0; i < info->num_srcs - (unsigned)amd_op_has(instr->op, AMD_PROP_TIED); i++) {
@@ -172,12 +172,9 @@ add_special_operands(mir_instr *instr, const amd_op_info *info)
       srcs[info->num_srcs - 1] = instr->operands[0];
    if (info->properties & AMD_PROP_LITERAL)
       srcs[info->format == AMD_FORMAT_SOPK ? 0 : info->swapped ? 2 : 1] = mir_const(0x1234, 1);
-   /* LLVM reads v_fma_mix's literals as 16-bit floats, and would make some of them inline. */
-   for (unsigned i = 0;
-        info->format == AMD_FORMAT_VOP3P && info->src_types[0] == AMD_TYPE_F32 && i < 3; i++) {
-      if (srcs[i].value == 0x3c00 || srcs[i].value == 0x3118)
-         srcs[i].value = 0x3f800000;
-   }
+   /* LLVM reads this exponent as a float, and would make some literals inline. */
+   if (instr->op == AMD_OP_V_LDEXP_F16)
+      srcs[1].value &= 0xff;
    if (instr->op == AMD_OP_V_SWAP_B32)
       srcs[0] = instr->operands[1];
    if (instr->op >= AMD_OP_S_WAITCNT_VSCNT && instr->op <= AMD_OP_S_WAITCNT_LGKMCNT)

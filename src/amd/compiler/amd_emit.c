@@ -174,7 +174,7 @@ sources_to_copy(const amd_op_info *info, const mir_operand *srcs)
    unsigned limit = info->properties & AMD_PROP_ONE_SCALAR ? 1 : 2;
    unsigned count = 0, excess = 0;
    mir_operand read[2];
-   bool has_literal = false;
+   bool has_literal = amd_has_mixed_sources(info);
 
    for (unsigned i = info->num_srcs; i--;) {
       mir_operand src = srcs[i];

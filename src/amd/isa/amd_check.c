@@ -76,6 +76,8 @@ check_scalar_sources(const mir_operand *srcs, const amd_op_info *info, unsigned 
          literals += literal;
       }
    }
+   if (literals && amd_has_mixed_sources(info))
+      return "v_fma_mix has a literal";
    if (literals > 1)
       return "it has two literals";
    return count > limit ? "it reads too many scalar values" : NULL;

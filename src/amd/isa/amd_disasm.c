@@ -157,18 +157,13 @@ print_sopp(printer *p, const char *label)
       util_text_printf(p->out, " 0x%x", imm);
 }
 
-static bool
-is_mixed(const printer *p)
-{
-   return p->info->format == AMD_FORMAT_VOP3P && p->info->src_types[0] == AMD_TYPE_F32;
-}
-
 static void
 print_vector_source(printer *p, unsigned index)
 {
    const amd_decoded *instr = p->instr;
    mir_operand src = instr->srcs[index];
-   uint32_t mods = instr->format == AMD_FORMAT_VOP3P && !is_mixed(p) ? 0 : instr->imm[0];
+   uint32_t mods =
+      instr->format == AMD_FORMAT_VOP3P && !amd_has_mixed_sources(p->info) ? 0 : instr->imm[0];
    bool absolute = mods & AMD_ABS(index), negated = mods & AMD_NEG(index);
    bool extends =
       (mods & AMD_SDWA) && index < 2 && (instr->imm[1] & AMD_SDWA_SRC(index, AMD_SEL_SIGN_EXTEND));
@@ -211,8 +206,9 @@ print_half_selects(printer *p)
    unsigned count = p->info->num_srcs;
    if (p->instr->format == AMD_FORMAT_VOP3P) {
       print_source_bits(p, "op_sel", opsel, 0);
-      print_source_bits(p, "op_sel_hi", mods / AMD_OPSEL_HI(0), is_mixed(p) ? 0 : 7);
-      if (!is_mixed(p)) {
+      print_source_bits(p, "op_sel_hi", mods / AMD_OPSEL_HI(0),
+                        amd_has_mixed_sources(p->info) ? 0 : 7);
+      if (!amd_has_mixed_sources(p->info)) {
          print_source_bits(p, "neg_lo", mods, 0);
          print_source_bits(p, "neg_hi", mods / AMD_NEG_HI(0), 0);
       }

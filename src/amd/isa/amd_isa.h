@@ -80,6 +80,15 @@ amd_op_has(unsigned op, uint32_t properties)
    return amd_op_infos[op].properties & properties;
 }
 
+/* v_fma_mix and its kin. We give them no literals: LLVM 19 cuts those to 16 bits, so its tools
+ * would misread the code.
+ */
+static inline bool
+amd_has_mixed_sources(const amd_op_info *info)
+{
+   return info->format == AMD_FORMAT_VOP3P && info->src_types[0] == AMD_TYPE_F32;
+}
+
 /* imm[0] of a vector ALU instruction. A source's index selects its bit; 3 is the definition. */
 #define AMD_NEG(src) (0x1u << (src))
 #define AMD_ABS(src) (0x8u << (src))
