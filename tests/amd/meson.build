@@ -9,3 +9,12 @@ test(
 
 # For test_isa.py.
 executable('random_instructions', 'random_instructions.c', dependencies : idep_amd_isa)
+
+test(
+  'amd_select',
+  executable(
+    'test_amd_select',
+    files('machine_code.c', 'test_select.c'),
+    dependencies : [idep_test, idep_amd_compiler],
+  ),
+)

@@ -209,8 +209,11 @@ amd_emit_valu(amd_selector *s, unsigned op, const mir_operand *srcs, uint32_t mo
    unsigned num_defs = info->num_defs, num_srcs = info->num_srcs;
    mir_operand legal[3];
    for (unsigned i = 0; i < num_srcs; i++) {
-      bool is_const_mask = info->src_types[i] == AMD_TYPE_MASK && srcs[i].kind == MIR_OPERAND_CONST;
-      legal[i] = unlikely(is_const_mask) ? amd_to_sgpr(s, srcs[i]) : srcs[i];
+      legal[i] = srcs[i];
+      if (srcs[i].kind == MIR_OPERAND_CONST &&
+          (info->src_types[i] == AMD_TYPE_MASK ||
+           (amd_has_mixed_sources(info) && is_literal(srcs[i], AMD_TYPE_F32))))
+         legal[i] = amd_to_sgpr(s, srcs[i]);
    }
 
    unsigned excess = sources_to_copy(info, legal);
