@@ -473,6 +473,7 @@ parse_marker(parser *p, const nir_instr *instr)
    case NIR_OP_LOOP:
       expect_phis(p, p->srcs.count);
       nir_begin_loop(p->b, p->srcs.data, p->srcs.count, p->phis.data);
+      nir_set_loop_hint(p->b, instr->aux);
       begin_construct(p, NIR_OP_LOOP, NULL, (nir_block){0});
       add_edge(p, &util_vec_last(&p->open), p->srcs.count);
       break;

@@ -151,7 +151,7 @@ print_attributes(printer *p, const nir_instr *instr)
       util_text_printf(p->out, " %s=%" PRIu64, name,
                        strcmp(name, "align") == 0 ? UINT64_C(1) << (instr->aux & 63) : instr->aux);
    }
-   if (rest[NIR_FIELD_FLAGS])
+   if (rest[NIR_FIELD_FLAGS] && instr->op != NIR_OP_BLOCK) /* a block has the builder's notes */
       util_text_printf(p->out, " flags=%u", rest[NIR_FIELD_FLAGS]);
 }
 

@@ -20,6 +20,12 @@ is_marker(unsigned op)
 }
 
 static bool
+is_loop(unsigned op)
+{
+   return op == NIR_OP_LOOP;
+}
+
+static bool
 is_access(unsigned op)
 {
    return !is_alu(op) && !is_marker(op);
@@ -65,6 +71,9 @@ const nir_syntax_word nir_syntax_words[] = {
    {FLAG("volatile", is_access, NIR_FLAG_VOLATILE)},
    {FLAG("non_uniform", is_access, NIR_FLAG_NON_UNIFORM)},
    {FLAG("may_wrap", is_access, NIR_FLAG_SUM_MAY_WRAP)},
+   {FLAG("sum_may_wrap", is_access, NIR_FLAG_SUM_MAY_WRAP)},
+   {"unroll", is_loop, NIR_FIELD_AUX, UINT8_MAX, NIR_LOOP_UNROLL},
+   {"dont_unroll", is_loop, NIR_FIELD_AUX, UINT8_MAX, NIR_LOOP_DONT_UNROLL},
    {ATOMIC("add", NIR_ATOMIC_ADD)},
    {ATOMIC("imin", NIR_ATOMIC_IMIN)},
    {ATOMIC("umin", NIR_ATOMIC_UMIN)},
