@@ -1,0 +1,6 @@
+sim_client = declare_dependency(
+  sources : files('client.c'),
+  dependencies : [idep_sim, dep_libdrm.partial_dependency(compile_args : true)],
+)
+test('sim_kernel', executable('test_kernel', 'test_kernel.c', dependencies : [idep_test, sim_client]))
+executable('submit', 'submit.c', dependencies : sim_client)

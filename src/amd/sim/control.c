@@ -80,6 +80,13 @@ wait_idle(amdsim_wave *wave, const amdsim_instr *instr)
    amdsim_wait_lgkmcnt(wave, 0);
 }
 
+static void
+wait_dependencies(amdsim_wave *wave, const amdsim_instr *instr)
+{
+   if (sim_bits((uint32_t)instr->immediate, 2, 3) == 0)
+      amdsim_wait_vm_vsrc(wave);
+}
+
 static unsigned
 single_count(const amdsim_wave *wave, const amdsim_instr *instr)
 {
@@ -170,7 +177,7 @@ static const control_op sopp_ops[128] = {
    [0x20] = {"s_inst_prefetch", do_nothing},
    [0x21] = {"s_clause", do_nothing},
    [0x22] = {"s_wait_idle", wait_idle},
-   [0x23] = {"s_waitcnt_depctr", do_nothing},
+   [0x23] = {"s_waitcnt_depctr", wait_dependencies},
    [0x24] = {"s_round_mode", set_round_mode},
    [0x25] = {"s_denorm_mode", set_denormal_mode},
    [0x28] = {"s_ttracedata_imm", do_nothing},

@@ -59,7 +59,7 @@ amdsim_decode_sgprs(amdsim_wave *wave, unsigned code, unsigned dwords)
       return amdsim_constant(0);
 
    unsigned end = code + dwords;
-   bool exists = end <= (dwords > 2 ? REG_VCC : REG_TTMP) || (code == REG_M0 && dwords == 1) ||
+   bool exists = end <= REG_TTMP || (code == REG_M0 && dwords == 1) ||
                  (code >= REG_EXEC && end <= REG_SCALAR_END);
    if (!exists)
       amdsim_fault(wave, "names scalar registers %u to %u, which a shader lacks", code, end - 1);

@@ -107,6 +107,7 @@ read_program(dispatch *d)
    launch->entry = sim_address((low | (uint64_t)high << 32) << 8);
    launch->private_vgprs = (sim_bits(d->rsrc1, 0, 6) + 1) * (wave32 ? 8 : 4);
    launch->vgprs = launch->private_vgprs + (wave32 ? 0 : sim_bits(rsrc3, 0, 4) * 8);
+   launch->spans_two_cus = sim_bits(d->rsrc1, 29, 1);
    launch->lds_size = sim_bits(d->rsrc2, 15, 9) * 512;
 
    if ((d->rsrc1 & RSRC1_REFUSED) || (d->rsrc2 & RSRC2_REFUSED))

@@ -10,6 +10,7 @@ typedef enum ds_form {
    TWO_ADDRESSES,     /* two offsets, in elements */
    TWO_ADDRESSES_64,  /* the same, in units of 64 elements */
    ADDRESS_FROM_LANE, /* M0 plus four times the lane */
+   WHOLE_WAVE,        /* one atomic at the offset alone, with the number of active lanes */
    SWIZZLE,
    PERMUTE,
    BACKWARD_PERMUTE,
@@ -56,6 +57,8 @@ static const ds_op ds_ops[256] = {
    [0x15] = ATOMIC("add_f32", 4, ATOMIC_FADD, ONE_ADDRESS, false),
    [0x55] = ATOMIC("add_rtn_f32", 4, ATOMIC_FADD, ONE_ADDRESS, true),
    [0x34] = ATOMIC("wrap_rtn_b32", 4, ATOMIC_WRAP, ONE_ADDRESS, true),
+   [0x3d] = ATOMIC("consume", 4, ATOMIC_SUB, WHOLE_WAVE, true),
+   [0x3e] = ATOMIC("append", 4, ATOMIC_ADD, WHOLE_WAVE, true),
    [0x2d] = ATOMIC("wrxchg_rtn_b32", 4, ATOMIC_SWAP, ONE_ADDRESS, true),
    [0x2e] = ATOMIC("wrxchg2_rtn_b32", 4, ATOMIC_SWAP, TWO_ADDRESSES, true),
    [0x2f] = ATOMIC("wrxchg2st64_rtn_b32", 4, ATOMIC_SWAP, TWO_ADDRESSES_64, true),
@@ -217,6 +220,23 @@ access_memory(amdsim_wave *wave, const amdsim_instr *instr)
    amdsim_issue_lds(wave, &instr->dst, operation->direction != MEMORY_LOAD);
 }
 
+static void
+count_lanes(amdsim_wave *wave, const amdsim_instr *instr)
+{
+   uint32_t old, lanes = (uint32_t)__builtin_popcountll(amdsim_exec(wave));
+   uint8_t *memory = locate(wave, (uint32_t)instr->immediate, sizeof(old));
+   memcpy(&old, memory, sizeof(old));
+   uint32_t result = (uint32_t)amdsim_atomic_result(&instr->memory, old, lanes, 0);
+   memcpy(memory, &result, sizeof(result));
+
+   amdsim_row row;
+   FOR_LANES (lane)
+      row[lane] = old;
+   for (unsigned half = 0; half < amdsim_halves(wave); half++)
+      amdsim_write_data(wave, instr, half, &row);
+   amdsim_issue_lds(wave, &instr->dst, true);
+}
+
 static unsigned
 swizzle_source(uint32_t pattern, unsigned lane)
 {
@@ -270,6 +290,12 @@ amdsim_decode_ds(amdsim_wave *wave, amdsim_instr *instr)
    instr->execute = op->form >= SWIZZLE ? shuffle : access_memory;
    instr->memory = op->operation;
    instr->immediate = (int32_t)sim_bits(words[0], 0, 16);
+
+   if (op->form == WHOLE_WAVE) {
+      instr->execute = count_lanes;
+      instr->dst = amdsim_vgprs(sim_bits(words[1], 24, 8), 1);
+      return;
+   }
 
    unsigned dwords = DIV_ROUND_UP(op->operation.size, 4), parts = 1 + has_two_addresses(op);
    bool loads = op->operation.direction == MEMORY_LOAD;

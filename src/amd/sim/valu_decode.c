@@ -176,13 +176,13 @@ decode_dpp16(amdsim_wave *wave, amdsim_instr *instr, uint32_t word)
    }
 }
 
+/* LLVM knows no DPP form of comparisons on this chip, but RADV uses it. */
 static void
 decode_second_word(amdsim_wave *wave, amdsim_instr *instr, unsigned kind)
 {
    const valu_op *op = instr->op;
    if (op->execute || (op->flags & (LITERAL_FACTOR | LITERAL_ADDEND)) || instr->dst.dwords == 2 ||
-       instr->src[0].dwords == 2 || (kind == SRC_SDWA && (op->flags & ACCUMULATES)) ||
-       (kind != SRC_SDWA && op->dst == MASK))
+       instr->src[0].dwords == 2 || (kind == SRC_SDWA && (op->flags & ACCUMULATES)))
       amdsim_fault(wave, "has no %s form", kind == SRC_SDWA ? "SDWA" : "DPP");
 
    if (kind == SRC_SDWA) {

@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct vmem_op {
-   const char *name;
+   const char *names[4]; /* in the order of vmem_space's bits */
    uint8_t spaces;
    memory_operation operation;
    bool adds_lane;
@@ -21,17 +21,18 @@ typedef struct vmem_op {
 #define EVERY_SPACE (SPACE_BUFFER | SPACE_GLOBAL | SPACE_SCRATCH)
 
 /* clang-format off */
-#define LOAD(name, size, ...) {"load_" name, EVERY_SPACE, {MEMORY_LOAD, size, __VA_ARGS__}}
-#define STORE(name, size, half) {"store_" name, EVERY_SPACE, {MEMORY_STORE, size, half}}
+#define NAMES(name) {"buffer_" name, "tbuffer_" name, "global_" name, "scratch_" name}
+#define LOAD(name, size, ...) {NAMES("load_" name), EVERY_SPACE, {MEMORY_LOAD, size, __VA_ARGS__}}
+#define STORE(name, size, half) {NAMES("store_" name), EVERY_SPACE, {MEMORY_STORE, size, half}}
 #define FORMATTED(name, direction, components, half) \
-   {name, SPACE_BUFFER | SPACE_TYPED_BUFFER, {direction, components, half, .formatted = true}}
+   {NAMES(name), SPACE_BUFFER | SPACE_TYPED_BUFFER, {direction, components, half, .formatted = true}}
 #define ALL_FORMATTED(opcode, name, direction, half) \
    [opcode] = FORMATTED(name "_x", direction, 1, half), \
    [(opcode) + 1] = FORMATTED(name "_xy", direction, 2, half), \
    [(opcode) + 2] = FORMATTED(name "_xyz", direction, 3, half), \
    [(opcode) + 3] = FORMATTED(name "_xyzw", direction, 4, half)
 #define ATOMIC(name, size, which) \
-   {"atomic_" name, SPACE_BUFFER | SPACE_GLOBAL, {MEMORY_ATOMIC, size, .atomic = (which)}}
+   {NAMES("atomic_" name), SPACE_BUFFER | SPACE_GLOBAL, {MEMORY_ATOMIC, size, .atomic = (which)}}
 #define ATOMICS(opcode, name, which) \
    [opcode] = ATOMIC(name, 4, which), [(opcode) + 0x20] = ATOMIC(name "_x2", 8, which)
 /* clang-format on */
@@ -58,7 +59,7 @@ static const vmem_op vmem_ops[256] = {
    [0x23] = LOAD("sbyte_d16_hi", 1, HIGH_HALF, .sign_extend = true),
    [0x24] = LOAD("short_d16", 2, LOW_HALF),
    [0x25] = LOAD("short_d16_hi", 2, HIGH_HALF),
-   [0x16] = {"load_dword_addtid", SPACE_GLOBAL, {MEMORY_LOAD, 4}, true},
+   [0x16] = {NAMES("load_dword_addtid"), SPACE_GLOBAL, {MEMORY_LOAD, 4}, true},
 
    [0x18] = STORE("byte", 1, WHOLE_REGISTER),
    [0x19] = STORE("byte_d16_hi", 1, HIGH_HALF),
@@ -68,7 +69,7 @@ static const vmem_op vmem_ops[256] = {
    [0x1d] = STORE("dwordx2", 8, WHOLE_REGISTER),
    [0x1e] = STORE("dwordx4", 16, WHOLE_REGISTER),
    [0x1f] = STORE("dwordx3", 12, WHOLE_REGISTER),
-   [0x17] = {"store_dword_addtid", SPACE_GLOBAL, {MEMORY_STORE, 4}, true},
+   [0x17] = {NAMES("store_dword_addtid"), SPACE_GLOBAL, {MEMORY_STORE, 4}, true},
 
    ATOMICS(0x30, "swap", ATOMIC_SWAP),
    ATOMICS(0x31, "cmpswap", ATOMIC_COMPARE_SWAP),
@@ -103,7 +104,7 @@ decode_data(amdsim_wave *wave, amdsim_instr *instr, vmem_fields fields)
       amdsim_unknown_opcode(wave, instr->name, fields.opcode);
 
    const memory_operation *operation = &op->operation;
-   instr->name = op->name;
+   instr->name = op->names[util_log2(fields.space)];
    instr->execute = amdsim_execute_vmem;
    instr->memory = *operation;
    instr->vmem.space = (uint8_t)fields.space;
@@ -152,10 +153,12 @@ void
 amdsim_decode_mubuf(amdsim_wave *wave, amdsim_instr *instr)
 {
    unsigned opcode = sim_bits(instr->words[0], 18, 8);
-   if (opcode == BUFFER_GL0_INV || opcode == BUFFER_GL1_INV)
+   if (opcode == BUFFER_GL0_INV || opcode == BUFFER_GL1_INV) {
+      instr->name = opcode == BUFFER_GL0_INV ? "buffer_gl0_inv" : "buffer_gl1_inv";
       instr->execute = invalidate_cache;
-   else
+   } else {
       decode_buffer(wave, instr, SPACE_BUFFER, opcode);
+   }
 }
 
 void

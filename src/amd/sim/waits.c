@@ -74,6 +74,16 @@ amdsim_wait_lgkmcnt(amdsim_wave *wave, unsigned count)
       memset(wave->in_flight.words, 0, REG_SCALAR_END / 8);
 }
 
+/* An access that has read its sources is in its compute unit's one queue to LDS, where no other
+ * wave of that unit can overtake it.
+ */
+void
+amdsim_wait_vm_vsrc(amdsim_wave *wave)
+{
+   for (unsigned i = 0; !wave->group->launch.spans_two_cus && i < wave->lds_accesses.count; i++)
+      wave->lds_accesses.entries[i].writes_lds = false;
+}
+
 void
 amdsim_check_sgprs(amdsim_wave *wave, unsigned first, unsigned count, const char *verb)
 {

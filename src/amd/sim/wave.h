@@ -78,6 +78,7 @@ typedef struct amdsim_launch {
    sim_pool *pool;
    uint64_t entry, budget;
    unsigned wave_size;
+   bool spans_two_cus;     /* WGP mode */
    unsigned private_vgprs; /* those above are shared by the two halves of a wave64 */
    unsigned vgprs, lds_size;
    uint32_t scratch_size; /* bytes for each wave */
@@ -153,6 +154,7 @@ void amdsim_issue_lds(amdsim_wave *wave, const amdsim_operand *dst, bool writes_
 void amdsim_issue_smem(amdsim_wave *wave, const amdsim_operand *dst);
 void amdsim_wait_vmcnt(amdsim_wave *wave, unsigned count);
 void amdsim_wait_lgkmcnt(amdsim_wave *wave, unsigned count);
+void amdsim_wait_vm_vsrc(amdsim_wave *wave);
 void amdsim_check_operands(amdsim_wave *wave, const amdsim_instr *instr);
 void amdsim_check_sgprs(amdsim_wave *wave, unsigned first, unsigned count, const char *verb);
 void amdsim_check_vgpr(amdsim_wave *wave, unsigned vgpr, uint64_t lanes, const char *verb);
