@@ -248,10 +248,12 @@ describe_shaders(VkPhysicalDevice physical, tvk_properties *properties)
       VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT |
       VK_SUBGROUP_FEATURE_CLUSTERED_BIT | VK_SUBGROUP_FEATURE_QUAD_BIT;
 
-   properties->denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+   properties->denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY;
    properties->roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
    properties->shaderSignedZeroInfNanPreserveFloat16 = true;
    properties->shaderSignedZeroInfNanPreserveFloat32 = true;
+   properties->shaderDenormPreserveFloat16 = true;
+   properties->shaderDenormPreserveFloat32 = true;
    properties->shaderRoundingModeRTEFloat16 = true;
    properties->shaderRoundingModeRTEFloat32 = true;
 

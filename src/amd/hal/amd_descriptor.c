@@ -53,6 +53,10 @@ amd_format_uses(util_format format)
    bool whole_pixels = util_is_power_of_two(util_format_bytes(format));
 
    uint32_t uses = !scaled && whole_pixels ? HAL_FORMAT_COLOR_TARGET : 0;
+   /* The compiler fetches three small channels one by one. */
+   util_format_layout layout = util_format_get_layout(format);
+   if (layout == UTIL_LAYOUT_8_8_8 || layout == UTIL_LAYOUT_16_16_16)
+      uses |= HAL_FORMAT_VERTEX;
    if (buffer_format(format)) {
       uses |= HAL_FORMAT_VERTEX;
       if (!scaled)
