@@ -1,0 +1,77 @@
+"""The Vulkan driver as other programs meet it, and the C client on other routes and drivers."""
+
+import re
+import sys
+import xml.etree.ElementTree as ET
+
+import support
+
+CLIENT = support.BUILD / "tests" / "vulkan" / "test_vulkan"
+LIBRARY = support.BUILD / "src" / "vulkan" / "libvulkan_tepui.so"
+SIMULATED = {"VK_ICD_FILENAMES": str(LIBRARY.with_name("tepui_icd.json")),
+             "TEPUI_SIM": "gfx1030", "TEPUI_CACHE": "0"}
+# For programs that we did not write.
+FOREIGN = {**support.preload_environment(), "ASAN_OPTIONS": "detect_leaks=0:exitcode=99"}
+
+# The client's suites whose expectations hold for any driver.
+PORTABLE_SUITES = ["commands.", "compute.", "descriptor.", "query.", "sync.", "transfer."]
+
+# Prints the names for which the driver itself, with no loader, has no function.
+FIND_MISSING = """
+import ctypes, struct, sys
+lookup = ctypes.CDLL(sys.argv[1]).vk_icdGetInstanceProcAddr
+lookup.restype, lookup.argtypes = ctypes.c_void_p, [ctypes.c_void_p, ctypes.c_char_p]
+create = ctypes.CFUNCTYPE(ctypes.c_int, *[ctypes.c_void_p] * 3)(lookup(None, b"vkCreateInstance"))
+instance = ctypes.c_void_p()
+assert create(struct.pack("I60x", 1), None, ctypes.byref(instance)) == 0
+print(*(name for name in sys.argv[2:] if not lookup(instance, name.encode())))
+"""
+
+
+class DriverTest(support.CommandTest):
+    def run_client_behind_shim(self, suites, env):
+        output = self.tepui("sim", "-t", "gfx1030", "--", CLIENT, *suites,
+                            env={**support.preload_environment(), **env}).stdout
+        for suite in suites:
+            self.assertIn(f"PASS {suite}", output)
+
+    def test_the_client_passes_through_libdrm(self):
+        self.run_client_behind_shim(
+            [*PORTABLE_SUITES, "device.goes_through_libdrm", "device.is_lost"], SIMULATED)
+
+    def test_radv_meets_the_clients_expectations_too(self):
+        self.run_client_behind_shim(PORTABLE_SUITES, support.stock_driver("radeon"))
+
+    def test_every_core_command_has_a_function(self):
+        registry = ET.parse("/usr/share/vulkan/registry/vk.xml")
+        names = [command.get("name") for version in ("1_0", "1_1", "1_2") for command in
+                 registry.findall(f"feature[@name='VK_VERSION_{version}']/require/command")]
+        self.assertEqual(len(names), 178)
+        outcome = self.command(sys.executable, "-c", FIND_MISSING, LIBRARY, *names,
+                               "vkQueueSubmit2", env=FOREIGN)
+        self.assertEqual(outcome.stdout.split(), ["vkQueueSubmit2"])
+
+    def test_only_the_loaders_entry_points_are_exported(self):
+        symbols = self.command("nm", "-D", "--defined-only", "-j", LIBRARY).stdout.split()
+        self.assertEqual([name for name in symbols if not name.startswith("_")],
+                         ["vk_icdGetInstanceProcAddr", "vk_icdGetPhysicalDeviceProcAddr",
+                          "vk_icdNegotiateLoaderICDInterfaceVersion"])
+
+    def test_vulkaninfo_describes_the_device_with_validation_clean(self):
+        outcome = self.command("vulkaninfo", "--show-formats",
+                               env={**SIMULATED, **FOREIGN, **support.VALIDATION_LAYER})
+        self.assertRegex(outcome.stdout, r"deviceName\s+= AMD Navi 21 \(Tepui gfx1030, simulated\)")
+        self.assertRegex(outcome.stdout, r"conformanceVersion\s+= 0\.0\.0\.0")
+        self.assertNotIn("Validation Error", outcome.stdout + outcome.stderr)
+
+    def test_messages_reach_stderr_only_when_asked_for(self):
+        self.assertEqual(self.command(CLIENT, "device.refuses", env=SIMULATED).stderr, "")
+        asked = self.command(CLIENT, "device.refuses",
+                             env={**SIMULATED, "TEPUI_DEBUG": "validate,log"})
+        self.assertIn("tepui: vkCreateImage: images and drawing are not implemented", asked.stderr)
+
+    def test_the_manual_lists_exactly_the_drivers_extensions(self):
+        pattern = r"\bVK_(?:KHR|EXT)_[a-z0-9_]+\b"
+        generator = (support.ROOT / "src" / "vulkan" / "tvk_api.py").read_text()
+        manual = (support.ROOT / "docs" / "vulkan.md").read_text()
+        self.assertEqual(set(re.findall(pattern, manual)), set(re.findall(pattern, generator)))
