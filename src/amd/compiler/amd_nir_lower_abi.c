@@ -7,9 +7,7 @@ bool
 amd_lower_abi(nir_builder *b, const nir_instr *old, const nir_value *src, nir_value *dst)
 {
    const compiler_backend_input *input = b->data;
-   nir_value value = old->op == NIR_OP_VIEW_INDEX && !input->graphics->view_mask
-                        ? nir_imm_int(b, 0, 32)
-                        : nir_lower_system_value(b, old, input->flags & COMPILER_DISPATCH_BASE);
+   nir_value value = nir_lower_system_value(b, old, input->flags & COMPILER_DISPATCH_BASE);
    if (nir_is_none(value))
       return false;
    *dst = value;
