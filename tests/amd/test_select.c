@@ -3,9 +3,9 @@
 #include "compiler/nir/nir_text.h"
 #include "machine_code.h"
 
-/* x, y and z are divergent; a, b and c are uniform. A shader stores with `store_shared %x, ...`. */
+/* x, y and z are divergent; a, b and c are uniform. The second of the two waves is not full. */
 #define PROLOGUE                                                                                   \
-   "workgroup_size 8 4 4\n"                                                                        \
+   "workgroup_size 8 4 3\n"                                                                        \
    "subgroup_size 64\n"                                                                            \
    "shared_size 4096\n"                                                                            \
    "%x = local_id 0\n%y = local_id 1\n%z = local_id 2\n"                                           \
@@ -84,6 +84,15 @@ TEST(select, halves_are_widened_by_fma_mix)
                               "%s = ffma.32 %w, %x, %z\n" STORE("%s"));
    EXPECT_STRING(opcodes(code), "v_fma_mix_f32 ds_write_b32");
    EXPECT_CONTAINS(code, "op_sel:[1,0,0] op_sel_hi:[1,0,0]");
+}
+
+TEST(select, two_halves_are_computed_side_by_side)
+{
+   EXPECT_OPCODES("%p = fmul.32 %y, %z\n%q = ffma.32 %y, %z, %x\n%l = f2f.16 %p\n%h = f2f.16 %q\n"
+                  "%s = pack.32 %l, %h\n" STORE("%s"),
+                  "v_fma_mixlo_f16 v_fma_mixhi_f16 ds_write_b32");
+   EXPECT_OPCODES("%l = f2f.16 %y\n%h = f2f.16 %z\n%s = pack.32 %l, %h\n" STORE("%s"),
+                  "v_cvt_f16_f32 v_cvt_f16_f32_sdwa ds_write_b32");
 }
 
 TEST(select, a_byte_is_read_in_place)

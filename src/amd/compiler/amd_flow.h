@@ -59,6 +59,7 @@ struct amd_flow {
    uint32_t restored_epoch;
    unsigned loop_depth;
    bool reachable;
+   bool has_full_waves;
 };
 
 /* These act on the innermost frame. A constant `initial` is zero. */

@@ -144,39 +144,58 @@ drop_unread_writes(optimizer *o, uint32_t index)
    o->needs_exec[index] = needed;
 }
 
-/* "v_cmp m; exec &= m" is v_cmpx. A break has the two in neighbouring blocks. */
+/* The instruction before the one at `index`, which for a break is in the block before. */
+static mir_instr *
+previous_instr(const optimizer *o, const mir_block *block, uint32_t index)
+{
+   if (!index && block->preds[MIR_LINEAR].count == 1) {
+      block = mir_get_block(o->mir, block->preds[MIR_LINEAR].data[0]);
+      index = block->succs[MIR_LINEAR].count == 1 ? block->instrs.count : 0;
+   }
+   return index ? block->instrs.data[index - 1] : NULL;
+}
+
+static bool
+compare_into_exec(mir_instr *compare, bool invert)
+{
+   unsigned op = invert ? amd_op_infos[compare->op].inverse : compare->op;
+   if (op == AMD_OP_NONE)
+      return false;
+   compare->op = (uint16_t)amd_find_op(AMD_FORMAT_VOPC, amd_op_infos[op].code + 0x10u);
+   compare->num_defs = 0;
+   memmove(compare->operands, compare->operands + 1, compare->num_srcs * sizeof(mir_operand));
+   return true;
+}
+
+/* A mask that is made only to narrow EXEC before a branch is computed there directly. */
 static void
-compare_into_exec(optimizer *o, mir_block *block)
+compute_into_exec(optimizer *o, mir_block *block)
 {
    if (block->instrs.count < 2 || util_vec_last(&block->instrs)->op != AMD_OP_S_CBRANCH_EXECZ)
       return;
    uint32_t index = block->instrs.count - 2;
    mir_instr *narrow = block->instrs.data[index];
-   bool inverts = narrow->op == MASK_OP(o, ANDN2);
-   if ((narrow->op != MASK_OP(o, AND) && !inverts) || !is_flow_write(narrow) ||
-       !is_reg(mir_srcs(narrow)[0], AMD_REG_EXEC) ||
-       !(mir_srcs(narrow)[1].flags & MIR_OPERAND_KILL))
+   if (!is_flow_write(narrow))
       return;
 
-   mir_block *home = block;
-   uint32_t end = index;
-   if (!index && block->preds[MIR_LINEAR].count == 1) {
-      home = mir_get_block(o->mir, block->preds[MIR_LINEAR].data[0]);
-      end = home->succs[MIR_LINEAR].count == 1 ? home->instrs.count : 0;
+   bool copies = narrow->op == MASK_OP(o, MOV), inverts = narrow->op == MASK_OP(o, ANDN2);
+   bool narrows =
+      (inverts || narrow->op == MASK_OP(o, AND)) && is_reg(mir_srcs(narrow)[0], AMD_REG_EXEC);
+   mir_instr *def = previous_instr(o, block, index);
+   if ((!copies && !narrows) || !def || !def->num_defs)
+      return;
+   mir_operand mask = mir_srcs(narrow)[narrows];
+   if (!(mask.flags & MIR_OPERAND_KILL) || def->operands[0].kind != MIR_OPERAND_TEMP ||
+       def->operands[0].value != mask.value || !is_reg(mask, def->operands[0].reg))
+      return;
+
+   amd_format format = amd_op_infos[def->op].format;
+   if (format == AMD_FORMAT_VOPC && compare_into_exec(def, inverts)) {
+      remove_instr(block, index);
+   } else if (format == AMD_FORMAT_SOP2 && copies && def->operands[0].size == mask.size) {
+      def->operands[0] = narrow->operands[0];
+      remove_instr(block, index);
    }
-   mir_instr *compare = end ? home->instrs.data[end - 1] : NULL;
-   if (!compare || amd_op_infos[compare->op].format != AMD_FORMAT_VOPC || compare->num_defs != 1 ||
-       compare->operands[0].value != mir_srcs(narrow)[1].value ||
-       !is_reg(mir_srcs(narrow)[1], compare->operands[0].reg))
-      return;
-
-   unsigned op = inverts ? amd_op_infos[compare->op].inverse : compare->op;
-   if (op == AMD_OP_NONE)
-      return;
-   compare->op = (uint16_t)amd_find_op(AMD_FORMAT_VOPC, amd_op_infos[op].code + 0x10u);
-   compare->num_defs = 0;
-   memmove(compare->operands, compare->operands + 1, compare->num_srcs * sizeof(mir_operand));
-   remove_instr(block, index);
 }
 
 /* A lane mask, from its definition to its latest use, while nothing else has touched VCC. */
@@ -268,7 +287,7 @@ amd_optimize_masks(amd_program *program)
    }
 
    for (uint32_t index = mir->blocks.count; index--;) {
-      compare_into_exec(&o, &mir->blocks.data[index]);
+      compute_into_exec(&o, &mir->blocks.data[index]);
       use_vcc(&mir->blocks.data[index]);
    }
    util_arena_restore(scratch, mark);

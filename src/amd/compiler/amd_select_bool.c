@@ -125,7 +125,6 @@ amd_select_comparison(amd_selector *s, const nir_instr *instr)
    }
 }
 
-/* Whether the mask's bits are known to be zero for the lanes that are inactive now. */
 static bool
 lacks_inactive_lanes(const amd_selector *s, mir_operand mask, unsigned depth)
 {
@@ -150,14 +149,20 @@ lacks_inactive_lanes(const amd_selector *s, mir_operand mask, unsigned depth)
    return amd_op_infos[def->op].format == AMD_FORMAT_VOPC;
 }
 
+bool
+amd_lacks_inactive_lanes(const amd_selector *s, mir_operand mask)
+{
+   return amd_all_lanes_are_active(s) || lacks_inactive_lanes(s, mask, 3);
+}
+
 mir_operand
 amd_get_active_mask(amd_selector *s, nir_value value)
 {
    mir_operand mask = amd_get(s, value);
+   if (amd_lacks_inactive_lanes(s, mask))
+      return mask;
    if (amd_is_imm(mask, UINT32_MAX))
       return amd_to_sgpr(s, amd_exec(s));
-   if (lacks_inactive_lanes(s, mask, 3))
-      return mask;
    return amd_salu(s, AMD_MASK_OP(s, AND), mask, amd_exec(s));
 }
 

@@ -277,6 +277,29 @@ unary(amd_selector *s, unsigned op, amd_source x)
    return amd_valu_sources(s, op, &x, 0);
 }
 
+/* v_fma_mixlo narrows its own result, and can stand for a product too. */
+static bool
+narrow_in_mix(amd_selector *s, const nir_instr *instr, mir_operand *result)
+{
+   nir_value value = instr->src[0];
+   mir_instr *def = mir_look_through(s->mir, s->values[value.id].home, s->mask_epoch);
+   if (is_exact(instr) || is_exact(amd_nir(s, value)) || s->uses[value.id] != 1 || !def ||
+       def->position != value.id || (def->imm[0] & (AMD_OMOD_MASK | AMD_SDWA | AMD_DPP16)))
+      return false;
+
+   mir_operand srcs[3];
+   uint32_t modifiers = def->imm[0];
+   if (def->op == AMD_OP_V_MUL_F32) {
+      srcs[2] = amd_imm(0);
+      modifiers |= AMD_NEG(2);
+   } else if (def->op != AMD_OP_V_FMA_F32 && def->op != AMD_OP_V_FMA_MIX_F32) {
+      return false;
+   }
+   memcpy(srcs, mir_srcs(def), def->num_srcs * sizeof(mir_operand));
+   *result = amd_emit_valu(s, AMD_OP_V_FMA_MIXLO_F16, srcs, modifiers, 0)->operands[0];
+   return true;
+}
+
 static mir_operand
 select_resize(amd_selector *s, const nir_instr *instr)
 {
@@ -286,8 +309,9 @@ select_resize(amd_selector *s, const nir_instr *instr)
    amd_source x = amd_get_float(s, instr->src[0]);
    if (instr->bit_size == 32)
       return unary(s, AMD_OP_V_CVT_F32_F16, x);
+   mir_operand result;
    if (instr->op == NIR_OP_F2F)
-      return unary(s, AMD_OP_V_CVT_F16_F32, x);
+      return narrow_in_mix(s, instr, &result) ? result : unary(s, AMD_OP_V_CVT_F16_F32, x);
    return amd_valu_sources(s, AMD_OP_V_CVT_PKRTZ_F16_F32, (amd_source[]){x, x}, 0);
 }
 

@@ -100,6 +100,9 @@ amd_flow_begin(amd_selector *s)
 {
    s->flow = util_znew(&s->job->scratch, amd_flow, 1);
    s->flow->markers = util_new(&s->job->scratch, struct amd_marker, s->nir->code.instrs.count);
+   const uint32_t *size = s->program->workgroup_size;
+   s->flow->has_full_waves = s->program->stage == SHADER_STAGE_COMPUTE &&
+                             size[0] * size[1] * size[2] % s->program->wave_size == 0;
    find_escapes(s);
    amd_open_scope(s);
    start_block(s);
@@ -413,11 +416,21 @@ restore_lanes(amd_selector *s, const amd_frame *frame)
    }
 }
 
-/* Whether EXEC still has the value that was last restored, so that it need not be saved again. */
-static bool
-exec_is_saved(const amd_selector *s)
+bool
+amd_all_lanes_are_active(const amd_selector *s)
 {
-   return s->flow->restored.kind == MIR_OPERAND_TEMP && s->flow->restored_epoch == s->mask_epoch;
+   const amd_flow *flow = s->flow;
+   return flow->has_full_waves &&
+          (!flow->frames.count || util_vec_last(&flow->frames).stop == AMD_NO_FRAME);
+}
+
+/* Something that holds the value of EXEC already, or else an undefined operand. */
+static mir_operand
+find_saved_exec(const amd_selector *s)
+{
+   if (amd_all_lanes_are_active(s))
+      return mir_const(UINT32_MAX, s->mask_size);
+   return s->flow->restored_epoch == s->mask_epoch ? s->flow->restored : amd_none();
 }
 
 static void
@@ -474,6 +487,8 @@ begin_if(amd_selector *s, const nir_instr *instr)
 {
    const nir_instr *middle = marker_at(s, instr->imm);
    nir_value condition = instr->src[0];
+   mir_operand saved = find_saved_exec(s);
+   bool had_all_lanes = amd_all_lanes_are_active(s);
    amd_frame *frame = push_frame(s, middle->imm, instr->flags & NIR_FLAG_DIVERGENT);
    if (!frame->divergent) {
       branch_unless(s, condition);
@@ -486,11 +501,13 @@ begin_if(amd_selector *s, const nir_instr *instr)
    frame->ignores_exec = is_unreachable(middle);
    if (frame->escapes || frame->ignores_exec)
       frame->mask = amd_salu(s, AMD_MASK_OP(s, ANDN2), exec, mask);
-   else if (exec_is_saved(s))
-      frame->mask = s->flow->restored;
+   else
+      frame->mask = saved;
 
    if (frame->mask.kind == MIR_OPERAND_UNDEF)
       frame->mask = save_and_change_exec(s, MIR_INSTR_EXIT, AMD_MASK_OP(s, AND_SAVEEXEC), mask);
+   else if (had_all_lanes || amd_lacks_inactive_lanes(s, mask))
+      set_exec(s, MIR_INSTR_EXIT, mask);
    else
       change_exec(s, MIR_INSTR_EXIT, AMD_MASK_OP(s, AND), exec, exec, mask);
    skip_if_no_lanes(s);
@@ -533,6 +550,7 @@ static void
 begin_block(amd_selector *s, const nir_instr *instr)
 {
    s->flow->markers[s->current.id].frame = s->flow->frames.count;
+   mir_operand saved = find_saved_exec(s);
    amd_frame *frame = push_frame(s, instr->imm, instr->flags & NIR_FLAG_DIVERGENT);
    if (!frame->divergent)
       return;
@@ -542,7 +560,7 @@ begin_block(amd_selector *s, const nir_instr *instr)
       frame->arrived = util_new(&s->job->scratch, amd_mask_var, 1);
       amd_mask_var_init(s, frame->arrived, mir_const(0, s->mask_size));
    } else {
-      frame->mask = exec_is_saved(s) ? s->flow->restored : amd_to_sgpr(s, amd_exec(s));
+      frame->mask = saved.kind == MIR_OPERAND_UNDEF ? amd_to_sgpr(s, amd_exec(s)) : saved;
       frame->ignores_exec = true;
    }
 }

@@ -432,17 +432,50 @@ amd_select_resize(amd_selector *s, const nir_instr *instr)
    s->values[s->current.id] = (amd_value){.home = result, .zero_extended = !is_signed};
 }
 
+/* Repeats the instruction behind the upper half so that it writes beside the lower one. */
+static bool
+compute_upper_half(amd_selector *s, nir_value high, amd_bytes low, mir_operand *result)
+{
+   mir_instr *def = mir_look_through(s->mir, s->values[high.id].home, s->mask_epoch);
+   if (!def || def->position != high.id || s->uses[high.id] != 1 || s->values[high.id].byte ||
+       low.count != 2 || low.byte || !amd_is_vgpr(low.operand))
+      return false;
+
+   unsigned op = def->op;
+   uint32_t modifiers = def->imm[0], control = def->imm[1];
+   if (op == AMD_OP_V_FMA_MIXLO_F16) {
+      op = AMD_OP_V_FMA_MIXHI_F16;
+   } else if (amd_op_infos[op].def_types[0] == AMD_TYPE_F16 && amd_can_use_sdwa(def)) {
+      modifiers |= AMD_SDWA;
+      control |= AMD_SDWA_DEF(AMD_SEL_WORD1) | AMD_SDWA_PRESERVE;
+   } else {
+      return false;
+   }
+
+   mir_operand operands[5] = { *result = amd_new_vgpr(s, 1)};
+   memcpy(operands + 1, mir_srcs(def), def->num_srcs * sizeof(mir_operand));
+   operands[1 + def->num_srcs] = low.operand;
+   operands[0].flags = operands[1 + def->num_srcs].flags = MIR_OPERAND_TIED;
+   mir_instr *instr = amd_emit(s, op, 1, def->num_srcs + 1, operands);
+   instr->imm[0] = modifiers;
+   instr->imm[1] = control;
+   return true;
+}
+
 void
 amd_select_pack(amd_selector *s, const nir_instr *instr)
 {
    const nir_instr *low = amd_nir(s, instr->src[0]), *high = amd_nir(s, instr->src[1]);
    amd_bytes x = amd_get_bytes(s, instr->src[0], 0), y = amd_get_bytes(s, instr->src[1], 0);
+   mir_operand result;
 
    if (instr->bit_size == 64) {
       amd_define(s, s->current, amd_pair(s, x.operand, y.operand));
    } else if (low->op == NIR_OP_F2F_RTZ && high->op == NIR_OP_F2F_RTZ) {
       amd_source srcs[] = {amd_get_float(s, low->src[0]), amd_get_float(s, high->src[0])};
       amd_define(s, s->current, amd_valu_sources(s, AMD_OP_V_CVT_PKRTZ_F16_F32, srcs, 0));
+   } else if (s->uses[instr->src[0].id] == 1 && compute_upper_half(s, instr->src[1], x, &result)) {
+      amd_define(s, s->current, result);
    } else {
       amd_define_bytes(s, s->current, amd_join_bytes(s, x, y));
    }

@@ -54,6 +54,8 @@ mir_operand amd_resolve(amd_selector *s, amd_source source);
 mir_operand amd_valu_sources(amd_selector *s, unsigned op, const amd_source *srcs,
                              uint32_t modifiers);
 
+bool amd_can_use_sdwa(mir_instr *instr);
+
 static inline bool
 amd_in_vgpr(const amd_selector *s, nir_value value)
 {
@@ -84,6 +86,8 @@ amd_pair(amd_selector *s, mir_operand low, mir_operand high)
 mir_operand amd_half_of(amd_selector *s, mir_operand wide, unsigned half);
 mir_operand amd_add64(amd_selector *s, mir_operand x, mir_operand low, mir_operand high);
 
+/* Whether the mask's bits are known to be zero for the lanes that are inactive now. */
+bool amd_lacks_inactive_lanes(const amd_selector *s, mir_operand mask);
 /* Defines the current boolean as SCC, or as its opposite. */
 void amd_define_from_scc(amd_selector *s, bool invert);
 
@@ -105,6 +109,7 @@ bool amd_select_subgroup(amd_selector *s, const nir_instr *instr);
 void amd_flow_begin(amd_selector *s);
 /* Returns the position of the last instruction that it dealt with. */
 uint32_t amd_select_marker(amd_selector *s, const nir_instr *instr);
+bool amd_all_lanes_are_active(const amd_selector *s);
 /* Whether any lane gets to the end of the shader. */
 bool amd_flow_is_reachable(const amd_selector *s);
 

@@ -277,6 +277,15 @@ can_use_sdwa(const amd_op_info *info, const amd_source *srcs)
    return true;
 }
 
+bool
+amd_can_use_sdwa(mir_instr *instr)
+{
+   amd_source srcs[2];
+   for (unsigned i = 0; i < MIN2(instr->num_srcs, 2); i++)
+      srcs[i] = amd_plain(mir_srcs(instr)[i]);
+   return !(instr->imm[0] & (AMD_DPP16 | AMD_DPP8)) && can_use_sdwa(&amd_op_infos[instr->op], srcs);
+}
+
 mir_operand
 amd_valu_sources(amd_selector *s, unsigned op, const amd_source *srcs, uint32_t modifiers)
 {
