@@ -62,6 +62,54 @@ struct amd_flow {
    bool has_full_waves;
 };
 
+static inline const nir_instr *
+amd_marker_at(const amd_selector *s, uint32_t position)
+{
+   return amd_nir(s, (nir_value){position});
+}
+
+static inline bool
+amd_is_unreachable(const nir_instr *marker)
+{
+   return marker->flags & NIR_FLAG_UNREACHABLE;
+}
+
+static inline amd_frame *
+amd_innermost(amd_selector *s)
+{
+   return &util_vec_last(&s->flow->frames);
+}
+
+static inline bool
+amd_is_live(const amd_selector *s, nir_value value)
+{
+   return s->uses[value.id];
+}
+
+/* The lanes that take an edge: the active ones for which `condition`, if any, holds. */
+typedef struct amd_edge_lanes {
+   nir_value condition;
+   mir_operand mask; /* made when first needed */
+} amd_edge_lanes;
+
+/* amd_select_phis.c */
+
+uint32_t amd_count_phis(const amd_selector *s, uint32_t marker);
+mir_operand amd_get_edge_lanes(amd_selector *s, amd_edge_lanes *lanes);
+/* `condition` is an if's, or NIR_NONE for a block. */
+void amd_create_booleans(amd_selector *s, amd_frame *frame, nir_value condition);
+/* Returns an operand for each phi. Booleans of a divergent frame are merged at once instead. */
+mir_operand *amd_pass_arguments(amd_selector *s, amd_frame *frame, const nir_value *args,
+                                amd_edge_lanes *lanes);
+void amd_join_logical_edges(amd_selector *s, const amd_frame *frame);
+
+/* Gives the loop's phis their first values, and returns the file of each for amd_add_loop_phis. */
+const bool *amd_enter_loop(amd_selector *s, const nir_instr *loop);
+void amd_add_loop_phis(amd_selector *s, const nir_instr *loop, const bool *in_vgprs);
+void amd_close_loop_phis(amd_selector *s, const nir_instr *end);
+
+/* amd_mask_vars.c */
+
 /* These act on the innermost frame. A constant `initial` is zero. */
 void amd_mask_var_init(amd_selector *s, amd_mask_var *var, mir_operand initial);
 void amd_mask_var_add(amd_selector *s, amd_mask_var *var, mir_operand lanes);

@@ -6,12 +6,6 @@
  */
 #include "amd/compiler/amd_flow.h"
 
-static amd_frame *
-innermost(amd_selector *s)
-{
-   return &util_vec_last(&s->flow->frames);
-}
-
 static void
 push_version(amd_selector *s, amd_mask_var *var, mir_operand mask)
 {
@@ -37,7 +31,7 @@ amd_mask_var_init(amd_selector *s, amd_mask_var *var, mir_operand initial)
 {
    *var = (amd_mask_var){
       .owner = s->flow->frames.count - 1,
-      .last_write = innermost(s)->start - 1,
+      .last_write = amd_innermost(s)->start - 1,
       .starts_empty = initial.kind == MIR_OPERAND_CONST,
    };
 
@@ -61,7 +55,7 @@ add_loop_phis(amd_selector *s, amd_mask_var *var)
 {
    amd_frame *frames = s->flow->frames.data;
    uint32_t count = 0;
-   for (uint32_t loop = innermost(s)->loop;
+   for (uint32_t loop = amd_innermost(s)->loop;
         loop != AMD_NO_FRAME && frames[loop].start > var->last_write;
         loop = enclosing_loop(s, loop))
       count++;
@@ -71,7 +65,7 @@ add_loop_phis(amd_selector *s, amd_mask_var *var)
    var->versions.count += count;
 
    mir_instr *inner = NULL;
-   uint32_t loop = innermost(s)->loop;
+   uint32_t loop = amd_innermost(s)->loop;
    for (uint32_t i = 1; i <= count; i++, loop = enclosing_loop(s, loop)) {
       mir_instr *phi = mir_new_instr(s->mir, MIR_OP_PHI, 1, 2);
       mir_operand mask = phi->operands[0] = amd_new_sgpr(s, s->mask_size);
@@ -132,7 +126,7 @@ merge_versions(amd_selector *s, const amd_mask_var *var, const mir_block_vec *pr
 void
 amd_merge_masks(amd_selector *s)
 {
-   const amd_frame *frame = innermost(s);
+   const amd_frame *frame = amd_innermost(s);
    const mir_block_vec *preds = &mir_get_block(s->mir, s->block)->preds[MIR_LINEAR];
    for (uint32_t i = 0; i < frame->changes.count; i++) {
       amd_mask_var *var = frame->changes.data[i].var;
@@ -143,7 +137,7 @@ amd_merge_masks(amd_selector *s)
 void
 amd_rewind_masks(amd_selector *s, mir_block_id block)
 {
-   const amd_frame *frame = innermost(s);
+   const amd_frame *frame = amd_innermost(s);
    for (uint32_t i = 0; i < frame->changes.count; i++) {
       amd_mask_var *var = frame->changes.data[i].var;
       push_version(s, var, version_leaving(var, block));
@@ -153,7 +147,7 @@ amd_rewind_masks(amd_selector *s, mir_block_id block)
 void
 amd_close_loop_masks(amd_selector *s)
 {
-   const amd_frame *loop = innermost(s);
+   const amd_frame *loop = amd_innermost(s);
    uint32_t count = loop->changes.count;
    if (!count)
       return;
@@ -173,7 +167,7 @@ void
 amd_pass_masks_outwards(amd_selector *s)
 {
    uint32_t index = s->flow->frames.count - 1;
-   const amd_frame *frame = innermost(s);
+   const amd_frame *frame = amd_innermost(s);
    for (uint32_t i = 0; i < frame->changes.count; i++) {
       const amd_mask_change *change = &frame->changes.data[i];
       if (change->var->owner < index)

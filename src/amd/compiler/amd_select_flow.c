@@ -55,24 +55,6 @@ find_escapes(amd_selector *s)
    }
 }
 
-static const nir_instr *
-marker_at(const amd_selector *s, uint32_t position)
-{
-   return amd_nir(s, (nir_value){position});
-}
-
-static bool
-is_unreachable(const nir_instr *marker)
-{
-   return marker->flags & NIR_FLAG_UNREACHABLE;
-}
-
-static amd_frame *
-innermost(amd_selector *s)
-{
-   return &util_vec_last(&s->flow->frames);
-}
-
 static void
 start_block(amd_selector *s)
 {
@@ -167,7 +149,7 @@ add_linear_edge(amd_selector *s, amd_frame *frame)
 static void
 skip_if_no_lanes(amd_selector *s)
 {
-   const amd_frame *frame = innermost(s);
+   const amd_frame *frame = amd_innermost(s);
    bool leaves_loop = frame->loop != AMD_NO_FRAME && frame->loop > frame->stop;
    branch(s, AMD_OP_S_CBRANCH_EXECZ)->imm[1] = leaves_loop ? 0 : AMD_BRANCH_OPTIONAL;
    add_linear_edge(s, &s->flow->frames.data[frame->stop]);
@@ -177,7 +159,7 @@ skip_if_no_lanes(amd_selector *s)
 static void
 go_to_stop(amd_selector *s)
 {
-   uint32_t stop = s->flow->frames.count ? innermost(s)->stop : AMD_NO_FRAME;
+   uint32_t stop = s->flow->frames.count ? amd_innermost(s)->stop : AMD_NO_FRAME;
    if (stop == AMD_NO_FRAME) { /* they are in loops that never end */
       branch(s, AMD_OP_S_ENDPGM);
    } else {
@@ -188,16 +170,6 @@ go_to_stop(amd_selector *s)
    s->flow->reachable = false;
 }
 
-static uint32_t
-count_phis(const amd_selector *s, uint32_t marker)
-{
-   uint32_t count = 0;
-   while (marker + 1 + count < s->nir->code.instrs.count &&
-          marker_at(s, marker + 1 + count)->op == NIR_OP_PHI)
-      count++;
-   return count;
-}
-
 static amd_frame *
 push_frame(amd_selector *s, uint32_t end, bool divergent)
 {
@@ -205,9 +177,9 @@ push_frame(amd_selector *s, uint32_t end, bool divergent)
    amd_frame frame = {
       .start = s->current.id,
       .end = end,
-      .num_phis = count_phis(s, end),
-      .stop = flow->frames.count ? innermost(s)->stop : AMD_NO_FRAME,
-      .loop = flow->frames.count ? innermost(s)->loop : AMD_NO_FRAME,
+      .num_phis = amd_count_phis(s, end),
+      .stop = flow->frames.count ? amd_innermost(s)->stop : AMD_NO_FRAME,
+      .loop = flow->frames.count ? amd_innermost(s)->loop : AMD_NO_FRAME,
       .divergent = divergent,
       .escapes = flow->markers[s->current.id].escapes,
       .first = s->block,
@@ -216,7 +188,7 @@ push_frame(amd_selector *s, uint32_t end, bool divergent)
       frame.stop = flow->frames.count;
    util_vec_push(&s->job->scratch, &flow->frames, frame);
    amd_open_scope(s);
-   return innermost(s);
+   return amd_innermost(s);
 }
 
 static void
@@ -225,94 +197,6 @@ pop_frame(amd_selector *s)
    amd_pass_masks_outwards(s);
    amd_close_scope(s);
    s->flow->frames.count--;
-}
-
-static nir_value
-phi_of(const amd_frame *frame, uint32_t index)
-{
-   return (nir_value){frame->end + 1 + index};
-}
-
-static bool
-is_live(const amd_selector *s, nir_value value)
-{
-   return s->uses[value.id];
-}
-
-/* Whether the phi's mask has to be put together from the lanes of each edge. */
-static bool
-merges_lanes(const amd_selector *s, const amd_frame *frame, uint32_t index)
-{
-   nir_value phi = phi_of(frame, index);
-   return frame->divergent && is_live(s, phi) && amd_nir(s, phi)->bit_size == 1;
-}
-
-static bool
-is_false(const amd_selector *s, nir_value value)
-{
-   return amd_is_const_equal(s, value, 0) || amd_nir(s, value)->op == NIR_OP_UNDEF;
-}
-
-static mir_operand
-get_argument(amd_selector *s, nir_value value)
-{
-   const nir_instr *instr = amd_nir(s, value);
-   if (instr->op == NIR_OP_UNDEF)
-      return mir_undef(instr->bit_size == 1 ? s->mask_size : instr->bit_size == 64 ? 2 : 1);
-   return amd_get(s, value);
-}
-
-/* The lanes that take an edge: the active ones for which `condition`, if any, holds. */
-typedef struct edge_lanes {
-   nir_value condition;
-   mir_operand mask; /* made when first needed */
-} edge_lanes;
-
-static mir_operand
-get_lanes(amd_selector *s, edge_lanes *lanes)
-{
-   if (nir_is_none(lanes->condition))
-      return amd_exec(s);
-   if (lanes->mask.kind == MIR_OPERAND_UNDEF)
-      lanes->mask = amd_get_active_mask(s, lanes->condition);
-   return lanes->mask;
-}
-
-static void
-merge_boolean(amd_selector *s, amd_mask_var *var, nir_value value, edge_lanes *lanes)
-{
-   if (is_false(s, value))
-      return;
-
-   mir_operand bits;
-   if (amd_is_const(s, value) || nir_same(value, lanes->condition))
-      bits = get_lanes(s, lanes);
-   else if (nir_is_none(lanes->condition))
-      bits = amd_get_active_mask(s, value);
-   else
-      bits = amd_salu(s, AMD_MASK_OP(s, AND), get_lanes(s, lanes), amd_get(s, value));
-   amd_mask_var_add(s, var, bits);
-}
-
-/* An else's boolean that is known before the `if` is merged there, so the arm can stay empty. */
-static bool
-is_known_before(const amd_selector *s, const amd_frame *frame, nir_value value)
-{
-   return value.id < frame->start || amd_is_const(s, value) || is_false(s, value);
-}
-
-static mir_operand *
-pass_arguments(amd_selector *s, amd_frame *frame, const nir_value *args, edge_lanes *lanes)
-{
-   bool ends_else = marker_at(s, s->current.id)->op == NIR_OP_END_IF;
-   mir_operand *operands = util_new(&s->job->scratch, mir_operand, frame->num_phis);
-   for (uint32_t i = 0; i < frame->num_phis; i++) {
-      if (!merges_lanes(s, frame, i))
-         operands[i] = is_live(s, phi_of(frame, i)) ? get_argument(s, args[i]) : amd_none();
-      else if (!ends_else || !is_known_before(s, frame, args[i]))
-         merge_boolean(s, &frame->booleans[i], args[i], lanes);
-   }
-   return operands;
 }
 
 static void
@@ -326,7 +210,7 @@ fall_into(amd_selector *s, amd_frame *frame, const nir_instr *marker)
 {
    if (!s->flow->reachable)
       return;
-   mir_operand *args = pass_arguments(s, frame, nir_srcs(s->nir, marker), &(edge_lanes){0});
+   mir_operand *args = amd_pass_arguments(s, frame, nir_srcs(s->nir, marker), &(amd_edge_lanes){0});
    add_logical_edge(s, frame, args);
    add_linear_edge(s, frame);
 }
@@ -346,60 +230,6 @@ join_linear_edges(amd_selector *s, amd_frame *frame)
    s->mask_epoch++;
    amd_merge_masks(s);
    return true;
-}
-
-static mir_instr *
-add_phi(amd_selector *s, nir_value value, bool in_vgprs, uint32_t num_srcs)
-{
-   unsigned bits = amd_nir(s, value)->bit_size;
-   unsigned size = bits == 1 ? s->mask_size : bits == 64 ? 2 : 1;
-   mir_instr *phi = mir_new_instr(s->mir, MIR_OP_PHI, 1, num_srcs);
-   phi->flags = MIR_INSTR_PURE;
-   phi->position = value.id;
-   phi->operands[0] = in_vgprs && bits != 1 ? amd_new_vgpr(s, size) : amd_new_sgpr(s, size);
-   mir_append(s->mir, s->block, phi);
-   amd_define(s, value, phi->operands[0]);
-   return phi;
-}
-
-static void
-define_as_argument(amd_selector *s, nir_value phi, mir_operand arg)
-{
-   amd_define(s, phi, arg.kind == MIR_OPERAND_UNDEF ? mir_const(0, arg.size) : arg);
-}
-
-/* In a uniform frame the logical and the linear edges are the same, so a phi can be in SGPRs. */
-static void
-merge_value(amd_selector *s, const amd_frame *frame, uint32_t index)
-{
-   nir_value value = phi_of(frame, index);
-   const amd_arrival *arrivals = frame->arrivals.data;
-   uint32_t count = frame->arrivals.count;
-   if (count == 1 && !frame->divergent) {
-      define_as_argument(s, value, arrivals[0].args[index]);
-      return;
-   }
-
-   bool in_vgprs = frame->divergent;
-   for (uint32_t i = 0; i < count; i++)
-      in_vgprs |= amd_is_vgpr(arrivals[i].args[index]);
-   mir_instr *phi = add_phi(s, value, in_vgprs, count);
-   for (uint32_t i = 0; i < count; i++)
-      mir_srcs(phi)[i] = arrivals[i].args[index];
-}
-
-static void
-join_logical_edges(amd_selector *s, const amd_frame *frame)
-{
-   for (uint32_t i = 0; i < frame->arrivals.count; i++)
-      mir_add_edge(s->mir, MIR_LOGICAL, frame->arrivals.data[i].from, s->block);
-
-   for (uint32_t i = 0; i < frame->num_phis; i++) {
-      if (merges_lanes(s, frame, i))
-         amd_define(s, phi_of(frame, i), amd_mask_var_read(&frame->booleans[i]));
-      else if (is_live(s, phi_of(frame, i)))
-         merge_value(s, frame, i);
-   }
 }
 
 static void
@@ -436,13 +266,13 @@ find_saved_exec(const amd_selector *s)
 static void
 end_frame(amd_selector *s, const nir_instr *marker)
 {
-   amd_frame *frame = innermost(s);
+   amd_frame *frame = amd_innermost(s);
    fall_into(s, frame, marker);
    bool wave_arrives = join_linear_edges(s, frame);
    bool lanes_arrive = frame->arrivals.count;
    bool may_be_empty = frame->divergent && frame->escapes;
    if (lanes_arrive) {
-      join_logical_edges(s, frame);
+      amd_join_logical_edges(s, frame);
       restore_lanes(s, frame);
    }
    pop_frame(s);
@@ -455,37 +285,10 @@ end_frame(amd_selector *s, const nir_instr *marker)
    }
 }
 
-static mir_operand
-else_boolean(amd_selector *s, const amd_frame *frame, nir_value condition, uint32_t index)
-{
-   const nir_instr *end = marker_at(s, frame->end);
-   if (is_unreachable(end))
-      return mir_const(0, s->mask_size);
-
-   nir_value value = nir_srcs(s->nir, end)[index];
-   if (!is_known_before(s, frame, value) || is_false(s, value) || nir_same(value, condition))
-      return mir_const(0, s->mask_size);
-   return amd_salu(s, AMD_MASK_OP(s, ANDN2), amd_get(s, value), amd_get(s, condition));
-}
-
-/* `condition` is an if's, or NIR_NONE for a block. */
-static void
-create_booleans(amd_selector *s, amd_frame *frame, nir_value condition)
-{
-   frame->booleans = util_new(&s->job->scratch, amd_mask_var, frame->num_phis);
-   for (uint32_t i = 0; i < frame->num_phis; i++) {
-      if (!merges_lanes(s, frame, i))
-         continue;
-      mir_operand initial =
-         nir_is_none(condition) ? mir_const(0, s->mask_size) : else_boolean(s, frame, condition, i);
-      amd_mask_var_init(s, &frame->booleans[i], initial);
-   }
-}
-
 static void
 begin_if(amd_selector *s, const nir_instr *instr)
 {
-   const nir_instr *middle = marker_at(s, instr->imm);
+   const nir_instr *middle = amd_marker_at(s, instr->imm);
    nir_value condition = instr->src[0];
    mir_operand saved = find_saved_exec(s);
    bool had_all_lanes = amd_all_lanes_are_active(s);
@@ -496,9 +299,9 @@ begin_if(amd_selector *s, const nir_instr *instr)
       return;
    }
 
-   create_booleans(s, frame, condition);
+   amd_create_booleans(s, frame, condition);
    mir_operand mask = amd_get(s, condition), exec = amd_exec(s);
-   frame->ignores_exec = is_unreachable(middle);
+   frame->ignores_exec = amd_is_unreachable(middle);
    if (frame->escapes || frame->ignores_exec)
       frame->mask = amd_salu(s, AMD_MASK_OP(s, ANDN2), exec, mask);
    else
@@ -517,7 +320,7 @@ begin_if(amd_selector *s, const nir_instr *instr)
 static void
 begin_else(amd_selector *s, const nir_instr *instr)
 {
-   amd_frame *frame = innermost(s);
+   amd_frame *frame = amd_innermost(s);
    fall_into(s, frame, instr);
    amd_close_scope(s);
    amd_open_scope(s);
@@ -541,7 +344,7 @@ begin_else(amd_selector *s, const nir_instr *instr)
       unsigned op = AMD_MASK_OP(s, ANDN2_SAVEEXEC);
       frame->mask = save_and_change_exec(s, MIR_INSTR_EXIT, op, frame->mask);
    }
-   frame->ignores_exec = restores || is_unreachable(marker_at(s, frame->end));
+   frame->ignores_exec = restores || amd_is_unreachable(amd_marker_at(s, frame->end));
    skip_if_no_lanes(s);
    start_block_after(s, frame->first, s->block);
 }
@@ -555,7 +358,7 @@ begin_block(amd_selector *s, const nir_instr *instr)
    if (!frame->divergent)
       return;
 
-   create_booleans(s, frame, NIR_NONE);
+   amd_create_booleans(s, frame, NIR_NONE);
    if (frame->escapes) {
       frame->arrived = util_new(&s->job->scratch, amd_mask_var, 1);
       amd_mask_var_init(s, frame->arrived, mir_const(0, s->mask_size));
@@ -599,17 +402,17 @@ select_break(amd_selector *s, const nir_instr *instr)
    const nir_value *srcs = nir_srcs(s->nir, instr);
    uint32_t index = s->flow->markers[instr->imm].frame;
    amd_frame *target = &s->flow->frames.data[index];
-   edge_lanes lanes = {amd_is_const_equal(s, srcs[0], 1) ? NIR_NONE : srcs[0]};
-   mir_operand *args = pass_arguments(s, target, srcs + 1, &lanes);
+   amd_edge_lanes lanes = {amd_is_const_equal(s, srcs[0], 1) ? NIR_NONE : srcs[0]};
+   mir_operand *args = amd_pass_arguments(s, target, srcs + 1, &lanes);
 
    if (!(instr->flags & NIR_FLAG_DIVERGENT) ||
-       (innermost(s)->stop == index && !amd_is_divergent(s, srcs[0]))) {
+       (amd_innermost(s)->stop == index && !amd_is_divergent(s, srcs[0]))) {
       jump(s, target, lanes.condition, args);
       return;
    }
 
    if (target->arrived)
-      amd_mask_var_add(s, target->arrived, get_lanes(s, &lanes));
+      amd_mask_var_add(s, target->arrived, amd_get_edge_lanes(s, &lanes));
    if (nir_is_none(lanes.condition)) {
       add_logical_edge(s, target, args);
       go_to_stop(s);
@@ -619,56 +422,11 @@ select_break(amd_selector *s, const nir_instr *instr)
    }
 }
 
-/* A guess at whether a uniform value that has not been selected yet will be in VGPRs. */
-static bool
-expects_vgprs(const amd_selector *s, nir_value value, unsigned depth)
-{
-   const nir_instr *instr = amd_nir(s, value);
-   if (instr->op == NIR_OP_F2I || instr->op == NIR_OP_F2U || !depth)
-      return false;
-   if (instr->op == NIR_OP_SELECT)
-      return expects_vgprs(s, instr->src[1], depth - 1) ||
-             expects_vgprs(s, instr->src[2], depth - 1);
-   if (instr->op != NIR_OP_PHI)
-      return nir_op_has(instr->op, NIR_PROP_FLOAT);
-
-   const nir_instr *marker = marker_at(s, nir_phi_marker(instr, value.id));
-   if (marker->op != NIR_OP_END_IF)
-      return false;
-   const nir_instr *middle = marker_at(s, marker_at(s, marker->imm)->imm);
-   return (middle->num_srcs && expects_vgprs(s, nir_srcs(s->nir, middle)[instr->imm], depth - 1)) ||
-          (marker->num_srcs && expects_vgprs(s, nir_srcs(s->nir, marker)[instr->imm], depth - 1));
-}
-
-static mir_operand
-get_loop_argument(amd_selector *s, nir_value value, bool in_vgprs)
-{
-   mir_operand arg = get_argument(s, value);
-   return amd_is_vgpr(arg) && !in_vgprs ? amd_to_sgpr(s, arg) : arg;
-}
-
 static void
 begin_loop(amd_selector *s, const nir_instr *instr)
 {
-   const nir_instr *end = marker_at(s, instr->imm);
-   const nir_value *args = nir_srcs(s->nir, instr);
-   nir_value first_phi = nir_nth(s->current, 1);
-   uint32_t count = count_phis(s, s->current.id);
-   bool repeats = !is_unreachable(end);
-   bool *in_vgprs = util_new(&s->job->scratch, bool, count);
-
-   for (uint32_t i = 0; i < count; i++) {
-      nir_value phi = nir_nth(first_phi, i);
-      if (!is_live(s, phi))
-         continue;
-      in_vgprs[i] =
-         !repeats || amd_is_divergent(s, phi) || expects_vgprs(s, nir_srcs(s->nir, end)[i], 4);
-      if (repeats)
-         amd_define(s, phi, get_loop_argument(s, args[i], in_vgprs[i]));
-      else
-         define_as_argument(s, phi, get_argument(s, args[i]));
-   }
-
+   bool repeats = !amd_is_unreachable(amd_marker_at(s, instr->imm));
+   const bool *in_vgprs = amd_enter_loop(s, instr);
    amd_frame *frame = push_frame(s, instr->imm, false);
    if (!repeats)
       return;
@@ -679,28 +437,15 @@ begin_loop(amd_selector *s, const nir_instr *instr)
    mir_get_block(s->mir, s->block)->flags |= MIR_BLOCK_LOOP_HEADER;
    frame->first = s->block;
    frame->loop = s->flow->frames.count - 1;
-   for (uint32_t i = 0; i < count; i++) {
-      nir_value phi = nir_nth(first_phi, i);
-      mir_operand initial = s->values[phi.id].home;
-      if (is_live(s, phi))
-         mir_srcs(add_phi(s, phi, in_vgprs[i], 2))[0] = initial;
-   }
+   amd_add_loop_phis(s, instr, in_vgprs);
 }
 
 static void
 end_loop(amd_selector *s, const nir_instr *instr)
 {
-   const amd_frame *frame = innermost(s);
-   if (!is_unreachable(instr)) {
-      const nir_value *args = nir_srcs(s->nir, instr);
-      for (uint32_t i = 0; i < instr->num_srcs; i++) {
-         nir_value phi = {frame->start + 1 + i};
-         if (!is_live(s, phi))
-            continue;
-         mir_operand home = s->values[phi.id].home;
-         mir_operand arg = get_loop_argument(s, args[i], amd_is_vgpr(home));
-         mir_srcs(s->mir->temps.data[home.value].def)[1] = arg;
-      }
+   const amd_frame *frame = amd_innermost(s);
+   if (!amd_is_unreachable(instr)) {
+      amd_close_loop_phis(s, instr);
       amd_close_loop_masks(s);
       mir_add_edge(s->mir, MIR_LOGICAL, s->block, frame->first);
       mir_add_edge(s->mir, MIR_LINEAR, s->block, frame->first);
@@ -713,11 +458,11 @@ end_loop(amd_selector *s, const nir_instr *instr)
 uint32_t
 amd_select_marker(amd_selector *s, const nir_instr *instr)
 {
-   bool is_dead = !is_live(s, s->current);
+   bool is_dead = !amd_is_live(s, s->current);
    switch (instr->op) {
    case NIR_OP_IF:
       if (is_dead)
-         return marker_at(s, instr->imm)->imm;
+         return amd_marker_at(s, instr->imm)->imm;
       begin_if(s, instr);
       break;
    case NIR_OP_BLOCK:
