@@ -8,6 +8,10 @@
 #include "util/file.h"
 #include "util/text.h"
 
+#define MIN_STACK_SIZE ((size_t)32 << 20)
+#define MAX_STACK_SIZE ((size_t)512 << 20)
+#define STACK_PER_SOURCE_BYTE 512
+
 typedef struct glsl_compiler {
    util_job *job;
    const glsl_request *request;
@@ -175,6 +179,33 @@ prepare_source(util_job *job, const glsl_source *source)
    return (glslang_bridge_file){source->name, padded, source->lines_before + size};
 }
 
+static void *
+call_glslang(void *input)
+{
+   glslang_bridge_compile(input);
+   return NULL;
+}
+
+/* glslang recurses once for each operator of a long expression, which takes as little as two bytes
+ * of source. It gets a thread with a stack to match, whatever the caller's is.
+ */
+static void
+run_on_deep_stack(glslang_bridge_input *input)
+{
+   size_t size = MIN_STACK_SIZE;
+   for (uint32_t i = 0; i < input->num_files; i++)
+      size = MIN2(size + input->files[i].size * STACK_PER_SOURCE_BYTE, MAX_STACK_SIZE);
+
+   pthread_attr_t attributes;
+   pthread_t thread;
+   if (pthread_attr_init(&attributes) != 0)
+      return;
+   if (pthread_attr_setstacksize(&attributes, size) == 0 &&
+       pthread_create(&thread, &attributes, call_glslang, input) == 0)
+      pthread_join(thread, NULL);
+   pthread_attr_destroy(&attributes);
+}
+
 const uint32_t *
 glsl_compile(util_job *job, const glsl_request *request, size_t *num_words)
 {
@@ -196,7 +227,7 @@ glsl_compile(util_job *job, const glsl_request *request, size_t *num_words)
       .fail = on_failure,
       .data = &c,
    };
-   glslang_bridge_compile(&input);
+   run_on_deep_stack(&input);
    if (!c.succeeded)
       util_job_fail(job, c.error.kind, "%s", c.error.message);
 
