@@ -1,6 +1,12 @@
 /* `tepui run`: one verdict for each script. */
+#include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "tools/cli.h"
 #include "tools/locate.h"
@@ -23,9 +29,10 @@ use_our_driver(const char *target)
    /* Loaders know one name or the other. Mesa's device selection layer would have nothing to
     * choose between, yet would ask the display server.
     */
-   if (setenv("VK_DRIVER_FILES", manifest, true) || setenv("VK_ICD_FILENAMES", manifest, true) ||
-       setenv("NODEVICE_SELECT", "1", true) || setenv("TEPUI_SIM", target, true))
-      return cli_fail("out of memory");
+   cli_set_variable("VK_DRIVER_FILES", manifest);
+   cli_set_variable("VK_ICD_FILENAMES", manifest);
+   cli_set_variable("NODEVICE_SELECT", "1");
+   cli_set_variable("TEPUI_SIM", target);
    return CLI_SUCCESS;
 }
 
@@ -37,34 +44,86 @@ print_on_line(const char *text)
       putchar((unsigned char)*text < ' ' ? ' ' : *text);
 }
 
-static cli_status
-run_files(char **paths, int count, bool verbose)
+static void
+print_verdict(runner_verdict verdict, const char *path, const char *reason)
 {
-   static const char *const words[] = {
-      [RUNNER_PASS] = "PASS ", [RUNNER_FAIL] = "FAIL ", [RUNNER_SKIP] = "SKIP "};
+   fputs(verdict == RUNNER_PASS ? "PASS " : verdict == RUNNER_FAIL ? "FAIL " : "SKIP ", stdout);
+   print_on_line(path);
+   if (verdict != RUNNER_PASS) {
+      fputs(": ", stdout);
+      print_on_line(reason);
+   }
+   putchar('\n');
+   fflush(stdout);
+}
 
-   runner state = {.job = util_job_create(), .verbose = verbose};
+typedef struct batch {
+   char **paths; /* those still to run; NULL ends them */
+   bool verbose;
+   bool failed;
+} batch;
+
+static cli_status
+run_here(volatile batch *b)
+{
+   runner state = {.job = util_job_create(), .context = cli_context(), .verbose = b->verbose};
    if (!state.job)
       return cli_fail("out of memory");
 
-   cli_status status = CLI_SUCCESS;
-   for (int i = 0; i < count; i++) {
+   for (; *b->paths; b->paths++) {
       const char *reason;
-      runner_verdict verdict = runner_run(&state, paths[i], &reason);
-      if (verdict == RUNNER_FAIL)
-         status = CLI_FAILURE;
-
-      fputs(words[verdict], stdout);
-      print_on_line(paths[i]);
-      if (verdict != RUNNER_PASS) {
-         fputs(": ", stdout);
-         print_on_line(reason);
-      }
-      putchar('\n');
-      fflush(stdout);
+      runner_verdict verdict = runner_run(&state, *b->paths, &reason);
+      b->failed |= verdict == RUNNER_FAIL;
+      print_verdict(verdict, *b->paths, reason);
    }
    runner_finish(&state);
    util_job_destroy(state.job);
+   return b->failed ? CLI_FAILURE : CLI_SUCCESS;
+}
+
+/* Vulkan lets a driver crash on a faulty script. A child process does the work, and shares `b`, so
+ * that another can go on from the next script.
+ */
+static cli_status
+run_in_children(volatile batch *b)
+{
+   signal(SIGCHLD, SIG_DFL);
+   while (*b->paths) {
+      pid_t child = fork();
+      if (child == 0) {
+         prctl(PR_SET_PDEATHSIG, SIGKILL);
+         return run_here(b);
+      }
+      int status;
+      if (child < 0 || waitpid(child, &status, 0) < 0)
+         return cli_fail("cannot start a process: %s", strerror(errno));
+      if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE)
+         return CLI_FAILURE;
+      b->failed |= status != 0;
+
+      char reason[128];
+      snprintf(reason, sizeof(reason), "the process died: %s",
+               WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exited early");
+      if (*b->paths) {
+         b->failed = true;
+         print_verdict(RUNNER_FAIL, *b->paths++, reason);
+      } else if (WIFSIGNALED(status)) {
+         cli_fail("after the last script, %s", reason);
+      }
+   }
+   return b->failed ? CLI_FAILURE : CLI_SUCCESS;
+}
+
+/* A single script runs in this process, where a debugger finds it. */
+static cli_status
+run_files(char **paths, bool verbose)
+{
+   batch *b = mmap(NULL, sizeof(*b), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+   if (b == MAP_FAILED)
+      return cli_fail("out of memory");
+   *b = (batch){paths, verbose};
+   cli_status status = paths[1] ? run_in_children(b) : run_here(b);
+   munmap(b, sizeof(*b));
    return status;
 }
 
@@ -89,11 +148,18 @@ run(int argc, char **argv)
    }
 
    if (use_system == (target != NULL))
-      return cli_usage_error(command, "give either -t or --system");
+      cli_usage_error(command, "give either -t or --system");
+   if (target)
+      cli_find_target(command, target);
    if (optind == argc)
-      return cli_usage_error(command, "name a script to run");
-   cli_status status = target ? use_our_driver(target) : CLI_SUCCESS;
-   return status == CLI_SUCCESS ? run_files(argv + optind, argc - optind, verbose) : status;
+      cli_usage_error(command, "name a script to run");
+   if (target && use_our_driver(target) != CLI_SUCCESS)
+      return CLI_FAILURE;
+
+   /* A VkResult cannot say why our driver refused a shader, but its log does. */
+   if (getenv("TEPUI_SIM"))
+      cli_append_to_variable("TEPUI_DEBUG", ',', "log");
+   return run_files(argv + optind, verbose);
 }
 
 const cli_command cli_run_command = {

@@ -1,27 +1,10 @@
 /* `tepui sim`: becomes another program, with the DRM shim preloaded. */
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "tools/cli.h"
 #include "tools/locate.h"
-
-/* What is there stays first: a sanitizer's runtime insists on that place in LD_PRELOAD. */
-static bool
-append_to_variable(const char *name, const char *path)
-{
-   const char *old = getenv(name);
-   if (!old || !*old)
-      return setenv(name, path, true) == 0;
-
-   char *joined;
-   if (asprintf(&joined, "%s:%s", old, path) < 0)
-      return false;
-   bool set = setenv(name, joined, true) == 0;
-   free(joined);
-   return set;
-}
 
 static cli_status
 prepare_environment(const char *target)
@@ -34,9 +17,11 @@ prepare_environment(const char *target)
 
    bool drivers_chosen = getenv("VK_DRIVER_FILES") || getenv("VK_ICD_FILENAMES");
    bool add_driver = !drivers_chosen && locate_vulkan_manifest(manifest);
-   if (setenv("TEPUI_SIM", target, true) != 0 || !append_to_variable("LD_PRELOAD", shim) ||
-       (add_driver && !append_to_variable("VK_ADD_DRIVER_FILES", manifest)))
-      return cli_fail("out of memory");
+   if (add_driver)
+      cli_append_to_variable("VK_ADD_DRIVER_FILES", ':', manifest);
+   /* Last, because a sanitizer's runtime insists on the first place. */
+   cli_append_to_variable("LD_PRELOAD", ':', shim);
+   cli_set_variable("TEPUI_SIM", target);
    return CLI_SUCCESS;
 }
 
@@ -53,10 +38,9 @@ sim(int argc, char **argv)
    while (cli_next_option(command, argc, argv, "+:ht:", options) != -1)
       target = optarg;
 
-   if (!target)
-      return cli_usage_error(command, "name a target with -t");
+   cli_find_target(command, target);
    if (optind == argc)
-      return cli_usage_error(command, "name a command to run");
+      cli_usage_error(command, "name a command to run");
    cli_status status = prepare_environment(target);
    if (status != CLI_SUCCESS)
       return status;

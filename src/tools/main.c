@@ -4,8 +4,8 @@
 #include "tools/cli.h"
 
 static const cli_command *const commands[] = {
-   &cli_run_command,
-   &cli_sim_command,
+   &cli_targets_command, &cli_compile_command, &cli_disasm_command,
+   &cli_stats_command,   &cli_run_command,     &cli_sim_command,
 };
 
 static void
@@ -31,12 +31,12 @@ main(int argc, char **argv)
       return cli_finish(CLI_SUCCESS);
    }
    if (!strcmp(argv[1], "--version")) {
-      puts("tepui " TEPUI_VERSION);
+      printf("tepui %s\n", tepui_version());
       return cli_finish(CLI_SUCCESS);
    }
    for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
       if (!strcmp(argv[1], commands[i]->name))
-         return cli_finish(commands[i]->run(argc - 1, argv + 1));
+         return cli_run(commands[i], argc - 1, argv + 1);
    }
    cli_fail("unknown command '%s'", argv[1]);
    print_overview(stderr);

@@ -40,7 +40,8 @@ run_script(util_job *job, void *data)
       util_job_fail(job, UTIL_ERROR_UNSUPPORTED, "line %u: 'tepui run' cannot draw",
                     session->script->first_drawing_line);
    }
-   session->compute_spirv = run_build_spirv(job, session->script, SHADER_STAGE_COMPUTE);
+   session->compute_spirv =
+      run_build_spirv(job, a->runner->context, session->script, SHADER_STAGE_COMPUTE);
    check_entry_points(session);
 
    if (!gpu->instance) {

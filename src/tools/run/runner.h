@@ -1,6 +1,7 @@
 /* Runs scripts one after another, each on a logical device of its own. */
 #pragma once
 
+#include "tepui/tepui.h"
 #include "tools/run/device.h"
 
 typedef enum runner_verdict {
@@ -11,6 +12,7 @@ typedef enum runner_verdict {
 
 typedef struct runner {
    util_job *job;
+   tepui_context *context; /* for GLSL */
    bool verbose;
    run_gpu gpu; /* opened by the first script that needs it */
 } runner;

@@ -5,8 +5,7 @@
 
 #include <spirv-tools/libspirv.h>
 #include <spirv/unified1/spirv.h>
-
-#include "compiler/glsl/glsl.h"
+#include <vulkan/vulkan_core.h>
 
 #define HEADER_WORDS 5
 #define NEWEST_VULKAN_MINOR 3
@@ -18,23 +17,30 @@ vulkan_minor(const script *s)
 }
 
 static run_spirv
-compile_glsl(util_job *job, const script *s, shader_stage stage)
+compile_glsl(util_job *job, tepui_context *context, const script *s, shader_stage stage)
 {
    const script_sources *sections = &s->shaders[stage];
-   glsl_source *sources = util_new(&job->arena, glsl_source, sections->count);
+   UTIL_VEC(const tepui_glsl_source *) sources = {0};
    for (uint32_t i = 0; i < sections->count; i++) {
       const script_source *section = &sections->data[i];
-      sources[i] = (glsl_source){s->path, section->text, section->size, section->lines_before};
+      tepui_glsl_source source = {sizeof(source), s->path, section->text, section->size,
+                                  section->lines_before};
+      util_vec_push(&job->arena, &sources, util_memdup(&job->arena, &source, sizeof(source)));
    }
-   glsl_request request = {
-      .stage = stage,
-      .sources = sources,
-      .num_sources = sections->count,
-      .vulkan_minor = vulkan_minor(s),
+   tepui_glsl_options options = {
+      .struct_size = sizeof(options),
+      .stage = stage == SHADER_STAGE_VERTEX     ? TEPUI_STAGE_VERTEX
+               : stage == SHADER_STAGE_FRAGMENT ? TEPUI_STAGE_FRAGMENT
+                                                : TEPUI_STAGE_COMPUTE,
+      .vulkan_version = VK_MAKE_API_VERSION(0, 1, vulkan_minor(s), 0),
+      .sources = sources.data,
+      .num_sources = sources.count,
    };
-   run_spirv spirv;
-   spirv.words = glsl_compile(job, &request, &spirv.num_words);
-   return spirv;
+   const uint32_t *words;
+   size_t size;
+   if (tepui_glsl_to_spirv(context, &options, &words, &size) != TEPUI_OK)
+      util_job_fail(job, UTIL_ERROR_INVALID, "%s", tepui_context_error(context));
+   return (run_spirv){util_memdup(&job->arena, words, size), size / sizeof(uint32_t)};
 }
 
 static run_spirv
@@ -98,14 +104,14 @@ read_hexadecimal(util_job *job, const script_source *source)
 }
 
 run_spirv
-run_build_spirv(util_job *job, const script *s, shader_stage stage)
+run_build_spirv(util_job *job, tepui_context *context, const script *s, shader_stage stage)
 {
    if (!s->shaders[stage].count)
       return (run_spirv){0};
 
    const script_source *first = &s->shaders[stage].data[0];
    switch (first->language) {
-   case SCRIPT_GLSL: return compile_glsl(job, s, stage);
+   case SCRIPT_GLSL: return compile_glsl(job, context, s, stage);
    case SCRIPT_SPIRV_ASSEMBLY: return assemble(job, s, first);
    default: return read_hexadecimal(job, first);
    }

@@ -66,6 +66,16 @@ value_parse_type(const char *name, value_type *type)
    return false;
 }
 
+static double
+float_value(unsigned bytes, uint64_t bits)
+{
+   if (bytes < 8)
+      return bytes == 4 ? util_bits_float((uint32_t)bits) : util_half_to_float((uint16_t)bits);
+   double value;
+   memcpy(&value, &bits, sizeof(value));
+   return value;
+}
+
 static bool
 parse_float(unsigned bytes, const char *word, uint64_t *bits)
 {
@@ -75,7 +85,10 @@ parse_float(unsigned bytes, const char *word, uint64_t *bits)
       memcpy(bits, &value, sizeof(value));
    else
       *bits = bytes == 4 ? util_float_bits(strtof(word, NULL)) : util_half_round_even(value);
-   return end != word && !*end;
+
+   /* Infinity must be asked for by name, not reached by overflow. */
+   bool overflow = isinf(float_value(bytes, *bits)) && !strcasestr(word, "inf");
+   return end != word && !*end && !overflow;
 }
 
 bool
@@ -101,22 +114,12 @@ value_parse(value_type type, const char *word, uint64_t *bits)
    return !errno && !*end && magnitude <= largest;
 }
 
-static double
-float_value(value_type type, uint64_t bits)
-{
-   if (type.bytes < 8)
-      return type.bytes == 4 ? util_bits_float((uint32_t)bits) : util_half_to_float((uint16_t)bits);
-   double value;
-   memcpy(&value, &bits, sizeof(value));
-   return value;
-}
-
 void
 value_print(value_type type, uint64_t bits, char text[VALUE_TEXT_SIZE])
 {
    int length;
    if (type.base == VALUE_FLOAT)
-      length = snprintf(text, 32, "%.*g", type.bytes * 2 + 1, float_value(type, bits));
+      length = snprintf(text, 32, "%.*g", type.bytes * 2 + 1, float_value(type.bytes, bits));
    else if (type.base == VALUE_INT)
       length = snprintf(text, 32, "%" PRId64, util_sign_extend(bits, type.bytes * 8u));
    else
@@ -154,7 +157,7 @@ value_compare(value_type type, value_comparison comparison, const value_toleranc
          util_sign_extend(observed, type.bytes * 8u) < util_sign_extend(expected, type.bytes * 8u);
       greater = !less && !equal;
    } else if (type.base == VALUE_FLOAT) {
-      double a = float_value(type, observed), b = float_value(type, expected);
+      double a = float_value(type.bytes, observed), b = float_value(type.bytes, expected);
       double limit = tolerance->limits[component % type.rows];
       equal = a == b;
       less = a < b;
