@@ -37,6 +37,7 @@ dep_threads = dependency('threads')
 dep_libdrm = dependency('libdrm')
 
 subdir('src')
+subdir('bench')
 if get_option('tests')
   subdir('tests')
 endif

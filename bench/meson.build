@@ -1,0 +1,14 @@
+executable(
+  'pipeline-bench',
+  files(
+    '../src/tools/csv.c',
+    'pipeline/device.c',
+    'pipeline/main.c',
+    'pipeline/pipeline.c',
+    'pipeline/reflect.c',
+    'pipeline/report.c',
+    'pipeline/setup.c',
+  ),
+  include_directories : inc_tepui,
+  dependencies : dep_vulkan_loader,
+)
