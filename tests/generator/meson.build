@@ -1,0 +1,28 @@
+libgenerator = static_library(
+  'tepui_generator',
+  files(
+    'gen_expression.c',
+    'gen_float.c',
+    'gen_nodes.c',
+    'gen_program.c',
+    'gen_save.c',
+    'gen_shrink.c',
+    'gen_spirv.c',
+    'gen_subgroup.c',
+    'gen_trial.c',
+  ),
+  include_directories : inc_tests,
+  dependencies : [idep_compiler, idep_hal],
+)
+idep_generator = declare_dependency(
+  link_with : libgenerator,
+  include_directories : inc_tests,
+  dependencies : [idep_compiler, idep_hal, idep_amd_hal],
+)
+
+tepui_generate = executable('tepui_generate', 'main.c', dependencies : idep_generator)
+test('generator', tepui_generate, args : ['--target', 'gfx1030', '--count', '60'], timeout : 300)
+test(
+  'generator_shrink',
+  executable('test_shrink', 'test_shrink.c', dependencies : [idep_generator, idep_test]),
+)

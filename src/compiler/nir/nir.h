@@ -202,6 +202,7 @@ typedef struct nir_options {
     * the largest of the result's and the first source's.
     */
    uint8_t lower_sizes[NIR_OP_COUNT];
+   bool verbatim; /* builders simplify nothing: for code that the optimiser is to be judged by */
 } nir_options;
 
 typedef struct nir_shader_info {

@@ -16,6 +16,7 @@ nir_builder_create(nir_shader *shader, uint32_t expected_instrs)
    util_job *job = shader->job;
    nir_builder *b = util_znew(&job->scratch, nir_builder, 1);
    b->shader = shader;
+   b->verbatim = shader->options->verbatim;
    b->state = util_znew(&job->scratch, nir_builder_state, 1);
    util_vec_push(&job->scratch, &b->state->scopes, (nir_scope){.kind = NIR_SCOPE_TOP});
 

@@ -1,0 +1,64 @@
+/* One comparison of a program's unoptimised NIR, in the interpreter, with its machine code. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "generator/gen_program.h"
+#include "hal/hal.h"
+
+typedef struct gen_buffer {
+   uint32_t *words;
+   uint32_t size; /* in bytes */
+} gen_buffer;
+
+/* A program with all that it needs to run. The rest follows from its seed. */
+typedef struct gen_case {
+   const gen_program *program;
+   gen_module module;
+   uint32_t subgroup_size;
+   uint32_t max_registers, max_scalar_registers;
+   bool robust;
+   gen_buffer buffers[GEN_BUFFER_COUNT];
+   uint32_t push_constants[GEN_PUSH_BYTES / 4];
+} gen_case;
+
+typedef enum gen_outcome {
+   GEN_AGREES,
+   GEN_NO_REFERENCE, /* the front end or the interpreter refused the program */
+   GEN_WRONG_PASS,
+   GEN_NOT_COMPILED,
+   GEN_GPU_FAULT,
+   GEN_WRONG_RESULT,
+   GEN_CRASH,
+} gen_outcome;
+
+typedef struct gen_verdict {
+   gen_outcome outcome;
+   compiler_stats stats;
+   char message[2048];
+} gen_verdict;
+
+gen_case gen_create_case(util_arena *arena, const gen_program *program,
+                         const compiler_target *target);
+
+/* The NIR that no rule or pass has touched. Fails through the job. */
+nir_shader *gen_translate(util_job *job, const gen_case *c);
+
+/* Gives what the buffers must hold afterwards, in the job's arena. Fails through the job. */
+void gen_run_reference(util_job *job, const gen_case *c, gen_buffer expected[GEN_BUFFER_COUNT]);
+
+/* A trial has a process of its own, so that a crash is a verdict like any other, and can be shrunk.
+ */
+typedef struct gen_trial {
+   pid_t process;
+   int log; /* the process's stderr */
+   gen_verdict *verdict;
+} gen_trial;
+
+/* With `check_passes`, the NIR is also interpreted after each pass. */
+gen_trial gen_start_trial(const hal_gpu *gpu, const gen_case *c, bool check_passes);
+gen_verdict gen_finish_trial(gen_trial trial);
+
+/* Writes seed-N.spv, seed-N.nir and seed-N.shader_test, a script for `tepui run`. A script cannot
+ * pass addresses, so a program that uses them has none. */
+bool gen_save_case(const char *folder, const gen_case *c, util_error *error);

@@ -1,0 +1,52 @@
+/* The shrinker, with a pretended failure: a module that holds a certain opcode. */
+#include "generator/gen_trial.h"
+#include "harness/test.h"
+
+static bool
+has_opcode(gen_module module, SpvOp op)
+{
+   for (uint32_t at = 5; module.words && at < module.num_words; at += module.words[at] >> 16) {
+      if ((module.words[at] & SpvOpCodeMask) == op)
+         return true;
+   }
+   return false;
+}
+
+static bool
+keeps_opcode(const gen_program *program, void *op)
+{
+   util_arena_mark mark = util_arena_save(&test_job()->scratch);
+   bool kept = has_opcode(gen_write_spirv(&test_job()->scratch, program), *(SpvOp *)op);
+   util_arena_restore(&test_job()->scratch, mark);
+   return kept;
+}
+
+static void
+expect_shrinks_around(SpvOp op)
+{
+   static const compiler_target target = {.min_subgroup_size = 8, .max_subgroup_size = 8};
+   util_arena *arena = &test_job()->arena;
+   for (uint64_t seed = 1, tried = 0; tried < 3; seed++) {
+      gen_program *program = gen_create_program(arena, seed);
+      if (!keeps_opcode(program, &op))
+         continue;
+      tried++;
+
+      gen_shrink(arena, program, keeps_opcode, &op);
+      gen_case c = gen_create_case(arena, program, &target);
+      EXPECT(has_opcode(c.module, op));
+      EXPECT(c.module.num_words < 600);
+
+      /* This fails if an index has lost its mask, or a loop its counter. */
+      gen_buffer results[GEN_BUFFER_COUNT];
+      gen_run_reference(test_job(), &c, results);
+   }
+}
+
+TEST(shrink, keeps_the_cause_and_a_defined_program)
+{
+   expect_shrinks_around(SpvOpSDiv);
+   expect_shrinks_around(SpvOpLoopMerge);
+   expect_shrinks_around(SpvOpAtomicIAdd);
+   expect_shrinks_around(SpvOpControlBarrier);
+}
