@@ -22,3 +22,19 @@ test(
   'amd_flow',
   executable('test_amd_flow', 'test_flow.c', dependencies : [idep_test, idep_hal, idep_amd_hal]),
 )
+
+test(
+  'amd_stages',
+  executable(
+    'test_amd_stages',
+    files(
+      'machine_code.c',
+      'pipeline.c',
+      'test_abi.c',
+      'test_fragment.c',
+      'test_images.c',
+      'test_vertex.c',
+    ),
+    dependencies : [idep_test, idep_amd_compiler, idep_glsl],
+  ),
+)

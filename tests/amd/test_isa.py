@@ -12,7 +12,7 @@ class OpcodeTable(support.CommandTest):
         self.assertGreater(len({name for name, _, _ in rows}), 900)
 
         theirs = llvm_mc.assemble_lines([text for _, _, text in rows], wave_size)
-        wrong = {name: f"{text}: ours {ours}, LLVM's {code if isinstance(code, str) else code.hex()}"
+        wrong = {name: f"{text}: ours {ours}, LLVM {code if isinstance(code, str) else code.hex()}"
                  for (name, ours, text), code in zip(rows, theirs) if code != bytes.fromhex(ours)}
         self.assertFalse(wrong, "\n" + "\n".join(wrong.values()))
 

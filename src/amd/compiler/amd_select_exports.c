@@ -206,11 +206,68 @@ choose_color_format(util_format format, bool needs_alpha)
    return channels == 2 && !needs_alpha ? FORMAT_32_GR : FORMAT_32_ABGR;
 }
 
+/* A product, a sum or both, which only an export reads, as the operands of v_fma_mix. */
+typedef struct multiply_add {
+   mir_operand srcs[3];
+   uint32_t modifiers;
+} multiply_add;
+
+static bool
+find_multiply_add(amd_selector *s, nir_value value, multiply_add *found)
+{
+   const uint32_t allowed = 7 * (AMD_NEG(0) | AMD_ABS(0)) | AMD_CLAMP;
+   mir_instr *def = mir_look_through(s->mir, s->values[value.id].home, s->mask_epoch);
+   if (!def || def->position != value.id || s->uses[value.id] != 1 || (def->imm[0] & ~allowed) ||
+       (amd_nir(s, value)->flags & NIR_FLAG_EXACT))
+      return false;
+
+   const mir_operand *srcs = mir_srcs(def);
+   mir_operand one = amd_imm(util_float_bits(1));
+   uint32_t second = def->imm[0] & (AMD_NEG(1) | AMD_ABS(1));
+   if (def->op == AMD_OP_V_FMA_F32)
+      *found = (multiply_add){{srcs[0], srcs[1], srcs[2]}, def->imm[0]};
+   else if (def->op == AMD_OP_V_MUL_F32)
+      *found = (multiply_add){{srcs[0], srcs[1], amd_imm(0)}, def->imm[0] | AMD_NEG(2)};
+   else if (def->op == AMD_OP_V_ADD_F32)
+      *found = (multiply_add){{srcs[0], one, srcs[1]}, def->imm[0] ^ second ^ second << 1};
+   else
+      return false;
+   return amd_sources_fit(AMD_OP_V_FMA_MIXLO_F16, found->srcs);
+}
+
+/* Computes two channels straight into their halves, which saves the packing instruction. They are
+ * rounded to even, so a large value becomes infinite: only a normalised target does not mind.
+ */
 static mir_operand
-pack_colors(amd_selector *s, export_format format, const nir_value *values)
+compute_halves(amd_selector *s, const nir_value *values)
+{
+   multiply_add halves[2];
+   if (!find_multiply_add(s, values[0], &halves[0]) || !find_multiply_add(s, values[1], &halves[1]))
+      return amd_none();
+
+   mir_operand low =
+      amd_emit_valu(s, AMD_OP_V_FMA_MIXLO_F16, halves[0].srcs, halves[0].modifiers, 0)->operands[0];
+   mir_operand both = amd_new_vgpr(s, 1);
+   const mir_operand *srcs = halves[1].srcs;
+   mir_instr *high = amd_emit(s, AMD_OP_V_FMA_MIXHI_F16, 1, 4,
+                              (mir_operand[]){both, srcs[0], srcs[1], srcs[2], low});
+   high->imm[0] = halves[1].modifiers;
+   mir_defs(high)[0].flags |= MIR_OPERAND_TIED;
+   mir_srcs(high)[3].flags |= MIR_OPERAND_TIED;
+   return both;
+}
+
+static mir_operand
+pack_colors(amd_selector *s, util_format target, export_format format, const nir_value *values)
 {
    if (!is_written(s, values[0]) && !is_written(s, values[1]))
       return amd_none();
+
+   if (format == FORMAT_FLOAT16 && util_format_get_number(target) != UTIL_NUMBER_FLOAT) {
+      mir_operand both = compute_halves(s, values);
+      if (is_present(both))
+         return both;
+   }
 
    amd_source pair[2] = {amd_plain(amd_imm(0)), amd_plain(amd_imm(0))};
    for (unsigned i = 0; i < 2; i++) {
@@ -238,13 +295,13 @@ add_colors(amd_selector *s, export_list *list)
          continue;
 
       const nir_value *values = s->graphics->outputs[slot];
-      export_format format = choose_color_format(state->color_formats[dual ? 0 : slot],
-                                                 dual || is_written(s, values[3]));
+      util_format target = state->color_formats[dual ? 0 : slot];
+      export_format format = choose_color_format(target, dual || is_written(s, values[3]));
       export_request *request = add_export(list, AMD_EXP_MRT0 + count);
       if (format >= FORMAT_FLOAT16 && format != FORMAT_32_ABGR) {
          request->flags |= AMD_EXP_COMPRESSED;
-         request->srcs[0] = pack_colors(s, format, values);
-         request->srcs[1] = pack_colors(s, format, values + 2);
+         request->srcs[0] = pack_colors(s, target, format, values);
+         request->srcs[1] = pack_colors(s, target, format, values + 2);
       } else if (format == FORMAT_32_AR) {
          request->srcs[0] = get_output(s, slot, 0);
          request->srcs[1] = get_output(s, slot, 3);

@@ -1,0 +1,21 @@
+/* Compiling GLSL for gfx1030 under a chosen pipeline state, and looking at the result. */
+#pragma once
+
+#include "amd/machine_code.h"
+
+typedef struct compiled {
+   const char *code; /* the listing, or the error */
+   compiler_shader_info info;
+   amd_shader_info amd;
+} compiled;
+
+/* `text` follows a #version line. The state and the layout may be NULL, for the defaults. */
+compiled compile_glsl(shader_stage stage, const char *text, const shader_graphics_state *state,
+                      const shader_layout *layout);
+
+unsigned count_in(const char *text, const char *part);
+
+/* Fails unless the parts appear in this order. */
+void expect_in_order(const char *file, int line, const char *text, const char *const *parts);
+#define EXPECT_IN_ORDER(text, ...)                                                                 \
+   expect_in_order(__FILE__, __LINE__, text, (const char *[]){__VA_ARGS__, NULL})
