@@ -16,6 +16,8 @@
 
 #define MAX_ENTRY_BYTES ((size_t)256 << 20)
 #define DISK_BLOCK_BYTES 4096
+#define LOCK_ATTEMPTS 100
+#define LOCK_RETRY_MICROSECONDS 200
 #define TOTAL_FILE "size"
 #define INCOMING_FILE "incoming"
 
@@ -251,6 +253,20 @@ publish_file(int folder_fd, const util_hash *name, const uint8_t *file, size_t s
       unlinkat(folder_fd, INCOMING_FILE, 0);
 }
 
+/* Gives up after a while: the writer that holds the lock may have been stopped. */
+static bool
+take_turn(int total_fd)
+{
+   for (unsigned attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {
+      if (flock(total_fd, LOCK_EX | LOCK_NB) == 0)
+         return true;
+      if (errno != EWOULDBLOCK)
+         break;
+      usleep(LOCK_RETRY_MICROSECONDS);
+   }
+   return false;
+}
+
 static void
 store_file(const util_disk_cache *cache, const util_hash *name, const uint8_t *file, size_t size)
 {
@@ -261,8 +277,7 @@ store_file(const util_disk_cache *cache, const util_hash *name, const uint8_t *f
 
    int total_fd = openat(folder_fd, TOTAL_FILE, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
    if (total_fd >= 0) {
-      /* Compiling again later costs less than waiting for a writer that may be stopped. */
-      if (flock(total_fd, LOCK_EX | LOCK_NB) == 0 && make_room(cache, total_fd, bytes))
+      if (take_turn(total_fd) && make_room(cache, total_fd, bytes))
          publish_file(folder_fd, name, file, size);
       close(total_fd);
    }
