@@ -13,7 +13,7 @@ foreach name : ['tvk_api.h', 'tvk_api.c']
 endforeach
 
 version_parts = meson.project_version().split('.')
-libvulkan_tepui = shared_module(
+libvulkan_tepui = shared_library(
   'vulkan_tepui',
   files(
     'tvk_cache.c',

@@ -248,12 +248,14 @@ TEST(descriptor, texel_buffers_convert_swizzle_and_fill_in_channels)
    const VkDescriptorType store = VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
    fixture f = open_fixture();
    const VkDescriptorSetLayoutBinding bindings[] = {BINDING(0, load, 1), BINDING(1, load, 1),
-                                                    BINDING(2, store, 1), BINDING(3, store, 1)};
+                                                    BINDING(2, store, 1), BINDING(3, store, 1),
+                                                    BINDING(4, store, 1)};
    add_set(&f, bindings, ARRAY_SIZE(bindings));
    write_view(&f, 0, load, VK_FORMAT_B8G8R8A8_UNORM, 8);
    write_view(&f, 1, load, VK_FORMAT_R16G16_SINT, 12);
    write_view(&f, 2, store, VK_FORMAT_R16G16B16A16_SFLOAT, 16);
    write_view(&f, 3, store, VK_FORMAT_R32_UINT, 4);
+   write_view(&f, 4, store, VK_FORMAT_B8G8R8A8_UNORM, 4);
    f.slots.words[1] = 0x44332211;
    f.slots.words[SLOT_BYTES / 4 + 2] = 0xfffe0005;
 
@@ -263,17 +265,20 @@ TEST(descriptor, texel_buffers_convert_swizzle_and_fill_in_channels)
                      "layout(set = 1, binding = 1) uniform isamplerBuffer pairs;\n"
                      "layout(set = 1, binding = 2, rgba16f) uniform imageBuffer halves;\n"
                      "layout(set = 1, binding = 3, r32ui) uniform uimageBuffer counter;\n"
+                     "layout(set = 1, binding = 4) writeonly uniform imageBuffer swapped;\n"
                      "void main() {\n"
                      "   results[0] = packUnorm4x8(texelFetch(colors, 1));\n"
                      "   for (int i = 0; i < 4; i++) results[1 + i] = texelFetch(pairs, 2)[i];\n"
                      "   results[5] = textureSize(pairs);\n"
                      "   results[6] = imageAtomicAdd(counter, 0, 10);\n"
                      "   imageStore(halves, 1, vec4(1, 2, -1, 0.5));\n"
+                     "   imageStore(swapped, 0, vec4(1, 0.2, 0, 0.4));\n"
                      "}",
                      NULL, 0));
    EXPECT_WORDS(f.results.words, 0x44112233, 5, 0xfffffffe, 0, 1, 3, 3);
    EXPECT_WORDS(f.slots.words + 2 * SLOT_BYTES / 4, 2, CLIENT_POISON, 0x40003c00, 0x3800bc00);
    EXPECT_WORDS(f.slots.words + 3 * SLOT_BYTES / 4, 13);
+   EXPECT_WORDS(f.slots.words + 4 * SLOT_BYTES / 4, 0x66ff3300);
    client_close(f.c);
 }
 

@@ -61,7 +61,7 @@ class DriverTest(support.CommandTest):
         outcome = self.command("vulkaninfo", "--show-formats",
                                env={**SIMULATED, **FOREIGN, **support.VALIDATION_LAYER})
         self.assertRegex(outcome.stdout, r"deviceName\s+= AMD Navi 21 \(Tepui gfx1030, simulated\)")
-        self.assertRegex(outcome.stdout, r"conformanceVersion\s+= 0\.0\.0\.0")
+        self.assertRegex(outcome.stdout, r"conformanceVersion:(\s+[a-z]+ += 0){4}")
         self.assertNotIn("Validation Error", outcome.stdout + outcome.stderr)
 
     def test_messages_reach_stderr_only_when_asked_for(self):

@@ -182,7 +182,7 @@ TEST(pipeline, graphics_state_shapes_the_fetch_and_the_export)
    VkPipeline narrow =
       create_graphics(c, (graphics_case){VK_FORMAT_R8G8B8A8_SNORM, VK_FORMAT_B8G8R8A8_UNORM, 0xf});
    EXPECT_EQ(count_executables(c, narrow), 2);
-   EXPECT_CONTAINS(listing(c, narrow, 0, "Assembly"), "8_SNORM");
+   EXPECT_CONTAINS(listing(c, narrow, 0, "Assembly"), "format:2 "); /* 8_SNORM */
    EXPECT_CONTAINS(listing(c, narrow, 0, "Assembly"), "offset:48");
    EXPECT_CONTAINS(listing(c, narrow, 1, "Assembly"), "compr");
 

@@ -61,7 +61,7 @@ amd_format_uses(util_format format)
       uses |= HAL_FORMAT_VERTEX;
       if (!scaled)
          uses |= HAL_FORMAT_TEXEL_LOAD;
-      if (!scaled && whole_pixels && !(format & UTIL_FORMAT_BGR))
+      if (!scaled && whole_pixels)
          uses |= HAL_FORMAT_TEXEL_STORE;
    }
    return uses;
