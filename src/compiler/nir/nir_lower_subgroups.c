@@ -99,7 +99,7 @@ reduce_lane_by_lane(nir_builder *b, const nir_instr *old, nir_value x)
    state[0] = nir_iand(b, lanes, nir_iadd_imm(b, lanes, UINT64_MAX));
    state[1] = nir_select(b, counts_for_this_lane(b, old, lane), combined, so_far);
    nir_end_loop(b, state, 2);
-   nir_end_block(b, NULL, 0, &result);
+   nir_end_block(b, &so_far, 1, &result);
    return result;
 }
 
@@ -149,6 +149,6 @@ nir_build_wide_shuffle(nir_builder *b, nir_value x, nir_value lane, unsigned spa
    state[0] = nir_iand(b, waiting, nir_inot(b, nir_ballot(b, served)));
    state[1] = nir_select(b, served, nir_read_lane(b, x, source), so_far);
    nir_end_loop(b, state, 2);
-   nir_end_block(b, NULL, 0, &result);
+   nir_end_block(b, &so_far, 1, &result);
    return result;
 }
