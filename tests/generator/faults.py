@@ -38,7 +38,7 @@ FAULTS = [
     Fault("a negation kept under an absolute value", "amd/compiler/amd_values.c",
           "neg ^= !abs;", "neg ^= true;"),
     Fault("a comparison moved into exec without its inversion", "amd/compiler/amd_optimize_masks.c",
-          "inverts ? amd_op_infos[compare->op].inverse : compare->op", "compare->op"),
+          "invert ? amd_op_infos[compare->op].inverse : compare->op", "compare->op"),
 
     Fault("design: the register count is taken from definitions", "compiler/mir/mir_assigner.h",
           "file->high_water = MAX2(",
