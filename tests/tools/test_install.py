@@ -1,0 +1,47 @@
+"""An installation, moved away from where it was made, as a user and a C client meet it."""
+
+import re
+import shutil
+
+import support
+from samples import TARGET
+
+
+class Installation(support.CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.prefix = self.folder / "moved"
+        shutil.copytree(support.installation(), self.prefix, symlinks=True)
+        self.installed = self.prefix / "bin" / "tepui"
+
+    def test_layout(self):
+        for pattern in ("bin/tepui", "include/tepui/tepui.h", "lib/libtepui.so",
+                        "lib/pkgconfig/tepui.pc", "lib/libtepui_drm_shim.so",
+                        "share/vulkan/icd.d/tepui_icd*.json"):
+            self.assertEqual(len(list(self.prefix.glob(pattern))), 1, pattern)
+
+    def test_it_loads_only_its_own_files(self):
+        script = support.ROOT / "examples" / "collatz.shader_test"
+        for words in (["run", "-t", TARGET],
+                      ["sim", "-t", TARGET, "--", self.installed, "run", "--system"]):
+            outcome = self.command(self.installed, *words, script, env={"LD_DEBUG": "files"})
+            self.assertRegex(outcome.stdout, "^PASS ")
+            ours = re.findall(r"calling init: (\S*/lib\w*tepui[\w.]*)\n", outcome.stderr)
+            self.assertGreaterEqual(len(ours), 2)
+            for library in ours:
+                self.assertTrue(library.startswith(str(self.prefix)), library)
+
+    def test_the_library_exports_the_header_and_nothing_else(self):
+        header = (self.prefix / "include/tepui/tepui.h").read_text()
+        symbols = self.command("nm", "-D", "--defined-only", self.prefix / "lib/libtepui.so").stdout
+        self.assertCountEqual(re.findall(r" [^A] (\w+)", symbols),
+                              re.findall(r"(?m)^TEPUI_API [^(]*?(\w+)\(", header))
+
+    def test_a_client_builds_with_pkg_config_as_c_and_as_cpp(self):
+        flags = self.command("pkg-config", "--define-prefix", "--cflags", "--libs", "tepui",
+                             env={"PKG_CONFIG_PATH": str(self.prefix / "lib/pkgconfig")})
+        for compiler in (["gcc", "-std=c99", "-pedantic"], ["g++", "-x", "c++", "-std=c++11"]):
+            self.command(*compiler, "-Wall", "-Werror", support.ROOT / "examples" / "compile.c",
+                         *flags.stdout.split(), "-o", "client")
+            outcome = self.command("./client", env={"LD_LIBRARY_PATH": str(self.prefix / "lib")})
+            self.assertRegex(outcome.stdout, r"(?s)^\d+ instructions\n.*s_endpgm")
