@@ -94,3 +94,19 @@ TEST(ssa, the_second_arm_does_not_see_what_the_first_stored)
                "%v = load_shared.32 0\n %c = ine %v, 0\n"
                "if %c\n store_shared 4, 2\n else\n store_shared 8, 1\n end_if\n");
 }
+
+/* Unrolling leaves one register with several lives. The first ends inside its `if`. */
+TEST(ssa, a_value_that_ended_in_an_arm_is_no_argument_later)
+{
+   nir_shader *shader = nir_test_parse(
+      "%v = load_shared.32 0\n %c = ine %v, 0\n"
+      "if %c\n %x = load_shared.32 4\n store_reg r0, %x\n"
+      "%a = load_reg.32 r0\n store_shared 8, %a\n end_if\n"
+      "if %c\n store_reg r0, 2\n %b = load_reg.32 r0\n store_shared 12, %b\n end_if\n"
+      "store_reg r0, 3\n %d = load_reg.32 r0\n store_shared 16, %d\n",
+      NULL);
+   nir_lower_regs_to_ssa(shader);
+   expect_shader(shader, "%v = load_shared.32 0\n %c = ine %v, 0\n"
+                         "if %c\n %x = load_shared.32 4\n store_shared 8, %x\n end_if\n"
+                         "if %c\n store_shared 12, 2\n end_if\n store_shared 16, 3\n");
+}

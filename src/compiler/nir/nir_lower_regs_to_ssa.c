@@ -5,6 +5,7 @@
  * each construct, the slots that it changes and that matter outside it. Only those become
  * arguments, so the work follows the number of phis and not registers times constructs.
  */
+#include "compiler/nir/nir_builder_state.h"
 #include "compiler/nir/nir_passes.h"
 #include "compiler/nir/nir_rebuild.h"
 
@@ -166,12 +167,15 @@ list_changes(ssa_builder *s, uint32_t num_regs)
    }
 }
 
+/* A span may have gaps. In one, the map can still hold a value whose scope has ended; no phi took
+ * it out, because nothing reads it.
+ */
 static nir_value
 slot_value(ssa_builder *s, uint32_t slot)
 {
-   if (!nir_is_none(s->r.map[slot]))
-      return s->r.map[slot];
    nir_builder *b = s->r.b;
+   if (!nir_is_none(s->r.map[slot]) && nir_in_scope(b, s->r.map[slot]))
+      return s->r.map[slot];
    bool is_reg = slot >= s->first_reg_slot;
    return nir_undef(b, is_reg ? b->shader->reg_sizes.data[slot - s->first_reg_slot]
                               : s->instrs[slot].bit_size);
