@@ -67,6 +67,9 @@ TEST(fragment, derivatives_subtract_lanes_of_the_quad)
 {
    EXPECT_IN_ORDER(compile(HEAD "void main() { color.x = dFdyFine(uv.x); }").code, "s_wqm_b64",
                    "v_mov_b32_dpp", "quad_perm:[0,1,0,1]", "v_sub_f32_dpp", "quad_perm:[2,3,2,3]");
+   const char *code = compile(HEAD "void main() { color.x = fwidthCoarse(uv.x); }").code;
+   EXPECT_EQ(count_in(code, "quad_perm:[0,0,0,0]"), 1);
+   EXPECT_IN_ORDER(code, "quad_perm:[1,1,1,1]", "quad_perm:[2,2,2,2]");
 }
 
 TEST(fragment, a_discard_leaves_the_quad_whole_and_ends_an_empty_wave)

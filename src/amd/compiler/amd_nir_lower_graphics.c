@@ -1,7 +1,8 @@
-/* Lowers vertex attributes, fragment system values and 16-bit inputs and outputs. */
+/* Lowers vertex attributes, derivatives, fragment system values and 16-bit inputs and outputs. */
 #include "amd/compiler/amd_nir.h"
 
 #include "amd/compiler/amd_compiler.h"
+#include "amd/isa/amd_isa.h"
 
 static nir_value
 vertex_index(nir_builder *b)
@@ -194,6 +195,20 @@ barycentric(nir_builder *b, unsigned mode)
    return nir_amd_fragment_input(b, inputs[mode & ~NIR_INTERPOLATE_NO_PERSPECTIVE] + linear, 64);
 }
 
+/* The lanes of a quad are its top left, top right, bottom left and bottom right pixels. The two
+ * coarse derivatives of a value share their first step.
+ */
+static nir_value
+derivative(nir_builder *b, nir_op op, nir_value x)
+{
+   unsigned from = op == NIR_OP_DDX_FINE   ? AMD_DPP_QUAD(0, 0, 2, 2)
+                   : op == NIR_OP_DDY_FINE ? AMD_DPP_QUAD(0, 1, 0, 1)
+                                           : AMD_DPP_QUAD(0, 0, 0, 0);
+   unsigned step = op == NIR_OP_DDX_FINE || op == NIR_OP_DDX_COARSE ? AMD_DPP_QUAD(1, 1, 1, 1)
+                                                                    : AMD_DPP_QUAD(2, 2, 2, 2);
+   return nir_amd_quad_difference(b, x, nir_quad_swizzle(b, x, from), from + step);
+}
+
 /* Follows the slope of the coordinates across the quad, from the pixel's centre. */
 static nir_value
 barycentric_at_offset(nir_builder *b, unsigned mode, nir_value x, nir_value y)
@@ -202,8 +217,8 @@ barycentric_at_offset(nir_builder *b, unsigned mode, nir_value x, nir_value y)
    nir_value ij[2];
    for (unsigned i = 0; i < 2; i++) {
       nir_value start = i ? nir_unpack_high(b, center) : nir_u2u(b, center, 32);
-      nir_value moved = nir_ffma(b, nir_ddx_coarse(b, start), x, start);
-      ij[i] = nir_ffma(b, nir_ddy_coarse(b, start), y, moved);
+      nir_value moved = nir_ffma(b, derivative(b, NIR_OP_DDX_COARSE, start), x, start);
+      ij[i] = nir_ffma(b, derivative(b, NIR_OP_DDY_COARSE, start), y, moved);
    }
    return nir_pack(b, ij[0], ij[1]);
 }
@@ -264,6 +279,10 @@ lower_fragment_input(nir_builder *b, const compiler_backend_input *input, const 
    case NIR_OP_BARYCENTRIC_AT_SAMPLE:
       return samples == 1 ? barycentric(b, linear)
                           : barycentric_at_sample(b, linear, samples, src[0]);
+   case NIR_OP_DDX_COARSE:
+   case NIR_OP_DDY_COARSE:
+   case NIR_OP_DDX_FINE:
+   case NIR_OP_DDY_FINE: return derivative(b, old->op, src[0]);
    case NIR_OP_LOAD_INPUT: return load_flat(b, old);
    case NIR_OP_LOAD_INTERPOLATED:
       return old->bit_size == 16 ? nir_f2f(b, nir_load_interpolated(b, src[0], old->imm, 32), 16)

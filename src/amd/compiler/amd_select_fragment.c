@@ -167,24 +167,20 @@ load_flat(amd_selector *s, uint32_t location)
    return move->operands[0];
 }
 
-/* The lanes of a quad are its top left, top right, bottom left and bottom right pixels. */
 static void
-select_derivative(amd_selector *s, const nir_instr *instr, uint32_t from, uint32_t to)
+select_quad_difference(amd_selector *s, const nir_instr *instr)
 {
-   const uint32_t control = AMD_DPP_ALL | AMD_DPP_BOUND_ZERO;
    mir_operand srcs[3] = {amd_get_vgpr(s, instr->src[0]), amd_none(), amd_none()};
-   srcs[1] = amd_emit_valu(s, AMD_OP_V_MOV_B32, srcs, AMD_DPP16, from | control)->operands[0];
-
-   amd_op subtract = instr->bit_size == 16 ? AMD_OP_V_SUB_F16 : AMD_OP_V_SUB_F32;
-   amd_define(s, s->current,
-              amd_emit_valu(s, subtract, srcs, AMD_DPP16, to | control)->operands[0]);
+   srcs[1] = amd_get_vgpr(s, instr->src[1]);
+   amd_op op = instr->bit_size == 16 ? AMD_OP_V_SUB_F16 : AMD_OP_V_SUB_F32;
+   uint32_t control = instr->imm | AMD_DPP_ALL | AMD_DPP_BOUND_ZERO;
+   amd_define(s, s->current, amd_emit_valu(s, op, srcs, AMD_DPP16, control)->operands[0]);
    amd_note_helper_use(s);
 }
 
 bool
 amd_select_graphics(amd_selector *s, const nir_instr *instr)
 {
-   const uint32_t top_left = AMD_DPP_QUAD(0, 0, 0, 0);
    switch (instr->op) {
    case NIR_OP_STORE_OUTPUT:
       s->graphics->outputs[instr->imm / 4][instr->imm % 4] = instr->src[0];
@@ -195,18 +191,7 @@ amd_select_graphics(amd_selector *s, const nir_instr *instr)
       amd_define(s, s->current, amd_salu1(s, AMD_MASK_OP(s, NOT), live_lanes(s)));
       return true;
    case NIR_OP_DEMOTE: select_demote(s, instr->src[0]); return true;
-   case NIR_OP_DDX_COARSE:
-      select_derivative(s, instr, top_left, AMD_DPP_QUAD(1, 1, 1, 1));
-      return true;
-   case NIR_OP_DDY_COARSE:
-      select_derivative(s, instr, top_left, AMD_DPP_QUAD(2, 2, 2, 2));
-      return true;
-   case NIR_OP_DDX_FINE:
-      select_derivative(s, instr, AMD_DPP_QUAD(0, 0, 2, 2), AMD_DPP_QUAD(1, 1, 3, 3));
-      return true;
-   case NIR_OP_DDY_FINE:
-      select_derivative(s, instr, AMD_DPP_QUAD(0, 1, 0, 1), AMD_DPP_QUAD(2, 3, 2, 3));
-      return true;
+   case NIR_OP_AMD_QUAD_DIFFERENCE: select_quad_difference(s, instr); return true;
    default: return false;
    }
 }

@@ -1,11 +1,13 @@
 """NIR opcodes that only the AMD back end emits and selects."""
 
-from nir_opcode import GIVEN, NO_RESULT, VARIADIC, op
+from nir_opcode import GIVEN, LIKE_FIRST, NO_RESULT, VARIADIC, op
 
 # The VGPRs that the hardware fills for one bit of SPI_PS_INPUT_ENA, an amd_fragment_input.
 op("amd_fragment_input", "", GIVEN, "DIVERGENT", imm="input")
 op("amd_vertex_id", "", 32, "DIVERGENT")  # vertex_index without first_vertex
 op("amd_descriptor_word", "descriptor", 32, "UNIFORM", imm="word")
+# x of another lane of the quad, as quad_swizzle picks it, less this lane's y.
+op("amd_quad_difference", "x y", LIKE_FIRST, "CONVERGENT HELPERS", imm="lanes")
 # For a direction: s and t on its cube face, twice its major coordinate, and the face.
 op("amd_cube", "x y z", 32)
 # Channels of a vertex buffer's element. `aux` is a buffer format, or 0 for whole words.
