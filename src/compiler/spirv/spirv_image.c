@@ -204,22 +204,36 @@ offset_operands(const access *a)
    return has_offsets ? SpvImageOperandsConstOffsetMask | SpvImageOperandsOffsetMask : 0;
 }
 
+/* The sparse instructions are the plain ones, with a residency code before the texel. */
+static SpvOp
+plain_opcode(const uint32_t *w)
+{
+   SpvOp op = spv_opcode(w);
+   if (op >= SpvOpImageSparseSampleImplicitLod && op <= SpvOpImageSparseDrefGather)
+      return op - SpvOpImageSparseSampleImplicitLod + SpvOpImageSampleImplicitLod;
+   return op == SpvOpImageSparseRead ? SpvOpImageRead : op;
+}
+
 /* Converts 32-bit results to the result type. */
 static void
 set_result(spv_translator *t, const uint32_t *w, spv_type_kind base, const nir_value *results,
            unsigned count)
 {
-   spv_type *type = spv_number_type(t, w[1], base);
-   if (type->num_scalars > count)
+   spv_type *type = spv_type_of(t, w[1]);
+   bool is_sparse = plain_opcode(w) != spv_opcode(w);
+   if (is_sparse && (type->kind != SPV_TYPE_STRUCT || type->length != 2 ||
+                     type->members[0].type->shape != SPV_SHAPE(SPV_TYPE_INT, 32, 1)))
+      spv_fail(t, "the result must be a structure of a 32-bit code and a texel");
+   const spv_type *texel = spv_number_type(t, is_sparse ? type->definition[3] : w[1], base);
+   if (texel->num_scalars > count)
       spv_fail(t, "%s gives only %u components", spv_op_name(spv_opcode(w)), count);
 
    nir_value *dst = spv_new_scalars(t, type);
-   for (uint32_t i = 0; i < type->num_scalars; i++) {
-      dst[i] = results[i];
-      if (type->bit_size != 32) {
-         nir_op op = base == SPV_TYPE_FLOAT ? NIR_OP_F2F : NIR_OP_U2U;
-         dst[i] = nir_alu(t->b, op, type->bit_size, dst[i], NIR_NONE, NIR_NONE);
-      }
+   nir_op convert = base == SPV_TYPE_FLOAT ? NIR_OP_F2F : NIR_OP_U2U;
+   if (is_sparse)
+      dst[0] = nir_imm_int(t->b, 0, 32);
+   for (uint32_t i = 0; i < texel->num_scalars; i++) {
+      dst[is_sparse + i] = texel->bit_size == 32 ? results[i] : nir_alu(t->b, convert, texel->bit_size, results[i], NIR_NONE, NIR_NONE);
    }
    spv_set_value(t, w[2], type, dst);
 }
@@ -252,7 +266,7 @@ static void
 sample(spv_translator *t, const uint32_t *w)
 {
    /* The eight opcodes count through these three bits. */
-   unsigned variant = spv_opcode(w) - SpvOpImageSampleImplicitLod;
+   unsigned variant = plain_opcode(w) - SpvOpImageSampleImplicitLod;
    bool is_explicit = variant & 1, compares = variant & 2, projects = variant & 4;
    if (!is_explicit)
       spv_require_stage(t, SHADER_STAGE_FRAGMENT, "sampling at an implicit level");
@@ -288,7 +302,7 @@ gather(spv_translator *t, const uint32_t *w)
    if (a.dim != SpvDim2D && a.dim != SpvDimCube)
       spv_fail(t, "only a 2D or a cube image can be gathered from");
    read_source(t, &a, NIR_IMAGE_SRC_COORD, w[4], SPV_TYPE_FLOAT, a.num_axes + a.arrayed);
-   if (spv_opcode(w) == SpvOpImageDrefGather)
+   if (plain_opcode(w) == SpvOpImageDrefGather)
       read_source(t, &a, NIR_IMAGE_SRC_COMPARE, w[5], SPV_TYPE_FLOAT, 1);
    else
       a.instr.aux = spv_constant_uint(t, w[5]) & 3;
@@ -456,10 +470,18 @@ combine(spv_translator *t, const uint32_t *w)
    spv_set_pointer(t, w[2], SPV_ID_HANDLE, combined);
 }
 
+/* No image is sparse, so all texels are resident. DXC and Slang ask even for a plain load. */
+static void
+texels_resident(spv_translator *t, const uint32_t *w)
+{
+   nir_value yes = nir_imm_bool(t->b, true);
+   spv_set_shaped(t, w, SPV_SHAPE(SPV_TYPE_BOOL, 1, 1), &yes);
+}
+
 bool
 spv_translate_image(spv_translator *t, const uint32_t *w)
 {
-   SpvOp op = spv_opcode(w);
+   SpvOp op = plain_opcode(w);
    if (op >= SpvOpImageSampleImplicitLod && op <= SpvOpImageSampleProjDrefExplicitLod) {
       sample(t, w);
       return true;
@@ -480,6 +502,7 @@ spv_translate_image(spv_translator *t, const uint32_t *w)
    case SpvOpImageQuerySize: query_size(t, w); return true;
    case SpvOpImageQueryLevels: query_count(t, w, NIR_OP_IMAGE_LEVELS); return true;
    case SpvOpImageQuerySamples: query_count(t, w, NIR_OP_IMAGE_SAMPLES); return true;
+   case SpvOpImageSparseTexelsResident: texels_resident(t, w); return true;
    case SpvOpImageQueryLod: query_lod(t, w); return true;
    default: return false;
    }

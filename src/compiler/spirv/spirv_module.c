@@ -80,7 +80,7 @@ spv_refuse(spv_translator *t, const char *format, ...)
 void
 spv_refuse_opcode(spv_translator *t, const uint32_t *w)
 {
-   spv_refuse(t, "%s is not supported here", spv_op_name(spv_opcode(w)));
+   spv_refuse(t, "%s is not supported", spv_op_name(spv_opcode(w)));
 }
 
 void

@@ -38,7 +38,7 @@ choose_entry_point(spv_translator *t)
    for (uint32_t i = 0; i < t->entry_points.count; i++) {
       const uint32_t *w = t->at = t->words + t->entry_points.data[i];
       unsigned first_variable;
-      if (stage_of(w[1]) != t->stage->stage ||
+      if (stage_of(w[1]) != t->stage->stage || t->stage->stage == SHADER_STAGE_COUNT ||
           strcmp(spv_string(t, w, 3, &first_variable), wanted) != 0)
          continue;
 
