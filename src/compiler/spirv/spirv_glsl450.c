@@ -374,7 +374,7 @@ translate_geometric(spv_translator *t, const uint32_t *w)
 static nir_value
 cofactor(nir_builder *b, const nir_value *m, unsigned size, unsigned column, unsigned row)
 {
-   nir_value rest[3][3];
+   nir_value rest[3][3] = {0};
    for (unsigned c = 0; c + 1 < size; c++) {
       for (unsigned r = 0; r + 1 < size; r++)
          rest[c][r] = m[(c + (c >= column)) * size + r + (r >= row)];

@@ -233,7 +233,9 @@ set_result(spv_translator *t, const uint32_t *w, spv_type_kind base, const nir_v
    if (is_sparse)
       dst[0] = nir_imm_int(t->b, 0, 32);
    for (uint32_t i = 0; i < texel->num_scalars; i++) {
-      dst[is_sparse + i] = texel->bit_size == 32 ? results[i] : nir_alu(t->b, convert, texel->bit_size, results[i], NIR_NONE, NIR_NONE);
+      dst[is_sparse + i] = texel->bit_size == 32 ? results[i]
+                                                 : nir_alu(t->b, convert, texel->bit_size,
+                                                           results[i], NIR_NONE, NIR_NONE);
    }
    spv_set_value(t, w[2], type, dst);
 }

@@ -81,8 +81,10 @@ build_array(spv_translator *t, spv_type *type, const uint32_t *w)
    uint32_t length = 0;
    if (spv_opcode(w) == SpvOpTypeArray) {
       length = spv_constant_uint(t, w[3]);
-      if (length == 0)
+      if (length == 0 && spv_opcode(t->words + spv_peek(t, w[3])->word) == SpvOpConstant)
          spv_fail(t, "an array has length 0");
+      /* Real shaders specialise away an array that they then do not touch. */
+      length = MAX2(length, 1);
    }
    build_repeated(t, type, SPV_TYPE_ARRAY, spv_type_of(t, w[2]), length);
    type->has_array = true;
