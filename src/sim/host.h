@@ -24,7 +24,7 @@ bool sim_start_thread(pthread_t *thread, void *(*body)(void *), void *argument);
 static inline void *
 sim_user_pointer(uint64_t address)
 {
-   return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
+   return (void *)(uintptr_t)address;
 }
 
 /* The `width` bits from bit `low` up. */

@@ -46,7 +46,6 @@
       (__typeof__(&(name)))next;                                                                   \
    })
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's own names */
 char *__realpath_chk(const char *path, char *resolved, size_t size);
 int __open_2(const char *path, int flags);
 int __open64_2(const char *path, int flags);
@@ -289,7 +288,6 @@ __realpath_chk(const char *path, char *resolved, size_t size)
       return realpath(path, resolved);
    return NEXT(__realpath_chk)(path, resolved, size);
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 PUBLIC int
 ioctl(int fd, unsigned long request, ...)

@@ -4,3 +4,4 @@ sim_client = declare_dependency(
 )
 test('sim_kernel', executable('test_kernel', 'test_kernel.c', dependencies : [idep_test, sim_client]))
 executable('submit', 'submit.c', dependencies : sim_client)
+executable('vulkan_client', 'vulkan_client.c', dependencies : [idep_test, idep_glsl, dep_vulkan_loader])

@@ -1,6 +1,7 @@
 """The same LLVM IR, compiled by llc for the simulator and for the host, must give the same bits.
 
 An operation is a line of IR on %a, %b and %c of one type that leaves a result of that type in %r.
+It may use eight bytes of global memory at `GLOBAL` and of LDS at `LOCAL`.
 Each runs on values that differ by lane, and on uniform ones, which llc gives to the scalar unit.
 """
 
@@ -18,7 +19,8 @@ INPUTS = 512
 
 
 def call(name, *operands):
-    return f"%r = call T @llvm.{name}({', '.join(f'T {o}' if ' ' not in o else o for o in operands)})"
+    typed = [operand if " " in operand else f"T {operand}" for operand in operands]
+    return f"%r = call T @llvm.{name}({', '.join(typed)})"
 
 
 def lanes(kind, scalar):
@@ -72,6 +74,32 @@ def integer_operations(kind):
                    "%t = mul T %x, %y; %r = add T %t, %c")
 
 
+def memory_operations(kind):
+    for cell in ["GLOBAL", "LOCAL"]:
+        start = f"store volatile T %a, {cell};"
+        end = f"%new = load volatile T, {cell}; %t = mul T %new, 3; %r = add T %old, %t"
+        if kind in ["i32", "i64"]:
+            for op in ["xchg", "add", "sub", "and", "or", "xor", "min", "max", "umin", "umax",
+                       "uinc_wrap", "udec_wrap"]:
+                atomic = f"atomicrmw {op} {cell}, T %b monotonic;"
+                yield f"{start} %old = {atomic} {end}"
+                yield f"{start} {atomic} %r = load volatile T, {cell}"
+            yield (f"{start} %pair = cmpxchg {cell}, T %b, T %c monotonic monotonic;"
+                   f"%old = extractvalue {{T, i1}} %pair, 0; {end}")
+        for extend, narrow in itertools.product(["zext", "sext"], ["i8", "i16"]):
+            load = f"{start} %n = load volatile {narrow}, {cell};"
+            if kind == "i32":
+                yield f"{load} %r = {extend} {narrow} %n to T"
+            elif kind == "<2 x i16>":
+                widen = "bitcast" if narrow == "i16" else extend
+                yield from (f"{load} %e = {widen} {narrow} %n to i16;"
+                            f"%r = insertelement T %b, i16 %e, i32 {half}" for half in [0, 1])
+        if kind == "i32":
+            for narrow in ["i8", "i16"]:
+                yield (f"{start} %h = lshr T %b, 16; %n = trunc T %h to {narrow};"
+                       f"store volatile {narrow} %n, {cell}; %r = load volatile T, {cell}")
+
+
 def float_operations(kind):
     scalar = "half" if "half" in kind else kind
     flags = lanes(kind, "i1")
@@ -101,10 +129,13 @@ def float_operations(kind):
                     call("ldexp", "%a", "i32 %e")]
 
 
-def operation_function(index, kind, body):
+def operation_function(index, kind, body, spaces):
     word = f"i{BITS[kind]}"
     narrow, widen = ("bitcast", "bitcast") if word == "i64" else ("trunc", "zext")
-    lines = [f"define internal i64 @op{index}(i64 %a64, i64 %b64, i64 %c64) alwaysinline {{"]
+    cells = f"{spaces[0]} %global", f"{spaces[1]} %local"
+    lines = [f"define internal i64 @op{index}(i64 %a64, i64 %b64, i64 %c64, {', '.join(cells)})"
+             " alwaysinline {"]
+    body = body.replace("GLOBAL", cells[0]).replace("LOCAL", cells[1])
     for name in "abc":
         lines += [f"%{name}.bits = {narrow} i64 %{name}64 to {word}",
                   f"%{name} = bitcast {word} %{name}.bits to {kind}"]
@@ -113,17 +144,20 @@ def operation_function(index, kind, body):
     return "\n".join(lines) + "\n"
 
 
-def module(kind, operations, header, space, row):
+def module(kind, operations, header, spaces, row):
     """A row of the data is three inputs, then a result for each operation."""
-    lines = [header, f"%row = getelementptr [{3 + len(operations)} x i64], {space} %data, i32 {row}"]
+    space = spaces[0]
+    lines = [header,
+             f"%row = getelementptr [{3 + len(operations)} x i64], {space} %data, i32 {row}"]
     for i in range(3 + len(operations)):
         lines.append(f"%p{i} = getelementptr i64, {space} %row, i32 {i}")
         if i < 3:
             lines.append(f"%v{i} = load i64, {space} %p{i}, !invariant.load !{{}}")
         else:
-            lines += [f"%v{i} = call i64 @op{i - 3}(i64 %v0, i64 %v1, i64 %v2)",
+            lines += [f"%v{i} = call i64 @op{i - 3}(i64 %v0, i64 %v1, i64 %v2,"
+                      f"{space} %p{i}, {spaces[1]} %local)",
                       f"store volatile i64 %v{i}, {space} %p{i}"]
-    functions = [operation_function(i, kind, body) for i, body in enumerate(operations)]
+    functions = [operation_function(i, kind, body, spaces) for i, body in enumerate(operations)]
     return "\n".join([*lines, "ret void", "}", *functions])
 
 
@@ -163,7 +197,8 @@ class Llc(MachineTest):
                      f"%t = call {wide} @llvm.fma({wide} %a.wide, {wide} %b.wide, {wide} %c.wide);"
                      f"%r = fptrunc {wide} %t to T")
             operations = [fused if "llvm.fma" in body else body for body in operations]
-        self.compile(module(kind, operations, "define void @run(ptr %data, i32 %i) {", "ptr", "%i"),
+        header = "define void @run(ptr %data, i32 %i) {\n%local = alloca i64"
+        self.compile(module(kind, operations, header, ["ptr", "ptr"], "%i"),
                      "-O0", "-relocation-model=pic")
         self.command("gcc", "-shared", "out.o", "-lm", "-o", "host.so")
         library = ctypes.CDLL(str(self.folder / "host.so"))
@@ -173,10 +208,11 @@ class Llc(MachineTest):
         return memory.raw
 
     def run_on_simulator(self, kind, operations, data, wave, uniform):
-        header = ("define amdgpu_cs void @main(ptr addrspace(1) inreg noalias %data, i64 inreg %unused,"
-                  "i32 inreg %group, i32 %lane) {\n"
-                  f"%first = mul i32 %group, {wave}\n%thread = add i32 %first, %lane")
-        self.compile(module(kind, operations, header, "ptr addrspace(1)",
+        header = ("define amdgpu_cs void @main(ptr addrspace(1) inreg noalias %data,"
+                  "i64 inreg %unused, i32 inreg %group, i32 %lane) {\n"
+                  f"%first = mul i32 %group, {wave}\n%thread = add i32 %first, %lane\n"
+                  "%local = getelementptr i64, ptr addrspace(3) null, i32 %lane")
+        self.compile(module(kind, operations, header, ["ptr addrspace(1)", "ptr addrspace(3)"],
                             "%group" if uniform else "%thread"),
                      "-mtriple=amdgcn--", "-mcpu=gfx1030", f"-mattr=+wavefrontsize{wave}")
         threads = 1 if uniform else wave
@@ -186,6 +222,7 @@ class Llc(MachineTest):
 
     def check(self, kind):
         operations = list((float_operations if kind in FLOAT_CODES else integer_operations)(kind))
+        operations += memory_operations(kind)
         row = struct.Struct(f"<{3 + len(operations)}Q")
         data = b"".join(row.pack(*inputs, *[0] * len(operations)) for inputs in make_inputs(kind))
         expected = self.run_on_host(kind, operations, data)
@@ -196,7 +233,7 @@ class Llc(MachineTest):
             for ours, theirs in zip(row.iter_unpack(got), row.iter_unpack(expected), strict=True):
                 for body, mine, wanted in zip(operations, ours[3:], theirs[3:]):
                     if mine != wanted and comparable(kind, mine) != comparable(kind, wanted):
-                        wrong[body] = f"{[hex(n) for n in ours[:3]]} gave {mine:#x}, not {wanted:#x}"
+                        wrong[body] = f"{list(map(hex, ours[:3]))} gave {mine:#x}, not {wanted:#x}"
             self.assertFalse(wrong, "\n".join(f"{body}: {why}" for body, why in wrong.items()))
 
     def test_i8(self):

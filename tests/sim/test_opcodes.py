@@ -1,6 +1,7 @@
 """The simulator's opcode tables against llvm-mc's: the same instructions, names and lengths."""
 
 import fnmatch
+import random
 import re
 
 from machine import CODE, MachineTest, dispatch, pack
@@ -31,7 +32,7 @@ ENCODINGS = [
     (128, lambda op: [[0xdc008000 | op << 18, 0], [0xdc018000 | op << 18, 0]]),
     (128, lambda op: [[0xdc004000 | op << 18, 0]]),
 ]
-NOP = 0xbf800000
+NOP, ENDPGM = 0xbf800000, 0xbf810000
 
 
 class Opcodes(MachineTest):
@@ -71,3 +72,19 @@ class Opcodes(MachineTest):
                     self.assertIn("budget", why)
                     self.assertTrue(fnmatch.fnmatch(theirs.replace("cmpx", "cmp"), name))
                     self.assertEqual(encoding.count(",") + 1, size)
+
+    def test_random_operands_never_crash_the_host(self):
+        generator = random.Random(1)
+
+        def noise():
+            return generator.getrandbits(32) & generator.getrandbits(32) & generator.getrandbits(32)
+
+        forms = [make(op)[0] for count, make in ENCODINGS for op in range(count)]
+        programs = [[form[0] | noise() & (0xffff if len(form) > 1 else 0xff), noise(), noise(),
+                     ENDPGM] for form in forms]
+        code = b"".join(pack(words).ljust(256, b"\0") for words in [*programs, []])
+        streams = [dispatch(wave=32 << i % 2, address=CODE + 256 * i, threads=50, vgpr_blocks=32)
+                   for i in range(len(programs))]
+        messages = self.submit(*streams, code=code, lost=True, env={"TEPUI_SIM_BUDGET": "4"})[1]
+        for line in messages.splitlines():
+            self.assertRegex(line, "^tepui sim: gfx1030: device lost: shader")

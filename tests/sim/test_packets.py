@@ -55,7 +55,8 @@ class Packets(MachineTest):
     def test_atomics_happen_in_workgroup_order_on_any_number_of_threads(self):
         text = ("s_and_b32 s6, s4, 3; s_lshl_b32 s6, s6, 10; slow: s_sub_u32 s6, s6, 1;"
                 "s_cbranch_scc0 slow; v_mov_b32 v1, 1; buffer_atomic_add v1, off, s[0:3], 0 glc;"
-                "s_lshl_b32 s4, s4, 2; s_waitcnt 0; buffer_store_dword v1, off, s[0:3], s4 offset:4")
+                "s_lshl_b32 s4, s4, 2; s_waitcnt 0;"
+                "buffer_store_dword v1, off, s[0:3], s4 offset:4")
         data = self.run_code(text, groups=200, threads=1, env={"TEPUI_SIM_THREADS": "8"})
         self.assertEqual(data[:201], [200, *range(200)])
 
@@ -69,10 +70,23 @@ class Packets(MachineTest):
     def test_statistics(self):
         sample = packet(0x46, 30 | 2 << 8, DATA + 64, 0)
         data, messages = self.submit(dispatch(groups=3, threads=33) + sample,
-                                     code=self.assemble(COUNT_THREADS), env={"TEPUI_SIM_STATS": "1"})
+                                     code=self.assemble(COUNT_THREADS),
+                                     env={"TEPUI_SIM_STATS": "1"})
         self.assertEqual(data[16 + 20], 99)
         self.assertEqual(messages, "tepui sim: submission=1 route=direct dispatches=1 waves=6 "
                                    "salu=6 control=6 smem=0 valu=6 lds=0 vmem=6\n")
+
+    def test_statistics_can_be_switched_off(self):
+        sample = packet(0x46, 30 | 2 << 8, DATA + 64, 0)
+        for off in [set_sh(0xb828, 0), packet(0x46, 26)]:
+            data, _ = self.submit(dispatch() + off + dispatch() + sample,
+                                  code=self.assemble(COUNT_THREADS))
+            self.assertEqual((data[0], data[16 + 20]), (64, 32))
+
+    def test_a_compute_ring_samples_only_its_own_counter(self):
+        data, _ = self.submit(dispatch() + packet(0x46, 30 | 2 << 8, DATA + 64, 0),
+                              code=self.assemble(COUNT_THREADS), ring=COMPUTE_RING)
+        self.assertEqual((data[16], data[16 + 20]), (32, 0))
 
     def test_bad_streams(self):
         for message, stream in [

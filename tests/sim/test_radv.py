@@ -2,20 +2,27 @@
 
 import pathlib
 
-from support import CommandTest, TEPUI, compute_cases, preload_environment, stock_driver
+from support import BUILD, TEPUI, CommandTest, compute_cases, preload_environment, stock_driver
 
 # These need features that only the simulator has to support.
 OWN_CASES = sorted(pathlib.Path(__file__).parent.glob("cases/*.shader_test"))
 
 
 class Radv(CommandTest):
+    def verdicts(self, *command, **options):
+        outcome = self.tepui("sim", "-t", "gfx1030", "--", *command,
+                             env=stock_driver("radeon") | preload_environment() | options)
+        # This RADV does not notice a lost context until its next submission.
+        self.assertNotIn("tepui sim:", outcome.stderr)
+        return [line.split()[0] for line in outcome.stdout.splitlines()]
+
     def expect_all_pass(self, **options):
         cases = compute_cases() + OWN_CASES
-        outcome = self.tepui("sim", "-t", "gfx1030", "--", TEPUI, "run", "--system", *cases,
-                             env=stock_driver("radeon") | preload_environment() | options)
-        self.assertNotIn("tepui sim:", outcome.stderr)
-        self.assertEqual([line.split()[0] for line in outcome.stdout.splitlines()],
-                         ["PASS"] * len(cases), outcome.stdout)
+        self.assertEqual(self.verdicts(TEPUI, "run", "--system", *cases, **options),
+                         ["PASS"] * len(cases))
+
+    def test_commands_and_typed_buffers(self):
+        self.assertEqual(set(self.verdicts(BUILD / "tests" / "sim" / "vulkan_client")), {"PASS"})
 
     def test_aco_wave64(self):
         self.expect_all_pass()

@@ -63,15 +63,15 @@ amdsim_read_data(amdsim_wave *wave, const amdsim_instr *instr, const amdsim_oper
                  unsigned half, amdsim_row *rows)
 {
    for (unsigned i = 0; i < src->dwords; i++)
-      memcpy(rows[i], amdsim_vgpr(wave, src->reg + i, half), sizeof(amdsim_row));
+      amdsim_copy_row(rows[i], amdsim_vgpr(wave, src->reg + i, half));
    if (instr->memory.half == HIGH_HALF) {
       FOR_LANES (lane)
          rows[0][lane] >>= 16;
    }
 }
 
-void
-amdsim_write_data(amdsim_wave *wave, const amdsim_instr *instr, unsigned half, amdsim_row *rows)
+VECTORISED static void
+write_data(amdsim_wave *wave, const amdsim_instr *instr, unsigned half, amdsim_row *rows)
 {
    const memory_operation *operation = &instr->memory;
    if (operation->sign_extend) {
@@ -93,4 +93,10 @@ amdsim_write_data(amdsim_wave *wave, const amdsim_instr *instr, unsigned half, a
       amdsim_write_row(amdsim_vgpr(wave, instr->dst.reg + i, half), rows[i],
                        amdsim_active_lanes(wave, half));
    }
+}
+
+void
+amdsim_write_data(amdsim_wave *wave, const amdsim_instr *instr, unsigned half, amdsim_row *rows)
+{
+   write_data(wave, instr, half, rows);
 }

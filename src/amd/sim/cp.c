@@ -204,7 +204,10 @@ dispatch(processor *cp, const uint32_t size[3], uint32_t initiator)
    uint64_t before = cp->submission->statistics.invocations;
    if (!amdsim_dispatch(cp->submission, &cp->registers, size, initiator))
       longjmp(cp->on_fault, 1);
-   if (!cp->statistics_stopped)
+
+   uint32_t counting = 1;
+   amdsim_register_read(&cp->registers, COMPUTE_PIPELINESTAT_ENABLE, &counting);
+   if ((counting & 1) && !cp->statistics_stopped)
       cp->counted_invocations += cp->submission->statistics.invocations - before;
 }
 
@@ -403,7 +406,11 @@ sample_pipeline_statistics(processor *cp)
    need_dwords(cp, 3);
    uint64_t counters[PIPELINE_STATISTICS] = {0};
    counters[PIPELINE_STATISTICS - 1] = cp->counted_invocations;
-   write_memory(cp, body_address(cp, 1, 8), counters, sizeof(counters));
+
+   /* A compute ring has only the last counter, and writes it at the address itself. */
+   size_t count = cp->compute_ring ? 1 : PIPELINE_STATISTICS;
+   write_memory(cp, body_address(cp, 1, 8), &counters[PIPELINE_STATISTICS - count],
+                count * sizeof(counters[0]));
 }
 
 static void

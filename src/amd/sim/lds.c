@@ -111,7 +111,7 @@ has_two_addresses(const ds_op *op)
    return op->form == TWO_ADDRESSES || op->form == TWO_ADDRESSES_64;
 }
 
-static void
+static ALWAYS_INLINE void
 find_addresses(amdsim_wave *wave, const amdsim_instr *instr, unsigned half, unsigned which,
                uint32_t *restrict addresses)
 {
@@ -169,38 +169,49 @@ run_atomics(amdsim_wave *wave, const amdsim_instr *instr, unsigned half, unsigne
    }
 }
 
-static ALWAYS_INLINE void
-transfer(amdsim_wave *wave, uint64_t lanes, const uint32_t *addresses, amdsim_row *rows,
-         unsigned size, bool store)
+static void
+store(amdsim_wave *wave, uint64_t lanes, const uint32_t *addresses, amdsim_row *rows, unsigned size)
 {
    while (lanes) {
       unsigned lane = util_take_bit(&lanes);
-      uint8_t *memory = locate(wave, addresses[lane], size);
-      if (store)
-         amdsim_store_lane(memory, rows, lane, size);
-      else
-         amdsim_load_lane(rows, lane, memory, size);
+      amdsim_store_lane(locate(wave, addresses[lane], size), rows, lane, size);
    }
 }
 
-/* Loads are most of the traffic, so the common sizes each get a loop of their own. */
-static void
-load(amdsim_wave *wave, uint64_t lanes, const uint32_t *addresses, amdsim_row *rows, unsigned size)
+static ALWAYS_INLINE void
+load_all_lanes(const uint8_t *lds, const uint32_t *addresses, amdsim_row *rows, unsigned size)
 {
+   FOR_LANES (lane)
+      amdsim_load_lane(rows, lane, lds + addresses[lane], size);
+}
+
+/* Loads are most of the traffic. Inactive lanes read address 0, so the loops need no branch. */
+static ALWAYS_INLINE void
+load(amdsim_wave *wave, uint32_t lanes, uint32_t *addresses, amdsim_row *rows, unsigned size)
+{
+   uint32_t highest = 0;
+   FOR_LANES (lane) {
+      addresses[lane] &= 0u - (lanes >> lane & 1);
+      highest = MAX2(highest, addresses[lane]);
+   }
+   const uint8_t *lds = locate(wave, highest, size) - highest;
    switch (size) {
-   case 4: transfer(wave, lanes, addresses, rows, 4, false); break;
-   case 8: transfer(wave, lanes, addresses, rows, 8, false); break;
-   case 16: transfer(wave, lanes, addresses, rows, 16, false); break;
-   default: transfer(wave, lanes, addresses, rows, size, false); break;
+   case 4: load_all_lanes(lds, addresses, rows, 4); break;
+   case 8: load_all_lanes(lds, addresses, rows, 8); break;
+   case 16: load_all_lanes(lds, addresses, rows, 16); break;
+   default: load_all_lanes(lds, addresses, rows, size); break;
    }
 }
 
-static void
+VECTORISED static void
 access_memory(amdsim_wave *wave, const amdsim_instr *instr)
 {
    const memory_operation *operation = &instr->memory;
    for (unsigned half = 0; half < amdsim_halves(wave); half++) {
       uint32_t lanes = amdsim_active_lanes(wave, half);
+      if (!lanes)
+         continue;
+
       amdsim_row addresses, *rows = wave->group->data;
       for (unsigned which = 0; which <= has_two_addresses(instr->op); which++) {
          amdsim_row *part = &rows[which * operation->size / 4];
@@ -209,7 +220,7 @@ access_memory(amdsim_wave *wave, const amdsim_instr *instr)
             load(wave, lanes, addresses, part, operation->size);
          } else if (operation->direction == MEMORY_STORE) {
             amdsim_read_data(wave, instr, &instr->src[1 + which], half, part);
-            transfer(wave, lanes, addresses, part, operation->size, true);
+            store(wave, lanes, addresses, part, operation->size);
          } else {
             run_atomics(wave, instr, half, which, addresses, part);
          }

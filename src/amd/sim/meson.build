@@ -1,3 +1,9 @@
+# The loops over lanes are optimised in every build, since most tests run shaders.
+amd_sim_loop_args = ['-fno-trapping-math', '-fno-tree-loop-distribute-patterns']
+if get_option('b_sanitize') == 'none'
+  amd_sim_loop_args += '-fpeel-loops'
+endif
+
 libamd_sim = static_library(
   'tepui_amd_sim',
   files(
@@ -6,8 +12,7 @@ libamd_sim = static_library(
     'valu_decode.c', 'valu_float.c', 'valu_integer.c', 'valu_lanes.c', 'vmem.c', 'vmem_decode.c',
     'waits.c', 'wave.c',
   ),
-  # The loops over lanes have to vectorise, or everything that runs a shader takes ten times as long.
-  c_args : cc.get_supported_arguments('-fno-trapping-math'),
+  c_args : cc.get_supported_arguments(amd_sim_loop_args),
   override_options : ['optimization=2'],
   dependencies : [idep_util, dep_libdrm.partial_dependency(compile_args : true)],
 )

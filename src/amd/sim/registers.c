@@ -5,9 +5,9 @@ typedef struct register_range {
 } register_range;
 
 static const register_range simulated[] = {
-   {COMPUTE_START_X, 3},      {COMPUTE_NUM_THREAD_X, 3}, {COMPUTE_PGM_LO, 2},
-   {COMPUTE_PGM_RSRC1, 2},    {COMPUTE_TMPRING_SIZE, 1}, {COMPUTE_PGM_RSRC3, 1},
-   {COMPUTE_USER_DATA_0, 16},
+   {COMPUTE_START_X, 3},      {COMPUTE_NUM_THREAD_X, 3},        {COMPUTE_PGM_LO, 2},
+   {COMPUTE_PGM_RSRC1, 2},    {COMPUTE_TMPRING_SIZE, 1},        {COMPUTE_PGM_RSRC3, 1},
+   {COMPUTE_USER_DATA_0, 16}, {COMPUTE_PIPELINESTAT_ENABLE, 1},
 };
 
 static const register_range ignored[] = {

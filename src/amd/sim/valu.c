@@ -135,13 +135,26 @@ widen_halves(uint32_t *row, bool abs, bool neg, const float_mode *mode)
 }
 
 static ALWAYS_INLINE void
+read_whole_vgpr(amdsim_wave *wave, const amdsim_operand *src, const float_mode *mode, unsigned half,
+                uint32_t *restrict row)
+{
+   const uint32_t *restrict vgpr = amdsim_vgpr(wave, src->reg, half);
+   if (src->type == B32 || (mode->denormals_32 & KEEP_INPUT)) {
+      amdsim_copy_row(row, vgpr);
+      return;
+   }
+   FOR_LANES (i)
+      row[i] = vgpr[i] & (vgpr[i] & EXPONENT_32 ? UINT32_MAX : SIGN_32);
+}
+
+static ALWAYS_INLINE void
 read_source(amdsim_wave *wave, const amdsim_operand *src, unsigned half, valu_lanes *x, unsigned n)
 {
    bool wide = src->type == B64 || src->type == I64 || src->type == F64;
    if (src->kind == OPERAND_VGPR) {
-      memcpy(x->low[n], amdsim_vgpr(wave, src->reg, half), sizeof(amdsim_row));
+      amdsim_copy_row(x->low[n], amdsim_vgpr(wave, src->reg, half));
       if (wide)
-         memcpy(x->high[n], amdsim_vgpr(wave, src->reg + 1, half), sizeof(amdsim_row));
+         amdsim_copy_row(x->high[n], amdsim_vgpr(wave, src->reg + 1, half));
       return;
    }
 
@@ -162,7 +175,7 @@ convert_source(const amdsim_operand *src, const float_mode *mode, valu_lanes *x,
 {
    uint32_t *low = x->low[n];
    if (src->type >= V2U16 && src->type <= V2F16) {
-      memcpy(x->high[n], low, sizeof(amdsim_row));
+      amdsim_copy_row(x->high[n], low);
       extract_field(x->high[n], src->shift_high, 16, src->type == V2I16);
       extract_field(low, src->shift, 16, src->type == V2I16);
    } else if (src->width) {
@@ -307,8 +320,9 @@ compute(const amdsim_instr *instr, const float_mode *mode, valu_lanes *x)
          break;
       if (dst != V2F16 && dst != V2U16)
          return;
-      memcpy(x->result_high, x->result, sizeof(amdsim_row));
-      memcpy(x->low, x->high, sizeof(x->high));
+      amdsim_copy_row(x->result_high, x->result);
+      for (unsigned n = 0; n < ARRAY_SIZE(x->high); n++)
+         amdsim_copy_row(x->low[n], x->high[n]);
    }
    FOR_LANES (i)
       x->result[i] = x->result[i] << 16 | x->result_high[i];
@@ -357,6 +371,10 @@ execute(amdsim_wave *wave, const amdsim_instr *instr)
 
       x->first_lane = half * ROW_LANES;
       for (unsigned n = 0; n < ARRAY_SIZE(instr->src) && instr->src[n].type; n++) {
+         if (instr->src[n].whole_vgpr) {
+            read_whole_vgpr(wave, &instr->src[n], &mode, half, x->low[n]);
+            continue;
+         }
          read_source(wave, &instr->src[n], half, x, n);
          if (n == 0 && instr->valu.dpp)
             lanes = amdsim_apply_dpp(instr, half, lanes, x->low[0]);

@@ -131,7 +131,18 @@ check_modifiers(amdsim_wave *wave, const amdsim_instr *instr)
       amdsim_fault(wave, "has clamp, which this operation lacks");
    if (instr->valu.omod && !is_float(op->dst))
       amdsim_fault(wave, "has omod, but its result is not a float");
+}
+
+static void
+finish(amdsim_wave *wave, amdsim_instr *instr)
+{
+   check_modifiers(wave, instr);
    check_constant_bus(wave, instr);
+   for (unsigned i = 0; i < 3; i++) {
+      amdsim_operand *src = &instr->src[i];
+      src->whole_vgpr = src->kind == OPERAND_VGPR && (src->type == B32 || src->type == F32) &&
+                        !src->width && !src->abs && !src->neg && (i || !instr->valu.dpp);
+   }
 }
 
 static void
@@ -231,7 +242,7 @@ decode_short(amdsim_wave *wave, amdsim_instr *instr, unsigned first_number, unsi
    decode_sources(wave, instr, codes);
    if (extended)
       decode_second_word(wave, instr, src0);
-   check_modifiers(wave, instr);
+   finish(wave, instr);
 }
 
 void
@@ -307,7 +318,7 @@ amdsim_decode_vop3(amdsim_wave *wave, amdsim_instr *instr)
          instr->src[i].abs = sim_bits(word, 8 + i, 1);
       decode_opsel(wave, instr, sim_bits(word, 11, 4), has_short_form);
    }
-   check_modifiers(wave, instr);
+   finish(wave, instr);
 }
 
 void
@@ -332,5 +343,5 @@ amdsim_decode_vop3p(amdsim_wave *wave, amdsim_instr *instr)
       else
          src->neg_high = sim_bits(word, 8 + i, 1);
    }
-   check_modifiers(wave, instr);
+   finish(wave, instr);
 }

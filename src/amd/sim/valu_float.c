@@ -306,7 +306,8 @@ RARE_KERNEL(as_u32_64, to_u32(da))
 
 RARE_FLOAT_KERNEL(div_scale, scale_for_division(&limits_32, fa, fb, fc, &x->flag[i]))
 DOUBLE_KERNEL(div_scale_64, scale_for_division(&limits_64, da, db, dc, &x->flag[i]))
-RARE_FLOAT_KERNEL(div_fmas, WAS_SCALED ? unscale_quotient(&limits_32, fa, fb, fc) : fmaf(fa, fb, fc))
+RARE_FLOAT_KERNEL(div_fmas,
+                  WAS_SCALED ? unscale_quotient(&limits_32, fa, fb, fc) : fmaf(fa, fb, fc))
 DOUBLE_KERNEL(div_fmas_64, WAS_SCALED ? unscale_quotient(&limits_64, da, db, dc) : fma(da, db, dc))
 RARE_FLOAT_KERNEL(div_fixup_16, fix_quotient(&limits_16, fa, fb, fc))
 RARE_FLOAT_KERNEL(div_fixup, fix_quotient(&limits_32, fa, fb, fc))

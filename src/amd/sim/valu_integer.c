@@ -4,11 +4,19 @@
 static ALWAYS_INLINE int64_t
 saturate(const valu_lanes *x, int64_t value, int64_t lowest, int64_t highest)
 {
-   return x->clamp ? MIN2(MAX2(value, lowest), highest) : value;
+   int64_t low = x->clamp ? lowest : INT64_MIN, high = x->clamp ? highest : INT64_MAX;
+   return MIN2(MAX2(value, low), high);
 }
 
-#define CLAMP_U16(value) saturate(x, (value), 0, UINT16_MAX)
-#define CLAMP_I16(value) saturate(x, (value), INT16_MIN, INT16_MAX)
+static ALWAYS_INLINE int32_t
+saturate_narrow(const valu_lanes *x, int32_t value, int32_t lowest, int32_t highest)
+{
+   int32_t low = x->clamp ? lowest : INT32_MIN, high = x->clamp ? highest : INT32_MAX;
+   return MIN2(MAX2(value, low), high);
+}
+
+#define CLAMP_U16(value) saturate_narrow(x, (int32_t)(value), 0, UINT16_MAX)
+#define CLAMP_I16(value) saturate_narrow(x, (value), INT16_MIN, INT16_MAX)
 #define CLAMP_U32(value) saturate(x, (value), 0, UINT32_MAX)
 #define CLAMP_I32(value) saturate(x, (value), INT32_MIN, INT32_MAX)
 #define MEDIAN(a, b, c) MAX2(MIN2(a, b), MIN2(MAX2(a, b), c))
@@ -45,7 +53,7 @@ dot_pairs(uint64_t a, uint64_t b)
 static ALWAYS_INLINE void
 set_with_carry(valu_lanes *x, unsigned lane, int64_t value)
 {
-   x->flag[lane] = (uint64_t)value >> 32 != 0;
+   x->flag[lane] = (uint32_t)(value >> 32) & 1;
    x->result[lane] = (uint32_t)CLAMP_U32(value);
 }
 
@@ -180,7 +188,7 @@ RARE_KERNEL(mul_hi_u24, product_24(a, b, false) >> 32)
 RARE_KERNEL(mul_hi_i24, product_24(a, b, true) >> 32)
 KERNEL(mad_u24, CLAMP_U32(product_24(a, b, false) + c))
 KERNEL(mad_i24, CLAMP_I32(product_24(a, b, true) + sc))
-KERNEL(mad_u16, CLAMP_U16((int64_t)a * b + c))
+KERNEL(mad_u16, x->clamp ? MIN2(a * b + c, UINT16_MAX) : a * b + c)
 KERNEL(mad_i16, CLAMP_I16(sa * sb + sc))
 RARE_KERNEL(mad_u32_u16, CLAMP_U32((int64_t)a * b + c))
 RARE_KERNEL(mad_i32_i16, CLAMP_I32((int64_t)sa * sb + sc))

@@ -22,7 +22,8 @@ typedef struct vmem_op {
 
 /* clang-format off */
 #define NAMES(name) {"buffer_" name, "tbuffer_" name, "global_" name, "scratch_" name}
-#define LOAD(name, size, ...) {NAMES("load_" name), EVERY_SPACE, {MEMORY_LOAD, size, __VA_ARGS__}}
+#define LOAD(name, size, ...) \
+   {NAMES("load_" name), EVERY_SPACE, {MEMORY_LOAD, size, __VA_ARGS__}}
 #define STORE(name, size, half) {NAMES("store_" name), EVERY_SPACE, {MEMORY_STORE, size, half}}
 #define FORMATTED(name, direction, components, half) \
    {NAMES(name), SPACE_BUFFER | SPACE_TYPED_BUFFER, {direction, components, half, .formatted = true}}

@@ -28,7 +28,9 @@
 
 #define FOR_LANES(lane) for (unsigned lane = 0; (lane) < ROW_LANES; (lane)++)
 
-/* For the loops that matter: a second copy for AVX2 and FMA, chosen when the library loads. */
+/* For the loops that matter: a second copy for AVX2 and FMA, chosen when the library loads.
+ * Only for static functions, because GCC would export the chooser of any other.
+ */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12 &&          \
    !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 #define VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
@@ -215,11 +217,19 @@ amdsim_vgpr(amdsim_wave *wave, unsigned vgpr, unsigned half)
    return wave->vgprs[vgpr][vgpr < wave->group->launch.private_vgprs ? half : 0];
 }
 
+/* Not memcpy, whose narrower stores would stall the wide loads that follow. */
+static ALWAYS_INLINE void
+amdsim_copy_row(uint32_t *restrict to, const uint32_t *restrict from)
+{
+   FOR_LANES (lane)
+      to[lane] = from[lane];
+}
+
 static ALWAYS_INLINE void
 amdsim_write_row(uint32_t *restrict row, const uint32_t *restrict values, uint32_t lanes)
 {
    if (lanes == UINT32_MAX) {
-      memcpy(row, values, sizeof(amdsim_row));
+      amdsim_copy_row(row, values);
       return;
    }
    FOR_LANES (lane) {
