@@ -5,8 +5,8 @@
  * altogether. Shared memory and scalar loads share a counter, which can only make a wait longer.
  *
  * Within a block each access takes the next ticket of its queue and stamps its registers with it.
- * A wait moves the queue's `done` mark, so nothing is ever cleared. Between blocks, stamps travel
- * as ages, which merge by taking the youngest.
+ * A wait only moves the queue's `done` mark. A byte for each register says whether its stamps are
+ * worth looking at, and for most instructions they are not.
  */
 #include "amd/compiler/amd_program.h"
 
@@ -20,7 +20,6 @@ enum {
 };
 
 #define OLDEST 62 /* the largest count that a wait can name */
-#define IDLE 0xff
 
 /* The sampler and the other paths may write registers out of order with each other. */
 enum {
@@ -35,15 +34,17 @@ enum {
 
 typedef unsigned __int128 sgpr_set;
 
-typedef struct vgpr_ages {
-   uint8_t age[QUEUE_COUNT]; /* how many later accesses its queue has had, or IDLE */
-   uint8_t paths;
-} vgpr_ages;
+/* A row has a byte for each VGPR. In a queue's row it is 0 if the register is not in flight, and
+ * otherwise the higher the fewer accesses have come after, so that states merge by the maximum.
+ */
+#define PATHS QUEUE_COUNT
+#define YOUNGEST (OLDEST + 1)
+#define GROUP 8 /* bytes that are tested at once */
 
 typedef struct edge_state {
    uint64_t loading_sgprs[2];
-   uint32_t busy; /* a bit for each queue that may not be empty, and BUSY_* */
-   vgpr_ages vgprs[];
+   uint64_t busy;  /* a bit for each queue that may not be empty, and BUSY_* */
+   uint8_t rows[]; /* one for each queue, then the paths */
 } edge_state;
 
 typedef struct vgpr_stamps {
@@ -62,7 +63,7 @@ typedef struct block_waits {
 
 typedef struct tracker {
    mir_shader *mir;
-   unsigned num_vgprs;
+   size_t row_size;
    UTIL_VEC(wait) waits;
    block_waits *blocks;
 
@@ -70,6 +71,7 @@ typedef struct tracker {
    sgpr_set loading_sgprs;
    uint32_t issued[QUEUE_COUNT], done[QUEUE_COUNT];
    vgpr_stamps vgprs[AMD_NUM_VGPRS];
+   uint8_t watched[AMD_REG_V0 + AMD_NUM_VGPRS + GROUP];
 } tracker;
 
 /* What must have finished before an instruction. */
@@ -94,50 +96,82 @@ merge_states(void *data, void *into_state, const void *from_state)
    if (!(from->busy & util_mask(QUEUE_COUNT)))
       return changed;
 
-   for (unsigned i = 0; i < t->num_vgprs; i++) {
-      vgpr_ages *old = &into->vgprs[i];
-      for (unsigned q = 0; q < QUEUE_COUNT; q++) {
-         changed |= from->vgprs[i].age[q] < old->age[q];
-         old->age[q] = MIN2(old->age[q], from->vgprs[i].age[q]);
-      }
-      changed |= from->vgprs[i].paths & ~old->paths;
-      old->paths |= from->vgprs[i].paths;
+   uint8_t *restrict rows = into->rows;
+   size_t paths = PATHS * t->row_size, end = paths + t->row_size;
+   uint8_t grown = 0;
+   for (size_t i = 0; i < paths; i++) {
+      uint8_t merged = MAX2(rows[i], from->rows[i]);
+      grown |= merged ^ rows[i];
+      rows[i] = merged;
    }
-   return changed;
+   for (size_t i = paths; i < end; i++) {
+      grown |= from->rows[i] & ~rows[i];
+      rows[i] |= from->rows[i];
+   }
+   return changed || grown;
+}
+
+static uint64_t
+read_group(const uint8_t *bytes)
+{
+   uint64_t group;
+   memcpy(&group, bytes, sizeof(group));
+   return group;
+}
+
+/* The first byte from `index` on that is not zero, or `size`, which is a multiple of GROUP. */
+static size_t
+skip_zeros(const uint8_t *bytes, size_t index, size_t size)
+{
+   while (index < size && !bytes[index])
+      index += index % GROUP || read_group(bytes + index) ? 1 : GROUP;
+   return index;
 }
 
 static void
 enter_block(tracker *t, const edge_state *state)
 {
-   t->busy = state->busy;
+   size_t size = t->row_size;
+   t->busy = (uint32_t)state->busy;
    t->loading_sgprs = (sgpr_set)state->loading_sgprs[1] << 64 | state->loading_sgprs[0];
+   for (unsigned half = 0; half < 2; half++) {
+      for (uint64_t left = state->loading_sgprs[half]; left;)
+         t->watched[half * 64 + util_take_bit(&left)] = 1;
+   }
+
    for (unsigned q = 0; q < QUEUE_COUNT; q++) {
       t->done[q] = t->issued[q];
       if (!(state->busy & (1u << q)))
          continue;
 
-      t->issued[q] += OLDEST + 1;
-      for (unsigned i = 0; i < t->num_vgprs; i++) {
-         unsigned age = state->vgprs[i].age[q];
-         t->vgprs[i].ticket[q] = age == IDLE ? 0 : t->issued[q] - age;
-         t->vgprs[i].paths = state->vgprs[i].paths;
+      const uint8_t *row = state->rows + q * size;
+      t->issued[q] += YOUNGEST;
+      for (size_t i = 0; (i = skip_zeros(row, i, size)) < size; i++) {
+         t->vgprs[i].ticket[q] = t->done[q] + row[i];
+         t->vgprs[i].paths = state->rows[PATHS * size + i];
+         t->watched[AMD_REG_V0 + i] = 1;
       }
    }
 }
 
 static void
-leave_block(const tracker *t, edge_state *state)
+leave_block(tracker *t, edge_state *state)
 {
-   for (unsigned q = 0; q < QUEUE_COUNT; q++) {
-      if (!((state->busy | t->busy) & (1u << q)))
-         continue;
-      for (unsigned i = 0; i < t->num_vgprs; i++) {
+   size_t size = t->row_size;
+   uint8_t *watched = t->watched + AMD_REG_V0;
+   if (state->busy & util_mask(QUEUE_COUNT))
+      memset(state->rows, 0, (PATHS + 1) * size);
+
+   for (size_t i = 0;
+        (t->busy & util_mask(QUEUE_COUNT)) && (i = skip_zeros(watched, i, size)) < size; i++) {
+      watched[i] = 0;
+      for (unsigned q = 0; q < QUEUE_COUNT; q++) {
          uint32_t ticket = t->vgprs[i].ticket[q];
-         bool pending = ticket > t->done[q];
-         state->vgprs[i].age[q] = pending ? (uint8_t)MIN2(t->issued[q] - ticket, OLDEST) : IDLE;
-         if (q == LOADS)
-            state->vgprs[i].paths = pending ? (uint8_t)t->vgprs[i].paths : 0;
+         if (ticket > t->done[q])
+            state->rows[q * size + i] = (uint8_t)(YOUNGEST - MIN2(t->issued[q] - ticket, OLDEST));
       }
+      if (state->rows[LOADS * size + i])
+         state->rows[PATHS * size + i] = (uint8_t)t->vgprs[i].paths;
    }
    state->busy = t->busy;
    state->loading_sgprs[0] = (uint64_t)t->loading_sgprs;
@@ -162,8 +196,11 @@ load_path(uint32_t properties)
    return !(properties & AMD_PROP_VMEM) ? 0 : properties & AMD_PROP_SAMPLER ? BY_SAMPLER : BY_OTHER;
 }
 
+/* The operand is no longer watched, since the wait that follows settles it, or the load that
+ * overwrites it watches it again. Only an export's hold outlasts a read.
+ */
 static ALWAYS_INLINE void
-demand_operand(const tracker *t, mir_operand operand, bool writes, unsigned path, demand *d)
+demand_operand(tracker *t, mir_operand operand, bool writes, unsigned path, demand *d)
 {
    if (!is_register(operand))
       return;
@@ -174,11 +211,13 @@ demand_operand(const tracker *t, mir_operand operand, bool writes, unsigned path
 
    const vgpr_stamps *stamps = &t->vgprs[operand.reg - AMD_REG_V0];
    for (unsigned i = 0; i < operand.size; i++) {
+      bool exporting = stamps[i].ticket[EXPORTS] > t->done[EXPORTS];
+      t->watched[operand.reg + i] = exporting;
       /* A load may overwrite an earlier one that takes the same path. */
       if (!path || stamps[i].paths != path)
          d->ticket[LOADS] = MAX2(d->ticket[LOADS], stamps[i].ticket[LOADS]);
       d->ticket[SHARED] = MAX2(d->ticket[SHARED], stamps[i].ticket[SHARED]);
-      if (writes && stamps[i].ticket[EXPORTS] > t->done[EXPORTS])
+      if (writes && exporting)
          d->ticket[EXPORTS] = t->issued[EXPORTS];
    }
 }
@@ -194,7 +233,7 @@ writes_exec(const mir_instr *instr)
 }
 
 static ALWAYS_INLINE demand
-find_demand(const tracker *t, const mir_instr *instr, uint32_t properties)
+find_demand(tracker *t, const mir_instr *instr, uint32_t properties)
 {
    demand d = {0};
    if (unlikely(instr->op == AMD_OP_P_MEMORY_WAIT)) {
@@ -229,7 +268,7 @@ retire(tracker *t, unsigned queue, uint32_t ticket, unsigned none)
    return count;
 }
 
-static NOINLINE void
+static void
 add_waits(tracker *t, uint32_t position, const demand *d)
 {
    util_arena *arena = &t->mir->job->scratch;
@@ -240,6 +279,7 @@ add_waits(tracker *t, uint32_t position, const demand *d)
    if (d->scalar || lgkm == 0) {
       lgkm = 0;
       t->loading_sgprs = 0;
+      memset(t->watched, 0, AMD_REG_EXEC + 2);
       t->busy &= ~BUSY_SCALAR;
    }
 
@@ -264,6 +304,7 @@ enqueue(tracker *t, unsigned queue, const mir_operand *operands, unsigned count,
       vgpr_stamps *stamps = &t->vgprs[operands[i].reg - AMD_REG_V0];
       for (unsigned unit = 0; unit < operands[i].size; unit++) {
          stamps[unit].ticket[queue] = t->issued[queue];
+         t->watched[operands[i].reg + unit] = 1;
          stamps[unit].paths = path ? path : stamps[unit].paths;
       }
    }
@@ -274,7 +315,10 @@ start_access(tracker *t, mir_instr *instr, const amd_op_info *info)
 {
    if (info->format == AMD_FORMAT_SMEM) {
       t->busy |= BUSY_SCALAR;
-      t->loading_sgprs |= info->num_defs ? sgprs_of(instr->operands[0]) : 0;
+      if (info->num_defs) {
+         t->loading_sgprs |= sgprs_of(instr->operands[0]);
+         memset(t->watched + instr->operands[0].reg, 1, instr->operands[0].size);
+      }
    } else if (info->format == AMD_FORMAT_DS) {
       enqueue(t, SHARED, mir_defs(instr), info->num_defs, 0);
    } else if (info->format == AMD_FORMAT_EXP) {
@@ -286,24 +330,45 @@ start_access(tracker *t, mir_instr *instr, const amd_op_info *info)
    }
 }
 
+/* A constant names s0 here, which can only cause a needless closer look. */
+static ALWAYS_INLINE bool
+may_need_wait(const tracker *t, const mir_instr *instr)
+{
+   const mir_operand *end = instr->operands + instr->num_defs + instr->num_srcs;
+   for (const mir_operand *operand = instr->operands; operand < end; operand++) {
+      const uint8_t *watched = t->watched + operand->reg;
+      if (likely(operand->size == 1)
+             ? *watched
+             : operand->size > GROUP || (read_group(watched) & util_mask(8 * operand->size)))
+         return true;
+   }
+   return t->busy & (1u << EXPORTS);
+}
+
+static NOINLINE void
+wait_for(tracker *t, const mir_instr *instr, uint32_t position)
+{
+   demand d = find_demand(t, instr, amd_op_infos[instr->op].properties);
+   if (d.ticket[LOADS] > t->done[LOADS] || d.ticket[SHARED] > t->done[SHARED] ||
+       d.ticket[EXPORTS] || d.scalar || d.stores)
+      add_waits(t, position, &d);
+}
+
 static void
 visit_block(void *data, mir_block *block, void *state)
 {
    tracker *t = data;
    uint32_t first = t->waits.count;
+   mir_instr_vec instrs = block->instrs;
    enter_block(t, state);
 
-   for (uint32_t i = 0; i < block->instrs.count; i++) {
-      mir_instr *instr = block->instrs.data[i];
-      const amd_op_info *info = &amd_op_infos[instr->op];
-      if ((t->busy & ~BUSY_STORES) || unlikely(instr->op == AMD_OP_P_MEMORY_WAIT)) {
-         demand d = find_demand(t, instr, info->properties);
-         if (d.ticket[LOADS] > t->done[LOADS] || d.ticket[SHARED] > t->done[SHARED] ||
-             d.ticket[EXPORTS] || d.scalar || d.stores)
-            add_waits(t, i, &d);
-      }
-      if (info->format >= AMD_FORMAT_SMEM)
-         start_access(t, instr, info);
+   for (uint32_t i = 0; i < instrs.count; i++) {
+      mir_instr *instr = instrs.data[i];
+      if (((t->busy & ~BUSY_STORES) && may_need_wait(t, instr)) ||
+          instr->op == AMD_OP_P_MEMORY_WAIT)
+         wait_for(t, instr, i);
+      if (amd_op_infos[instr->op].format >= AMD_FORMAT_SMEM)
+         start_access(t, instr, &amd_op_infos[instr->op]);
    }
 
    leave_block(t, state);
@@ -342,14 +407,11 @@ amd_insert_waits(amd_program *program)
 
    tracker *t = util_znew(scratch, tracker, 1);
    t->mir = mir;
-   t->num_vgprs = mir->files[AMD_FILE_VGPR].high_water + program->num_wave_vgprs;
+   t->row_size = util_align(mir->files[AMD_FILE_VGPR].high_water + program->num_wave_vgprs, GROUP);
    t->blocks = util_znew(scratch, block_waits, mir->blocks.count);
 
-   size_t state_size = sizeof(edge_state) + t->num_vgprs * sizeof(vgpr_ages);
+   size_t state_size = sizeof(edge_state) + (PATHS + 1) * t->row_size;
    edge_state *initial = util_zalloc(scratch, state_size);
-   for (unsigned i = 0; i < t->num_vgprs; i++)
-      initial->vgprs[i] = (vgpr_ages){{IDLE, IDLE, IDLE}, 0};
-
    mir_dataflow problem = {MIR_LINEAR, state_size, initial, merge_states, visit_block, t};
    mir_dataflow_solve(mir, &problem, scratch);
 

@@ -14,29 +14,38 @@ typedef struct alu_sources {
    unsigned num_literals;
 } alu_sources;
 
+static ALWAYS_INLINE unsigned
+read_source(const mir_operand *src, amd_type type, alu_sources *s)
+{
+   if (likely(src->kind == MIR_OPERAND_TEMP || src->kind == MIR_OPERAND_REG))
+      return src->reg;
+   if (src->kind == MIR_OPERAND_UNDEF)
+      return ZERO_FIELD;
+
+   unsigned field = amd_constant_code(src->value, type);
+   if (field == AMD_REG_LITERAL) {
+      s->literal = amd_is_16_bit(type) ? src->value & 0xffff : src->value;
+      s->num_literals++;
+   }
+   return field;
+}
+
+/* This is written out, and its users are inlined, so that the result stays in registers. */
 static ALWAYS_INLINE alu_sources
 read_sources(const mir_instr *instr, const amd_op_info *info)
 {
    const mir_operand *srcs = instr->operands + instr->num_defs;
    alu_sources s = {0};
-   for (unsigned i = 0; i < info->num_srcs; i++) {
-      if (likely(srcs[i].kind == MIR_OPERAND_TEMP || srcs[i].kind == MIR_OPERAND_REG)) {
-         s.field[i] = srcs[i].reg;
-      } else if (srcs[i].kind == MIR_OPERAND_UNDEF) {
-         s.field[i] = ZERO_FIELD;
-      } else {
-         amd_type type = info->src_types[i];
-         s.field[i] = amd_constant_code(srcs[i].value, type);
-         if (s.field[i] == AMD_REG_LITERAL) {
-            s.literal = amd_is_16_bit(type) ? srcs[i].value & 0xffff : srcs[i].value;
-            s.num_literals++;
-         }
-      }
-   }
+   if (info->num_srcs > 0)
+      s.field[0] = read_source(&srcs[0], info->src_types[0], &s);
+   if (info->num_srcs > 1)
+      s.field[1] = read_source(&srcs[1], info->src_types[1], &s);
+   if (info->num_srcs > 2)
+      s.field[2] = read_source(&srcs[2], info->src_types[2], &s);
    return s;
 }
 
-static uint32_t *
+static ALWAYS_INLINE uint32_t *
 finish_alu(uint32_t *words, uint32_t word, const alu_sources *s)
 {
    words[0] = word;
@@ -51,7 +60,7 @@ sopk_word(const amd_op_info *info, unsigned reg, uint32_t immediate)
 }
 
 /* The SOPK word that does the work of an instruction with a literal, or 0. */
-static uint32_t
+static ALWAYS_INLINE uint32_t
 shorten_scalar(const mir_instr *instr, const amd_op_info *info, const alu_sources *s)
 {
    unsigned reg = s->field[0];
@@ -70,7 +79,7 @@ shorten_scalar(const mir_instr *instr, const amd_op_info *info, const alu_source
    return extended == s->literal ? sopk_word(&amd_op_infos[info->short_op], reg, s->literal) : 0;
 }
 
-static uint32_t *
+static NOINLINE uint32_t *
 encode_scalar(const mir_instr *instr, const amd_op_info *info, uint32_t *words)
 {
    alu_sources s = read_sources(instr, info);
@@ -120,7 +129,7 @@ binary_word(const amd_op_info *info, unsigned def, const alu_sources *s)
 }
 
 /* The VOP2 word that does the work of a multiply-add or dot product without modifiers, or 0. */
-static uint32_t
+static ALWAYS_INLINE uint32_t
 accumulating_word(const amd_op_info *info, unsigned def, const alu_sources *s)
 {
    if (s->field[2] == AMD_REG_V0 + def)
@@ -134,7 +143,8 @@ accumulating_word(const amd_op_info *info, unsigned def, const alu_sources *s)
    if (s->field[2] < AMD_REG_V0)
       return 0;
    return short_vector_word(&amd_op_infos[half ? AMD_OP_V_FMAMK_F16 : AMD_OP_V_FMAMK_F32], def,
-                            s->field[s->field[0] == AMD_REG_LITERAL], s->field[2]);
+                            s->field[0] == AMD_REG_LITERAL ? s->field[1] : s->field[0],
+                            s->field[2]);
 }
 
 /* Outside VOP3, lane masks are implicitly VCC. */
@@ -148,7 +158,7 @@ masks_are_vcc(const mir_instr *instr, const amd_op_info *info, const alu_sources
            (info->num_defs == 1 || instr->operands[1].reg == AMD_REG_VCC));
 }
 
-static uint32_t *
+static ALWAYS_INLINE uint32_t *
 encode_vop3(const mir_instr *instr, const amd_op_info *info, unsigned def, alu_sources s,
             uint32_t *words)
 {
@@ -203,9 +213,9 @@ sdwa_word(const mir_instr *instr, const amd_op_info *info, unsigned def, const a
 
 /* DPP and SDWA put a marker in the first source's field, and that source in a second word. */
 static NOINLINE uint32_t *
-encode_extended(const mir_instr *instr, const amd_op_info *info, unsigned def, alu_sources s,
-                uint32_t *words)
+encode_extended(const mir_instr *instr, const amd_op_info *info, unsigned def, uint32_t *words)
 {
+   alu_sources s = read_sources(instr, info);
    uint32_t mods = instr->imm[0];
    bool fetch_inactive = instr->imm[1] & AMD_DPP_FETCH_INACTIVE;
    uint32_t word = instr->imm[1] << 8;
@@ -224,7 +234,7 @@ encode_extended(const mir_instr *instr, const amd_op_info *info, unsigned def, a
    return words + 2;
 }
 
-static uint32_t *
+static NOINLINE uint32_t *
 encode_vector(const mir_instr *instr, const amd_op_info *info, uint32_t *words)
 {
    alu_sources s = read_sources(instr, info);
@@ -237,7 +247,7 @@ encode_vector(const mir_instr *instr, const amd_op_info *info, uint32_t *words)
          word = accumulating_word(info, def, &s);
    } else if (unlikely(mods)) {
       if (mods & (AMD_DPP16 | AMD_DPP8 | AMD_SDWA))
-         return encode_extended(instr, info, def, s, words);
+         return encode_extended(instr, info, def, words);
    } else if (info->format == AMD_FORMAT_VOP1) {
       word = short_vector_word(info, def, s.field[0], 0);
    } else if (masks_are_vcc(instr, info, &s)) {
@@ -381,18 +391,11 @@ encode_image(const mir_instr *instr, const amd_op_info *info, const mir_operand 
    return words + extra_words;
 }
 
-uint32_t *
-amd_encode(const mir_instr *instr, uint32_t *words)
+static NOINLINE uint32_t *
+encode_other(const mir_instr *instr, const amd_op_info *info, uint32_t *words)
 {
-   const amd_op_info *info = &amd_op_infos[instr->op];
    const mir_operand *srcs = instr->operands + instr->num_defs;
-   if (likely(info->format >= AMD_FORMAT_VOP1 && info->format <= AMD_FORMAT_VOP3P))
-      return encode_vector(instr, info, words);
-
    switch ((amd_format)info->format) {
-   case AMD_FORMAT_SOP1:
-   case AMD_FORMAT_SOP2:
-   case AMD_FORMAT_SOPC: return encode_scalar(instr, info, words);
    case AMD_FORMAT_SOPK: return encode_sopk(instr, info, words);
    case AMD_FORMAT_SOPP: *words = amd_sopp_word(instr->op, instr->imm[0]); return words + 1;
    case AMD_FORMAT_VINTRP:
@@ -409,4 +412,16 @@ amd_encode(const mir_instr *instr, uint32_t *words)
    case AMD_FORMAT_EXP: return put_pair(words, export_bits(instr, srcs));
    default: assert(!"a pseudo-instruction has no encoding"); return words;
    }
+}
+
+uint32_t *
+amd_encode(const mir_instr *instr, uint32_t *words)
+{
+   const amd_op_info *info = &amd_op_infos[instr->op];
+   if (likely(info->format >= AMD_FORMAT_VOP1 && info->format <= AMD_FORMAT_VOP3P))
+      return encode_vector(instr, info, words);
+   if (info->format == AMD_FORMAT_SOP1 || info->format == AMD_FORMAT_SOP2 ||
+       info->format == AMD_FORMAT_SOPC)
+      return encode_scalar(instr, info, words);
+   return encode_other(instr, info, words);
 }
