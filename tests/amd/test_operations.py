@@ -104,6 +104,7 @@ def integer_cases(bits: int, signed: bool) -> dict[str, Callable[[int, int, int]
 FLOAT_CASES: dict[str, Callable[[float, float, float], float]] = {
     "x * y + z": lambda x, y, z: x * y + z,
     "z - abs(x * z)": lambda x, y, z: z - abs(x * z),
+    "z + (x * y - y * z + abs(x * x))": lambda x, y, z: z + x * y - y * z + x * x,
     "-abs(x) - y": lambda x, y, z: -abs(x) - y,
     "-(y * z)": lambda x, y, z: -(y * z),
     "(x + z) * T(0.5)": lambda x, y, z: (x + z) / 2,

@@ -14,6 +14,11 @@
 
 #define STORE(value) "store_shared align=4 %x, " value "\n"
 
+static const shader_binding bindings[] = {
+   {.binding = 0, .count = 1, .offset = 0, .stride = 16},
+   {.binding = 1, .count = 8, .offset = 16, .stride = 16},
+};
+
 static const char *
 compile_with(const char *body, uint32_t flags)
 {
@@ -22,7 +27,7 @@ compile_with(const char *body, uint32_t flags)
    nir_shader *shader = nir_parse(test_job(), text.chars.data, amd_target_gfx1030.nir_options);
    compiler_backend_input input = {
       .stage = &(compiler_stage){.stage = SHADER_STAGE_COMPUTE},
-      .layout = &(shader_layout){0},
+      .layout = &(shader_layout){.sets[0] = {bindings, ARRAY_SIZE(bindings)}},
       .graphics = compiler_default_graphics(test_job()),
       .flags = COMPILER_VALIDATE | flags,
       .debug = &(compiler_debug){0},
@@ -62,6 +67,18 @@ TEST(select, a_product_fuses_with_a_sum_unless_it_is_exact)
                   "v_fma_f32 ds_write_b32");
    EXPECT_OPCODES("%p = fmul.32 exact %x, %y\n%s = fadd.32 %p, %z\n" STORE("%s"),
                   "v_mul_f32 v_add_f32 ds_write_b32");
+}
+
+TEST(select, a_sum_of_products_starts_from_what_it_is_added_to)
+{
+#define DOT_PLUS(flag)                                                                             \
+   "%p = fmul.32 %y, %a\n%q = fmul.32 %z, %b\n%d = fadd.32 " flag                                  \
+   " %p, %q\n%s = fadd.32 %x, %d\n" STORE("%s")
+   EXPECT_OPCODES(DOT_PLUS(""), "v_fma_f32 v_fmac_f32 ds_write_b32");
+   EXPECT_OPCODES(DOT_PLUS("exact"), "v_mul_f32 v_mul_f32 v_add_f32 v_add_f32 ds_write_b32");
+   EXPECT_OPCODES(
+      "%p = udot_4x8.32 %y, %a, 0\n%q = udot_4x8.32 %z, %b, 0\n%d = iadd.32 %p, %q\n" STORE("%d"),
+      "v_dot4_u32_u8 v_dot4_u32_u8 ds_write_b32");
 }
 
 TEST(select, signs_and_saturation_are_modifiers)
@@ -188,6 +205,19 @@ TEST(memory, only_read_only_uniform_loads_are_scalar)
                    "s_buffer_load_dword ");
    EXPECT_OPCODES("%v = load_buffer.32 align=4 %buffer, %a\n" STORE("%v"),
                   "buffer_load_dword s_waitcnt ds_write_b32");
+}
+
+TEST(memory, a_descriptor_that_both_arms_need_is_loaded_once_unless_it_may_not_exist)
+{
+#define STORE_THROUGH(name, offset)                                                                \
+   name " = load_descriptor offset=" #offset " words=4 %set, 0\nstore_buffer align=4 " name        \
+        ", %x, %y\n"
+#define IN_BOTH_ARMS(offset)                                                                       \
+   "%set = load_root.64 offset=256 align=8 0\n%t = ult %a, %b\nif %t\n" STORE_THROUGH(             \
+      "%d", offset) "else\n" STORE_THROUGH("%e", offset) "end_if\n"
+   EXPECT_OPCODES(IN_BOTH_ARMS(0), "s_load_dwordx4 s_cmp_lt_u32 s_cbranch_scc0 s_waitcnt "
+                                   "buffer_store_dword s_branch s_waitcnt buffer_store_dword");
+   EXPECT_CONTAINS(opcodes(compile(IN_BOTH_ARMS(32))), "s_cbranch_scc0 s_load_dwordx4");
 }
 
 TEST(memory, a_robust_access_has_no_scalar_offset)

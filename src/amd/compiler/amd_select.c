@@ -67,6 +67,7 @@ amd_select(amd_program *program, const nir_shader *nir)
 
    amd_flow_begin(&s);
    amd_select_begin(&s);
+   amd_load_descriptors_early(&s);
    for (uint32_t position = 1; position < count; position++) {
       const nir_instr *instr = &nir->code.instrs.data[position];
       unsigned properties = nir_op_infos[instr->op].properties;

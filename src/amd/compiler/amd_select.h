@@ -26,6 +26,7 @@ typedef struct amd_value {
 } amd_value;
 
 typedef struct amd_copy_cache amd_copy_cache;
+typedef struct amd_descriptors amd_descriptors;
 typedef struct amd_flow amd_flow;
 typedef struct amd_abi amd_abi;
 typedef struct amd_graphics amd_graphics;
@@ -45,6 +46,7 @@ typedef struct amd_selector {
    nir_value scc; /* the boolean that SCC holds now, if any */
 
    amd_copy_cache *copies;
+   amd_descriptors *descriptors;
    amd_flow *flow;
    amd_abi *abi;
    amd_graphics *graphics;

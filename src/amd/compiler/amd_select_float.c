@@ -108,28 +108,96 @@ emit_fma(amd_selector *s, const nir_instr *instr, const mixed_source srcs[3])
    return amd_valu_sources(s, SIZED(instr, FMA), plain, 0);
 }
 
+/* The first two sources of an fmul or an ffma, under modifiers. */
+typedef struct term {
+   const nir_instr *instr;
+   uint32_t uses;
+   bool neg, abs;
+} term;
+
+static bool
+match_product(const amd_selector *s, nir_value value, uint32_t max_uses, term *p)
+{
+   *p = (term){0};
+   value = skip_modifiers(s, value, &p->neg, &p->abs);
+   p->instr = amd_nir(s, value);
+   p->uses = s->uses[value.id];
+   return p->instr->op == NIR_OP_FMUL && !is_exact(p->instr) && p->uses <= max_uses;
+}
+
+static void
+get_factors(amd_selector *s, term p, mixed_source srcs[2])
+{
+   for (unsigned i = 0; i < 2; i++) {
+      srcs[i] = get_mixed(s, p.instr->src[i]);
+      apply_modifiers(&srcs[i].source, false, p.abs);
+   }
+   if (p.neg)
+      negate(&srcs[1].source, p.instr->bit_size);
+}
+
 static bool
 fuse_product(amd_selector *s, const nir_instr *sum, unsigned index, uint32_t max_uses,
              mir_operand *result)
 {
-   bool neg = false, abs = false;
-   nir_value value = skip_modifiers(s, sum->src[index], &neg, &abs);
-   const nir_instr *product = amd_nir(s, value);
-   if (product->op != NIR_OP_FMUL || is_exact(product) || s->uses[value.id] > max_uses)
+   term p;
+   if (!match_product(s, sum->src[index], max_uses, &p))
       return false;
 
-   mixed_source srcs[] = {get_mixed(s, product->src[0]), get_mixed(s, product->src[1]),
-                          get_mixed(s, sum->src[!index])};
+   mixed_source srcs[3] = {[2] = get_mixed(s, sum->src[!index])};
+   get_factors(s, p, srcs);
    mir_operand operands[] = {srcs[0].source.operand, srcs[1].source.operand,
                              srcs[2].source.operand};
-   if (s->uses[value.id] > 1 && !amd_sources_fit(SIZED(sum, FMA), operands))
+   if (p.uses > 1 && !amd_sources_fit(SIZED(sum, FMA), operands))
+      return false;
+   *result = emit_fma(s, sum, srcs);
+   return true;
+}
+
+#define MAX_TERMS 4
+
+/* Finds the products in a sum of nothing else, last first. Returns 0 if it is not such a sum. */
+static unsigned
+find_terms(const amd_selector *s, nir_value value, term terms[MAX_TERMS])
+{
+   for (unsigned count = 0; count < MAX_TERMS; count++) {
+      const nir_instr *instr = amd_nir(s, value);
+      if (match_product(s, value, 1, &terms[count]))
+         return count + 1;
+      if (s->uses[value.id] != 1 || is_exact(instr))
+         return 0;
+
+      if (instr->op == NIR_OP_FFMA) {
+         terms[count] = (term){instr};
+         value = instr->src[2];
+      } else if (instr->op == NIR_OP_FADD && match_product(s, instr->src[1], 1, &terms[count])) {
+         value = instr->src[0];
+      } else if (instr->op == NIR_OP_FADD && match_product(s, instr->src[0], 1, &terms[count])) {
+         value = instr->src[1];
+      } else {
+         return 0;
+      }
+   }
+   return 0;
+}
+
+/* "x + dot(a, b)": the first product adds x, which saves the last addition. The products move down
+ * to here, so they must be near, or their factors would stay in registers.
+ */
+static bool
+fuse_sum_of_products(amd_selector *s, const nir_instr *sum, unsigned index, mir_operand *result)
+{
+   term terms[MAX_TERMS];
+   unsigned count = find_terms(s, sum->src[index], terms);
+   if (!count || sum - terms[count - 1].instr > 8 * MAX_TERMS)
       return false;
 
-   apply_modifiers(&srcs[0].source, false, abs);
-   apply_modifiers(&srcs[1].source, false, abs);
-   if (neg)
-      negate(&srcs[1].source, sum->bit_size);
-   *result = emit_fma(s, sum, srcs);
+   mixed_source srcs[3] = {[2] = get_mixed(s, sum->src[!index])};
+   while (count--) {
+      get_factors(s, terms[count], srcs);
+      *result = emit_fma(s, sum, srcs);
+      srcs[2] = (mixed_source){amd_plain(*result)};
+   }
    return true;
 }
 
@@ -142,6 +210,7 @@ select_add(amd_selector *s, const nir_instr *instr)
    mir_operand result;
    if (!is_exact(instr) &&
        (fuse_product(s, instr, 1, 1, &result) || fuse_product(s, instr, 0, 1, &result) ||
+        fuse_sum_of_products(s, instr, 1, &result) || fuse_sum_of_products(s, instr, 0, &result) ||
         fuse_product(s, instr, 1, MAX_FUSED_USES, &result) ||
         fuse_product(s, instr, 0, MAX_FUSED_USES, &result)))
       return result;

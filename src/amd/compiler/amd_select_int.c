@@ -187,6 +187,46 @@ fuse_field(amd_selector *s, const nir_instr *shift, nir_value mask, mir_operand 
    return true;
 }
 
+static unsigned
+dot_product_op(unsigned op)
+{
+   switch (op) {
+   case NIR_OP_UDOT_4X8: return AMD_OP_V_DOT4_U32_U8;
+   case NIR_OP_SDOT_4X8: return AMD_OP_V_DOT4_I32_I8;
+   case NIR_OP_UDOT_2X16: return AMD_OP_V_DOT2_U32_U16;
+   case NIR_OP_SDOT_2X16: return AMD_OP_V_DOT2_I32_I16;
+   default: return AMD_OP_NONE;
+   }
+}
+
+static mir_operand
+dot_product(amd_selector *s, const nir_instr *dot, nir_value sum)
+{
+   unsigned op = dot_product_op(dot->op);
+   mir_operand srcs[] = {amd_get(s, dot->src[0]), amd_get(s, dot->src[1]), amd_get(s, sum)};
+   for (unsigned i = 0; i < 2; i++) {
+      /* What a constant means to each half of a packed source depends on its encoding. */
+      if (srcs[i].kind == MIR_OPERAND_CONST && amd_op_infos[op].src_types[i] == AMD_TYPE_B16X2)
+         srcs[i] = amd_to_sgpr(s, srcs[i]);
+   }
+   return amd_emit_valu(s, op, srcs, AMD_PACKED, 0)->operands[0];
+}
+
+/* A sum of dot products is a chain of them, which beats adding them three at a time. */
+static bool
+fuse_dot_product(amd_selector *s, const nir_instr *sum, mir_operand *result)
+{
+   for (unsigned i = 2; sum->op == NIR_OP_IADD && i--;) {
+      const nir_instr *dot = amd_nir(s, sum->src[i]);
+      if (dot_product_op(dot->op) != AMD_OP_NONE && s->uses[sum->src[i].id] == 1 &&
+          amd_is_const_equal(s, dot->src[2], 0)) {
+         *result = dot_product(s, dot, sum->src[!i]);
+         return true;
+      }
+   }
+   return false;
+}
+
 /* Combines a 32-bit operation with the instruction behind one of its two sources. */
 static bool
 fuse(amd_selector *s, const nir_instr *instr, unsigned index, bool is_vector, mir_operand *result)
@@ -195,6 +235,10 @@ fuse(amd_selector *s, const nir_instr *instr, unsigned index, bool is_vector, mi
    nir_value other = instr->src[!index];
    if (!nir_op_has(inner->op, NIR_PROP_ALU))
       return false;
+
+   /* This one is no dearer than the "and" alone, and the shift may lose all its users. */
+   if (inner->op == NIR_OP_USHR && instr->op == NIR_OP_IAND && amd_is_const(s, inner->src[1]))
+      return fuse_field(s, inner, other, result);
 
    if (s->uses[instr->src[index].id] == 1) {
       switch (inner->op) {
@@ -285,16 +329,10 @@ select_signed_unary(amd_selector *s, const nir_instr *instr)
 }
 
 static mir_operand
-vector_only(amd_selector *s, const nir_instr *instr, unsigned op, uint32_t modifiers)
+saturate(amd_selector *s, const nir_instr *instr, unsigned op)
 {
-   mir_operand srcs[3];
-   for (unsigned i = 0; i < instr->num_srcs; i++) {
-      srcs[i] = amd_get(s, instr->src[i]);
-      /* What a constant means to each half of a packed source depends on its encoding. */
-      if (srcs[i].kind == MIR_OPERAND_CONST && amd_op_infos[op].src_types[i] == AMD_TYPE_B16X2)
-         srcs[i] = amd_to_sgpr(s, srcs[i]);
-   }
-   return amd_emit_valu(s, op, srcs, modifiers, 0)->operands[0];
+   mir_operand srcs[] = {amd_get(s, instr->src[0]), amd_get(s, instr->src[1])};
+   return amd_emit_valu(s, op, srcs, AMD_CLAMP, 0)->operands[0];
 }
 
 static mir_operand
@@ -317,7 +355,7 @@ select_int(amd_selector *s, const nir_instr *instr)
    bool is_vector = amd_in_vgpr(s, instr->src[0]) || amd_in_vgpr(s, instr->src[1]);
    mir_operand result;
    if (instr->bit_size == 32 && instr->num_srcs == 2) {
-      if (fuse(s, instr, 0, is_vector, &result))
+      if (fuse_dot_product(s, instr, &result) || fuse(s, instr, 0, is_vector, &result))
          return result;
       if (nir_op_has(instr->op, NIR_PROP_COMMUTES) && fuse(s, instr, 1, is_vector, &result))
          return result;
@@ -341,13 +379,13 @@ select_int(amd_selector *s, const nir_instr *instr)
       return extract_bits(s, amd_get(s, instr->src[0]), amd_get(s, instr->src[1]),
                           amd_get(s, instr->src[2]), instr->op == NIR_OP_IBFE);
    case NIR_OP_BIT_SELECT: return select_bit_select(s, instr);
-   case NIR_OP_UADD_SAT: return vector_only(s, instr, AMD_OP_V_ADD_NC_U32, AMD_CLAMP);
-   case NIR_OP_USUB_SAT: return vector_only(s, instr, AMD_OP_V_SUB_NC_U32, AMD_CLAMP);
-   case NIR_OP_IADD_SAT: return vector_only(s, instr, AMD_OP_V_ADD_NC_I32, AMD_CLAMP);
-   case NIR_OP_UDOT_4X8: return vector_only(s, instr, AMD_OP_V_DOT4_U32_U8, AMD_PACKED);
-   case NIR_OP_SDOT_4X8: return vector_only(s, instr, AMD_OP_V_DOT4_I32_I8, AMD_PACKED);
-   case NIR_OP_UDOT_2X16: return vector_only(s, instr, AMD_OP_V_DOT2_U32_U16, AMD_PACKED);
-   case NIR_OP_SDOT_2X16: return vector_only(s, instr, AMD_OP_V_DOT2_I32_I16, AMD_PACKED);
+   case NIR_OP_UADD_SAT: return saturate(s, instr, AMD_OP_V_ADD_NC_U32);
+   case NIR_OP_USUB_SAT: return saturate(s, instr, AMD_OP_V_SUB_NC_U32);
+   case NIR_OP_IADD_SAT: return saturate(s, instr, AMD_OP_V_ADD_NC_I32);
+   case NIR_OP_UDOT_4X8:
+   case NIR_OP_SDOT_4X8:
+   case NIR_OP_UDOT_2X16:
+   case NIR_OP_SDOT_2X16: return dot_product(s, instr, instr->src[2]);
    default:
       if (!int_ops[instr->op].scalar)
          amd_fail_unsupported(s, instr);

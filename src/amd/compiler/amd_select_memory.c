@@ -614,22 +614,6 @@ select_atomic(amd_selector *s, const nir_instr *instr, space where)
    amd_define(s, s->current, result);
 }
 
-static void
-select_descriptor(amd_selector *s, const nir_instr *instr)
-{
-   mir_operand base = amd_get_sgpr(s, instr->src[0]);
-   mir_operand offset = amd_get_scalar(s, instr->src[1]);
-   amd_define(s, s->current, amd_load_scalar(s, base, offset, instr->imm, instr->aux));
-}
-
-static mir_operand
-constant_data_address(amd_selector *s)
-{
-   mir_operand address = amd_new_sgpr(s, 2);
-   amd_emit(s, AMD_OP_P_CONSTANT_ADDRESS, 1, 0, &address);
-   return address;
-}
-
 bool
 amd_select_memory(amd_selector *s, const nir_instr *instr)
 {
@@ -645,8 +629,8 @@ amd_select_memory(amd_selector *s, const nir_instr *instr)
    case NIR_OP_ATOMIC_BUFFER: select_atomic(s, instr, SPACE_BUFFER); break;
    case NIR_OP_ATOMIC_GLOBAL: select_atomic(s, instr, SPACE_GLOBAL); break;
    case NIR_OP_ATOMIC_SHARED: select_atomic(s, instr, SPACE_SHARED); break;
-   case NIR_OP_LOAD_CONSTANT: amd_select_constant_load(s, instr, constant_data_address(s)); break;
-   case NIR_OP_LOAD_DESCRIPTOR: select_descriptor(s, instr); break;
+   case NIR_OP_LOAD_CONSTANT: amd_select_constant_load(s, instr, amd_get_constant_data(s)); break;
+   case NIR_OP_LOAD_DESCRIPTOR: amd_define(s, s->current, amd_get_descriptor(s, instr)); break;
    case NIR_OP_BUFFER_SIZE:
       amd_define(s, s->current, mir_part(amd_get(s, instr->src[0]), 2, 1));
       break;

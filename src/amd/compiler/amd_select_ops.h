@@ -106,6 +106,10 @@ void amd_select_barrier(amd_selector *s, const nir_instr *instr);
 bool amd_select_memory(amd_selector *s, const nir_instr *instr);
 bool amd_select_subgroup(amd_selector *s, const nir_instr *instr);
 
+void amd_load_descriptors_early(amd_selector *s);
+mir_operand amd_get_descriptor(amd_selector *s, const nir_instr *load);
+mir_operand amd_get_constant_data(const amd_selector *s);
+
 void amd_flow_begin(amd_selector *s);
 /* Returns the position of the last instruction that it dealt with. */
 uint32_t amd_select_marker(amd_selector *s, const nir_instr *instr);

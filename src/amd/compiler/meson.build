@@ -17,6 +17,7 @@ libamd_compiler = static_library(
     'amd_program.c',
     'amd_select.c',
     'amd_select_bool.c',
+    'amd_select_descriptors.c',
     'amd_select_exports.c',
     'amd_select_float.c',
     'amd_select_flow.c',
