@@ -11,6 +11,6 @@ libglsl = static_library(
   files('glsl.c', 'glslang_bridge.cpp'),
   dependencies : [idep_util, dep_glslang],
   gnu_symbol_visibility : 'inlineshidden',
-  override_options : ['cpp_std=c++17'],
+  override_options : ['cpp_std=c++17', 'cpp_rtti=false'], # glslang is built without it
 )
 idep_glsl = declare_dependency(link_with : libglsl, dependencies : [idep_util, dep_glslang])
