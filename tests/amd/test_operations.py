@@ -119,8 +119,27 @@ FLOAT_CASES: dict[str, Callable[[float, float, float], float]] = {
     "T(float(float16_t(x)) * float(y) - float(float16_t(z)))": lambda x, y, z: x * y - z,
     "T(unpackFloat2x16(packFloat2x16(f16vec2(x, x * y)) ^ zero).y)": lambda x, y, z: x * y,
     "T(unpackFloat2x16(packFloat2x16(f16vec2(x * z, y)) ^ zero).x)": lambda x, y, z: x * z,
+    "T(fold(spread(x, y) * spread(z, x).yx - spread(y, z)))":
+        lambda x, y, z: x * x - y + 2 * (y * z - z),
+    "T(fold(max(spread(x, z) * float16_t(y) + f16vec2(1.25, -3), f16vec2(-1))))":
+        lambda x, y, z: max(x * y + 1.25, -1) + 2 * max(z * y - 3, -1),
+    "T(accumulate(spread(x, y), float16_t(z), zero + 2))":
+        lambda x, y, z: (z + 2 * (x * z + y / 2)) + 2 * (x + 2 * (y * z + z / 2)),
     "T(unpackHalf2x16(packHalf2x16(vec2(x, y)) ^ zero).y * float(z))": lambda x, y, z: y * z,
 }
+
+# For the cases that make pairs of halves. The exclusive or hides where a pair came from.
+PAIRS = """
+f16vec2 hide(f16vec2 v) { return unpackFloat2x16(packFloat2x16(v) ^ gl_WorkGroupID.y); }
+#define spread(x, y) hide(f16vec2(x, y))
+float fold(f16vec2 v) { v = hide(v); return float(v.x) + 2.0 * float(v.y); }
+float accumulate(f16vec2 v, float16_t z, uint rounds) {
+   f16vec2 sum = f16vec2(z, v.x);
+   for (uint i = 0; i < rounds; i++)
+      sum = fma(f16vec2(v.y, z), f16vec2(0.5), fma(v, f16vec2(z), sum));
+   return float(sum.x) + 2.0 * float(sum.y);
+}
+"""
 
 # Lanes and workgroups both count to this. `d` is the lane's operand, and `u` the workgroup's.
 GRID = 8
@@ -168,7 +187,8 @@ class OperationTest(support.CommandTest):
                                         for index, kind in enumerate(mix)])
                     for group in range(GRID) for lane in range(GRID)]))
             body.append("}")
-        source = (f"#define T {name}\nlayout(local_size_x = {GRID}) in;{BUFFERS}void main() {{\n"
+        source = (f"#define T {name}\nlayout(local_size_x = {GRID}) in;{BUFFERS}{PAIRS}"
+                  "void main() {\n"
                   "uint d = gl_LocalInvocationID.x, u = gl_WorkGroupID.x, zero = u >> 8;\n"
                   + "\n".join(body) + "\n}")
         self.check(source, inputs, expected, workgroups=GRID)

@@ -112,6 +112,40 @@ TEST(select, two_halves_are_computed_side_by_side)
                   "v_cvt_f16_f32 v_cvt_f16_f32_sdwa ds_write_b32");
 }
 
+#define HALVES                                                                                     \
+   "%yl = u2u.16 %y\n%yh = unpack_high.16 %y\n%zl = u2u.16 %z\n%zh = unpack_high.16 %z\n"
+
+TEST(select, like_operations_on_halves_are_packed_unless_one_is_read_alone)
+{
+#define PRODUCTS                                                                                   \
+   HALVES "%l = fmul.16 %yl, %zh\n%h = fmul.16 %zh, %yh\n%s = pack.32 %l, %h\n" STORE("%s")
+   EXPECT_OPCODES(PRODUCTS, "v_pk_mul_f16 ds_write_b32");
+   EXPECT_CONTAINS(compile(PRODUCTS), "op_sel:[0,1]");
+   EXPECT(!strstr(compile(PRODUCTS "store_shared align=2 %x, %l\n"), "v_pk_"));
+}
+
+TEST(select, two_sums_go_round_a_loop_in_one_register)
+{
+   const char *code = compile(
+      HALVES
+      "block b0\nloop (%a, %yl, %zh)\n%i = phi.32\n%l = phi.16\n%h = phi.16\n"
+      "%done = ieq %i, 0\nbreak b0, %done (%h)\n%m = ffma.16 %yl, %zl, %l\n%n = ffma.16 %yh, %m, "
+      "%h\n"
+      "%next = isub.32 %i, %b\nend_loop (%next, %m, %n)\nend_block unreachable\n%r = phi.16\n"
+      "store_shared align=2 %x, %r\n");
+   EXPECT(!strstr(code, "v_pk_")); /* the second needs the first */
+
+   code = compile(HALVES "block b0\nloop (%a, %yl, %zh)\n%i = phi.32\n%l = phi.16\n%h = phi.16\n"
+                         "%done = ieq %i, 0\nbreak b0, %done (%l, %h)\n%m = ffma.16 %yl, %zl, "
+                         "%l\n%n = ffma.16 %yh, %zl, %h\n"
+                         "%next = isub.32 %i, %b\nend_loop (%next, %m, %n)\nend_block "
+                         "unreachable\n%q = phi.16\n%r = phi.16\n"
+                         "store_shared align=4 %x, %q, %r\n");
+   EXPECT_STRING(
+      opcodes(code),
+      "v_perm_b32 s_cmp_eq_u32 s_cbranch_scc1 v_pk_fma_f16 s_sub_i32 s_branch ds_write_b32");
+}
+
 TEST(select, a_byte_is_read_in_place)
 {
    const char *code = compile("%f = ubfe.32 %y, 16, 8\n%s = isub.32 %z, %f\n" STORE("%s"));

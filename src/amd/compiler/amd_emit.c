@@ -7,12 +7,6 @@
  */
 #define MAX_COPY_AGE 256
 
-/* A copy's kind is one of these, or the amd_sdwa_select of an extracted field. */
-enum {
-   COPY_TO_VGPR = 16,
-   COPY_TO_SGPR,
-};
-
 typedef struct copy_entry {
    mir_operand from, to;
    uint32_t kind, position;
@@ -53,23 +47,23 @@ amd_forget_copies(amd_selector *s)
 static copy_entry *
 copy_slot(amd_selector *s, mir_operand from, unsigned kind)
 {
-   uint32_t hash = (from.value + (kind << 20) + ((uint32_t)from.offset << 26)) * 0x9e3779b1u;
+   uint32_t hash = (from.value + kind * 0x100193u + ((uint32_t)from.offset << 26)) * 0x9e3779b1u;
    return &s->copies->entries[hash >> (32 - CACHE_BITS)];
 }
 
-static const copy_entry *
-find_copy(amd_selector *s, mir_operand from, unsigned kind)
+bool
+amd_recall_copy(amd_selector *s, mir_operand from, unsigned kind, mir_operand *to)
 {
    const copy_entry *entry = copy_slot(s, from, kind);
-   bool usable = entry->kind == kind && amd_same_operand(entry->from, from) &&
-                 s->current.id - entry->position <= MAX_COPY_AGE &&
-                 entry->depth < s->copies->open_scopes.count &&
-                 s->copies->open_scopes.data[entry->depth] == entry->scope;
-   return usable ? entry : NULL;
+   *to = entry->to;
+   return entry->kind == kind && amd_same_operand(entry->from, from) &&
+          s->current.id - entry->position <= MAX_COPY_AGE &&
+          entry->depth < s->copies->open_scopes.count &&
+          s->copies->open_scopes.data[entry->depth] == entry->scope;
 }
 
-static mir_operand
-remember_copy(amd_selector *s, mir_operand from, unsigned kind, mir_operand to)
+mir_operand
+amd_remember_copy(amd_selector *s, mir_operand from, unsigned kind, mir_operand to)
 {
    if (from.kind != MIR_OPERAND_REG) {
       uint32_t depth = s->copies->open_scopes.count - 1;
@@ -273,10 +267,10 @@ amd_to_vgpr(amd_selector *s, mir_operand operand)
    if (amd_is_vgpr(operand))
       return operand;
 
-   const copy_entry *known = find_copy(s, operand, COPY_TO_VGPR);
-   if (known)
-      return known->to;
-   return remember_copy(s, operand, COPY_TO_VGPR, copy_to(s, AMD_FILE_VGPR, operand));
+   mir_operand known;
+   if (amd_recall_copy(s, operand, AMD_COPY_TO_VGPR, &known))
+      return known;
+   return amd_remember_copy(s, operand, AMD_COPY_TO_VGPR, copy_to(s, AMD_FILE_VGPR, operand));
 }
 
 mir_operand
@@ -289,19 +283,19 @@ amd_to_sgpr(amd_selector *s, mir_operand operand)
       return amd_salu1(s, op, operand);
    }
 
-   const copy_entry *known = find_copy(s, operand, COPY_TO_SGPR);
-   if (known)
-      return known->to;
+   mir_operand known;
+   if (amd_recall_copy(s, operand, AMD_COPY_TO_SGPR, &known))
+      return known;
    if (!amd_is_vgpr(operand))
-      return remember_copy(s, operand, COPY_TO_SGPR, copy_to(s, AMD_FILE_SGPR, operand));
+      return amd_remember_copy(s, operand, AMD_COPY_TO_SGPR, copy_to(s, AMD_FILE_SGPR, operand));
 
    mir_operand parts[16];
    assert(operand.size <= ARRAY_SIZE(parts));
    for (unsigned i = 0; i < operand.size; i++)
       parts[i] = amd_valu1(s, AMD_OP_V_READFIRSTLANE_B32, mir_part(operand, i, 1));
    mir_operand scalar = amd_collect(s, AMD_FILE_SGPR, parts, operand.size);
-   remember_copy(s, scalar, COPY_TO_VGPR, operand);
-   return remember_copy(s, operand, COPY_TO_SGPR, scalar);
+   amd_remember_copy(s, scalar, AMD_COPY_TO_VGPR, operand);
+   return amd_remember_copy(s, operand, AMD_COPY_TO_SGPR, scalar);
 }
 
 static mir_operand
@@ -335,15 +329,15 @@ amd_extract(amd_selector *s, mir_operand operand, unsigned select)
 {
    if (select == AMD_SEL_DWORD)
       return operand;
-   const copy_entry *known = find_copy(s, operand, select);
-   if (known)
-      return known->to;
+   mir_operand known;
+   if (amd_recall_copy(s, operand, select, &known))
+      return known;
 
    unsigned field = select & ~AMD_SEL_SIGN_EXTEND;
    unsigned width = field >= AMD_SEL_WORD0 ? 16 : 8;
    unsigned offset = width * (field - (width == 16 ? AMD_SEL_WORD0 : AMD_SEL_BYTE0));
    mir_operand result = extract_field(s, operand, offset, width, select & AMD_SEL_SIGN_EXTEND);
-   return remember_copy(s, operand, select, result);
+   return amd_remember_copy(s, operand, select, result);
 }
 
 /* The registers that these parts were split from, if they lie there in order. */

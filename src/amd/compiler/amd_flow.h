@@ -29,6 +29,7 @@ typedef struct amd_mask_change {
 /* A logical edge that waits for its merge. */
 typedef struct amd_arrival {
    mir_block_id from;
+   uint32_t marker;
    mir_operand *args;
 } amd_arrival;
 

@@ -28,6 +28,8 @@ select_alu(amd_selector *s, const nir_instr *instr)
       amd_select_logic(s, instr);
    else if (instr->bit_size == 1)
       amd_select_comparison(s, instr);
+   else if (amd_pair_role_of(s, s->current))
+      amd_select_pair(s);
    else if (nir_op_has(instr->op, NIR_PROP_FLOAT))
       amd_select_float(s, instr);
    else if (src_bits == 64)
@@ -65,6 +67,7 @@ amd_select(amd_program *program, const nir_shader *nir)
    s.copies = amd_copy_cache_create(&job->scratch);
    util_vec_reserve(&job->arena, &s.mir->temps, count + 32);
 
+   amd_find_pairs(&s);
    amd_flow_begin(&s);
    amd_select_begin(&s);
    amd_load_descriptors_early(&s);

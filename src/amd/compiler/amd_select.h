@@ -27,6 +27,7 @@ typedef struct amd_value {
 
 typedef struct amd_copy_cache amd_copy_cache;
 typedef struct amd_descriptors amd_descriptors;
+typedef struct amd_pairing amd_pairing;
 typedef struct amd_flow amd_flow;
 typedef struct amd_abi amd_abi;
 typedef struct amd_graphics amd_graphics;
@@ -47,6 +48,7 @@ typedef struct amd_selector {
 
    amd_copy_cache *copies;
    amd_descriptors *descriptors;
+   amd_pairing *pairings; /* for each value; NULL if there are none */
    amd_flow *flow;
    amd_abi *abi;
    amd_graphics *graphics;

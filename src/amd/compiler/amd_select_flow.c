@@ -202,7 +202,7 @@ pop_frame(amd_selector *s)
 static void
 add_logical_edge(amd_selector *s, amd_frame *frame, mir_operand *args)
 {
-   util_vec_push(&s->job->scratch, &frame->arrivals, (amd_arrival){s->block, args});
+   util_vec_push(&s->job->scratch, &frame->arrivals, (amd_arrival){s->block, s->current.id, args});
 }
 
 static void

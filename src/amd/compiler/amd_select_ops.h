@@ -10,6 +10,16 @@ amd_copy_cache *amd_copy_cache_create(util_arena *arena);
 void amd_open_scope(amd_selector *s);
 void amd_close_scope(amd_selector *s);
 
+/* A copy's kind is one of these, or the amd_sdwa_select of an extracted field. */
+enum {
+   AMD_COPY_TO_VGPR = 16,
+   AMD_COPY_TO_SGPR,
+   AMD_COPY_JOINED, /* plus the upper value; `from` is the lower one, as a constant */
+};
+
+bool amd_recall_copy(amd_selector *s, mir_operand from, unsigned kind, mir_operand *to);
+mir_operand amd_remember_copy(amd_selector *s, mir_operand from, unsigned kind, mir_operand to);
+
 /* One field of a register, an amd_sdwa_select, extended to 32 bits. */
 mir_operand amd_extract(amd_selector *s, mir_operand operand, unsigned select);
 
@@ -105,6 +115,30 @@ void amd_select_barrier(amd_selector *s, const nir_instr *instr);
 /* These return false for an instruction that is not theirs. */
 bool amd_select_memory(amd_selector *s, const nir_instr *instr);
 bool amd_select_subgroup(amd_selector *s, const nir_instr *instr);
+
+typedef enum amd_pair_role {
+   AMD_PAIR_NONE,
+   AMD_PAIR_LOW,
+   AMD_PAIR_HIGH,
+   AMD_PAIR_ABSORBED, /* a product that is part of a paired sum */
+} amd_pair_role;
+
+struct amd_pairing {
+   nir_value partner;
+   amd_pair_role role;
+};
+
+static inline amd_pair_role
+amd_pair_role_of(const amd_selector *s, nir_value value)
+{
+   return s->pairings ? s->pairings[value.id].role : AMD_PAIR_NONE;
+}
+
+void amd_find_pairs(amd_selector *s);
+/* For arithmetic that has a role. */
+void amd_select_pair(amd_selector *s);
+/* Two 16-bit values in one register. */
+mir_operand amd_join_values(amd_selector *s, nir_value low, nir_value high);
 
 void amd_load_descriptors_early(amd_selector *s);
 mir_operand amd_get_descriptor(amd_selector *s, const nir_instr *load);

@@ -120,7 +120,11 @@ merge_value(amd_selector *s, const amd_frame *frame, uint32_t index)
    const amd_arrival *arrivals = frame->arrivals.data;
    uint32_t count = frame->arrivals.count;
    if (count == 1 && !frame->divergent) {
-      define_as_argument(s, value, arrivals[0].args[index]);
+      const nir_instr *edge = amd_marker_at(s, arrivals[0].marker);
+      nir_value arg = nir_srcs(s->nir, edge)[index + (edge->op == NIR_OP_BREAK)];
+      s->values[value.id] = s->values[arg.id];
+      if (s->values[arg.id].home.kind == MIR_OPERAND_UNDEF)
+         define_as_argument(s, value, arrivals[0].args[index]);
       return;
    }
 
@@ -193,10 +197,19 @@ expects_vgprs(const amd_selector *s, nir_value value, unsigned depth)
           (marker->num_srcs && expects_vgprs(s, nir_srcs(s->nir, marker)[instr->imm], depth - 1));
 }
 
-static mir_operand
-get_loop_argument(amd_selector *s, nir_value value, bool in_vgprs)
+/* The upper of two paired phis shares the lower one's register. */
+static bool
+has_own_register(const amd_selector *s, nir_value phi)
 {
-   mir_operand arg = get_argument(s, value);
+   return amd_is_live(s, phi) && amd_pair_role_of(s, phi) != AMD_PAIR_HIGH;
+}
+
+static mir_operand
+get_loop_argument(amd_selector *s, nir_value phi, const nir_value *value, bool in_vgprs)
+{
+   mir_operand arg = amd_pair_role_of(s, phi) == AMD_PAIR_LOW
+                        ? amd_join_values(s, value[0], value[1])
+                        : get_argument(s, value[0]);
    return amd_is_vgpr(arg) && !in_vgprs ? amd_to_sgpr(s, arg) : arg;
 }
 
@@ -209,13 +222,13 @@ amd_enter_loop(amd_selector *s, const nir_instr *loop)
 
    for (uint32_t i = 0; i < loop->num_srcs; i++) {
       nir_value phi = nir_nth(s->current, 1 + i);
-      if (!amd_is_live(s, phi))
+      if (!has_own_register(s, phi))
          continue;
       if (amd_is_unreachable(end)) {
          define_as_argument(s, phi, get_argument(s, args[i]));
       } else {
          in_vgprs[i] = amd_is_divergent(s, phi) || expects_vgprs(s, nir_srcs(s->nir, end)[i], 4);
-         amd_define(s, phi, get_loop_argument(s, args[i], in_vgprs[i]));
+         amd_define(s, phi, get_loop_argument(s, phi, &args[i], in_vgprs[i]));
       }
    }
    return in_vgprs;
@@ -227,8 +240,10 @@ amd_add_loop_phis(amd_selector *s, const nir_instr *loop, const bool *in_vgprs)
    for (uint32_t i = 0; i < loop->num_srcs; i++) {
       nir_value phi = nir_nth(s->current, 1 + i);
       mir_operand initial = s->values[phi.id].home;
-      if (amd_is_live(s, phi))
+      if (has_own_register(s, phi))
          mir_srcs(add_phi(s, phi, in_vgprs[i], 2))[0] = initial;
+      else if (amd_is_live(s, phi))
+         amd_define_bytes(s, phi, (amd_bytes){s->values[phi.id - 1].home, 2, 2});
    }
 }
 
@@ -238,10 +253,10 @@ amd_close_loop_phis(amd_selector *s, const nir_instr *end)
    const nir_value *args = nir_srcs(s->nir, end);
    for (uint32_t i = 0; i < end->num_srcs; i++) {
       nir_value phi = {end->imm + 1 + i};
-      if (!amd_is_live(s, phi))
+      if (!has_own_register(s, phi))
          continue;
       mir_operand home = s->values[phi.id].home;
-      mir_operand arg = get_loop_argument(s, args[i], amd_is_vgpr(home));
+      mir_operand arg = get_loop_argument(s, phi, &args[i], amd_is_vgpr(home));
       mir_srcs(s->mir->temps.data[home.value].def)[1] = arg;
    }
 }

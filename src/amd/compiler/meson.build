@@ -26,6 +26,7 @@ libamd_compiler = static_library(
     'amd_select_int.c',
     'amd_select_int64.c',
     'amd_select_memory.c',
+    'amd_select_pairs.c',
     'amd_select_phis.c',
     'amd_select_subgroup.c',
     'amd_values.c',
