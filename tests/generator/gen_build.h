@@ -18,6 +18,8 @@ typedef struct generator {
    /* This program's character, in percent. */
    unsigned odd_size_rate, vector_rate, float_rate, subgroup_rate, constant_rate;
 
+   bool is_large; /* enough to run out of registers without a cap */
+
    gen_variable_list variables;    /* that the current function can name */
    gen_variable_list views;        /* of buffers and built-ins, made on demand */
    UTIL_VEC(gen_node *) recent[2]; /* expressions to repeat, by whether they are uniform */
@@ -96,6 +98,10 @@ const gen_variable *gen_push_constants(generator *g);
 /* Element `index` of the invocation's own part of the output or of `own_shared`. */
 gen_node *gen_own_pointer(generator *g, const gen_variable *array, gen_node *index);
 
+/* Likewise for the invocation of this workgroup that has a given local index. */
+gen_node *gen_invocation_pointer(generator *g, const gen_variable *array, gen_node *invocation,
+                                 gen_node *index);
+
 /* gen_expression.c */
 
 uint64_t gen_random_bits(generator *g, unsigned bits);
@@ -115,6 +121,10 @@ gen_node *gen_integer_from_float(generator *g, gen_type type, gen_request reques
 gen_node *gen_float_comparison(generator *g, gen_type type, gen_request request);
 /* Any scalar or vector as one word that depends on all of it. */
 gen_node *gen_digest(generator *g, gen_node *x);
+
+/* gen_idiom.c */
+
+gen_node *gen_idiom(generator *g, gen_type type, gen_request request);
 
 /* gen_subgroup.c */
 

@@ -315,7 +315,9 @@ integer(generator *g, gen_type type, gen_request request)
       return division(g, type, operand);
    if (choice < 22)
       return with_two_results(g, type, operand);
-   if (choice < 32 && type.bits == 32)
+   if (choice < 32)
+      return gen_idiom(g, type, request);
+   if (choice < 42 && type.bits == 32)
       return bit_operation(g, type, operand);
    return arithmetic(g, type, operand);
 }

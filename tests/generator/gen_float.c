@@ -4,7 +4,12 @@
  * formula over them multiplies so few that no infinity, NaN or denormal can arise, and the sign of
  * a zero never shows. A precise formula forbids contraction, and rounds. A loose one allows any
  * rewriting, but is small enough to be exact in every order.
+ *
+ * Where the program preserves floats, a precise formula may be wild: its leaves are any bits at
+ * all, and it keeps to the operations that are defined for those. Which NaN it gives never shows.
  */
+#include <math.h>
+
 #include "generator/gen_build.h"
 #include "util/half.h"
 
@@ -16,6 +21,7 @@ typedef struct formula {
    bool precise;
    unsigned factors; /* how many leaves may still be multiplied together */
    gen_request request;
+   bool wild;
 } formula;
 
 static gen_node *
@@ -77,6 +83,24 @@ wide_leaf(generator *g, formula f)
 }
 
 static gen_node *
+wild_leaf(generator *g, formula f)
+{
+   static const double specials[] = {0.0, -0.0, 1.0, -1.0, 0.5, 2.0, INFINITY, -INFINITY, NAN};
+   if (gen_chance(g, 30))
+      return number(g, f.type, specials[gen_below(g, ARRAY_SIZE(specials))]);
+
+   if (f.request.depth >= 0 && gen_chance(g, 25)) {
+      formula other = f;
+      other.type.bits = f.type.bits == 16 ? 32 : 16;
+      other.request.depth = gen_chance(g, 50) ? 1 : -1;
+      return GEN_APPLY(g, SpvOpFConvert, f.type, build(g, other));
+   }
+   gen_type integer = {GEN_UINT, f.type.bits, f.type.components};
+   return GEN_APPLY(g, SpvOpBitcast, f.type,
+                    gen_expression(g, integer, (gen_request){0, f.request.uniform}));
+}
+
+static gen_node *
 product(generator *g, formula f)
 {
    formula left = f, right = f;
@@ -98,12 +122,12 @@ unary(generator *g, formula f)
    case 1: return GEN_APPLY(g, SpvOpFNegate, f.type, x);
    case 2: return GEN_GLSL(g, GLSLstd450FAbs, f.type, x);
    case 3:
-      return GEN_GLSL(g, GLSLstd450FClamp, f.type, x, gen_pin(number(g, f.type, 0)),
-                      gen_pin(number(g, f.type, 1)));
+      return GEN_GLSL(g, f.wild ? GLSLstd450NClamp : GLSLstd450FClamp, f.type, x,
+                      gen_pin(number(g, f.type, 0)), gen_pin(number(g, f.type, 1)));
    default:
       return GEN_GLSL(g,
                       GEN_PICK(g, GLSLstd450Floor, GLSLstd450Ceil, GLSLstd450Trunc,
-                               GLSLstd450RoundEven, GLSLstd450FSign,
+                               GLSLstd450RoundEven, f.wild ? GLSLstd450FAbs : GLSLstd450FSign,
                                f.precise ? GLSLstd450Floor : GLSLstd450Fract),
                       f.type, x);
    }
@@ -116,7 +140,9 @@ binary(generator *g, formula f)
    gen_node *y = build(g, f);
    if (gen_chance(g, 70))
       return GEN_APPLY(g, GEN_PICK(g, SpvOpFAdd, SpvOpFSub), f.type, x, y);
-   if (gen_chance(g, 70))
+   if (f.wild && gen_chance(g, 70))
+      return GEN_GLSL(g, GEN_PICK(g, GLSLstd450NMin, GLSLstd450NMax), f.type, x, y);
+   if (!f.wild && gen_chance(g, 70))
       return GEN_GLSL(g, GEN_PICK(g, GLSLstd450FMin, GLSLstd450FMax, GLSLstd450Step), f.type, x, y);
    gen_node *condition = gen_expression(g, gen_boolean_like(f.type), f.request);
    return GEN_APPLY(g, SpvOpSelect, f.type, condition, x, y);
@@ -126,6 +152,8 @@ static gen_node *
 build(generator *g, formula f)
 {
    if (f.request.depth <= 0 || gen_chance(g, 10)) {
+      if (f.wild && gen_chance(g, 60))
+         return wild_leaf(g, f);
       bool wide = f.precise && f.type.bits == 32 && gen_chance(g, 40);
       return wide ? wide_leaf(g, f) : tame_leaf(g, f.type, f.request);
    }
@@ -146,6 +174,17 @@ any_formula(generator *g, unsigned bits, unsigned components, gen_request reques
    request.depth = MIN2(request.depth, MAX_FORMULA_DEPTH);
    gen_type type = {GEN_FLOAT, (uint8_t)bits, (uint8_t)components};
    return build(g, (formula){type, precise, precise && bits == 32 ? 3 : 2, request});
+}
+
+/* For results that are only compared, or taken as bits. */
+static gen_node *
+observed_formula(generator *g, unsigned bits, unsigned components, gen_request request)
+{
+   if (!g->program->preserves_floats || gen_chance(g, 25))
+      return any_formula(g, bits, components, request);
+   request.depth = MIN2(request.depth, MAX_FORMULA_DEPTH);
+   return build(g,
+                (formula){{GEN_FLOAT, (uint8_t)bits, (uint8_t)components}, true, 3, request, true});
 }
 
 static unsigned
@@ -169,12 +208,13 @@ gen_tame_float(generator *g, gen_type type, gen_request request)
    return gen_pin(x);
 }
 
+/* Zero for either zero, and for any NaN. */
 static gen_node *
 bits_of(generator *g, gen_node *x)
 {
    gen_type type = {GEN_UINT, x->type.bits, x->type.components};
    gen_node *is_zero =
-      GEN_APPLY(g, SpvOpFOrdEqual, gen_boolean_like(type), x, gen_pin(number(g, x->type, 0)));
+      GEN_APPLY(g, SpvOpFUnordEqual, gen_boolean_like(type), x, gen_pin(number(g, x->type, 0)));
    gen_node *bits = gen_pin(GEN_APPLY(g, SpvOpBitcast, type, x));
    return GEN_APPLY(g, SpvOpSelect, type, gen_pin(is_zero), gen_constant(g, type, 0), bits);
 }
@@ -182,9 +222,12 @@ bits_of(generator *g, gen_node *x)
 gen_node *
 gen_integer_from_float(generator *g, gen_type type, gen_request request)
 {
-   gen_node *x = any_formula(g, any_size(g), type.components, request);
-   if (gen_chance(g, 50))
-      return gen_resize(g, bits_of(g, x), type.bits, false);
+   unsigned bits = any_size(g);
+   if (gen_chance(g, 60))
+      return gen_resize(g, bits_of(g, observed_formula(g, bits, type.components, request)),
+                        type.bits, false);
+
+   gen_node *x = any_formula(g, bits, type.components, request);
 
    bool is_signed = gen_chance(g, 50);
    double limit = (double)(UINT64_C(1) << (MIN2(type.bits, x->type.bits == 16 ? 16 : 64) - 2));
@@ -196,8 +239,8 @@ gen_node *
 gen_float_comparison(generator *g, gen_type type, gen_request request)
 {
    unsigned bits = any_size(g);
-   gen_node *x = any_formula(g, bits, type.components, gen_deeper(request));
-   gen_node *y = any_formula(g, bits, type.components, gen_deeper(request));
+   gen_node *x = observed_formula(g, bits, type.components, gen_deeper(request));
+   gen_node *y = observed_formula(g, bits, type.components, gen_deeper(request));
    SpvOp op = SpvOpFOrdEqual + gen_below(g, SpvOpFUnordGreaterThanEqual - SpvOpFOrdEqual + 1);
    return GEN_APPLY(g, op, type, x, y);
 }

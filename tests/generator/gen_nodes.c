@@ -122,9 +122,7 @@ gen_view(generator *g, gen_binding binding, gen_type type)
       storage = SpvStorageClassUniform;
    else if (binding != GEN_BINDING_ARRAY && g->program->uses_addresses)
       storage = SpvStorageClassPhysicalStorageBuffer;
-   uint32_t invocations =
-      gen_volume(g->program->workgroup_size) * gen_volume(g->program->num_workgroups);
-   uint32_t bytes = binding == GEN_BINDING_OUTPUT ? GEN_SLOT_BYTES * invocations : GEN_INPUT_BYTES;
+   uint32_t bytes = gen_buffer_size(g->program, binding);
    return find_view(
       g, (gen_variable){
             .type = type,
@@ -164,10 +162,10 @@ multiply_add(generator *g, gen_node *x, uint32_t factor, gen_node *y)
 }
 
 gen_node *
-gen_own_pointer(generator *g, const gen_variable *array, gen_node *index)
+gen_invocation_pointer(generator *g, const gen_variable *array, gen_node *invocation,
+                       gen_node *index)
 {
    const gen_program *program = g->program;
-   gen_node *invocation = gen_builtin(g, SpvBuiltInLocalInvocationIndex, 0);
    uint32_t count = gen_volume(program->workgroup_size);
    for (unsigned axis = 0; axis < 3 && array->storage != SpvStorageClassWorkgroup; axis++) {
       if (program->num_workgroups[axis] > 1)
@@ -176,4 +174,11 @@ gen_own_pointer(generator *g, const gen_variable *array, gen_node *index)
       count *= program->num_workgroups[axis];
    }
    return gen_pointer(g, array, multiply_add(g, invocation, array->length / count, index));
+}
+
+gen_node *
+gen_own_pointer(generator *g, const gen_variable *array, gen_node *index)
+{
+   return gen_invocation_pointer(g, array, gen_builtin(g, SpvBuiltInLocalInvocationIndex, 0),
+                                 index);
 }

@@ -172,10 +172,9 @@ atomic_statement(generator *g, context c)
 }
 
 static gen_node *
-barrier(generator *g)
+barrier(generator *g, SpvMemorySemanticsMask memory)
 {
-   uint32_t semantics =
-      SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask;
+   uint32_t semantics = SpvMemorySemanticsAcquireReleaseMask | memory;
    return gen_pin(GEN_APPLY(g, SpvOpControlBarrier, GEN_NOTHING, gen_fixed(g, SpvScopeWorkgroup),
                             gen_fixed(g, SpvScopeWorkgroup), gen_fixed(g, semantics)));
 }
@@ -201,10 +200,26 @@ exchange(generator *g, const gen_variable *array, bool may_use_atomics)
    } else {
       write = gen_store(g, gen_own_pointer(g, array, gen_fixed(g, 0)), value);
    }
-   gen_append(g, block, barrier(g));
+   gen_append(g, block, barrier(g, SpvMemorySemanticsWorkgroupMemoryMask));
    gen_append(g, block, gen_pin(write));
-   gen_append(g, block, barrier(g));
+   gen_append(g, block, barrier(g, SpvMemorySemanticsWorkgroupMemoryMask));
    return block;
+}
+
+/* Between two barriers nobody writes, so an invocation may read another's slot. */
+static gen_node *
+visit_neighbour(generator *g, context c)
+{
+   uint32_t size = gen_volume(g->program->workgroup_size);
+   gen_node *self = gen_builtin(g, SpvBuiltInLocalInvocationIndex, 0);
+   gen_node *other =
+      gen_guard(g, SpvOpUMod, gen_guard(g, SpvOpIAdd, self, gen_below(g, size)), size);
+   gen_node *word = gen_fixed(g, gen_below(g, GEN_SLOT_WORK_BYTES / 4));
+   gen_node *theirs =
+      gen_invocation_pointer(g, gen_view(g, GEN_BINDING_OUTPUT, GEN_WORD), other, word);
+   gen_node *read = update(g, assignable_place(g, c, true), gen_load(g, theirs));
+   return GEN_SEQUENCE(g, barrier(g, SpvMemorySemanticsUniformMemoryMask), read,
+                       barrier(g, SpvMemorySemanticsUniformMemoryMask));
 }
 
 static gen_node *
@@ -231,7 +246,8 @@ jump(generator *g, context c)
    if (!in_main && gen_chance(g, c.loop ? 30 : 100))
       return GEN_NODE(g, GEN_RETURN, GEN_NOTHING, 0, any_expression(g, GEN_WORD, false));
    /* Returning loses the variables' last values, so it is rare. */
-   if (in_main && c.nesting > 1 && !g->exchange && !c.loop_is_converged && gen_chance(g, 6))
+   if (in_main && c.nesting > 1 && !g->exchange && !g->program->is_coherent &&
+       !c.loop_is_converged && gen_chance(g, 6))
       return GEN_NODE(g, GEN_RETURN, GEN_NOTHING, 0, NULL);
 
    bool may_leave_loop = c.loop && (c.converged || !c.loop_is_converged);
@@ -379,6 +395,8 @@ statement(generator *g, context c)
       return swap(g, c);
    if (choice < 35 && c.converged && g->exchange)
       return exchange(g, g->exchange, true);
+   if (choice < 30 && c.converged && g->program->is_coherent)
+      return visit_neighbour(g, c);
    return assignment(g, c);
 }
 
@@ -477,14 +495,18 @@ static void
 store_last_values(generator *g, gen_node *body)
 {
    const gen_variable *output = gen_view(g, GEN_BINDING_OUTPUT, GEN_WORD);
-   uint32_t word = GEN_SLOT_WORK_BYTES / 4;
+   const uint32_t first = GEN_SLOT_WORK_BYTES / 4, room = GEN_SLOT_BYTES / 4 - first;
+   uint32_t stored = 0;
    for (uint32_t i = 0; i < g->variables.count; i++) {
       const gen_variable *variable = g->variables.data[i];
       uint32_t count = variable->read_only ? 0 : MAX2(variable->length, 1);
-      for (uint32_t k = 0; k < count && word < GEN_SLOT_BYTES / 4; k++) {
+      for (uint32_t k = 0; k < count; k++, stored++) {
          gen_node *place = gen_pointer(g, variable, variable->length ? gen_fixed(g, k) : NULL);
-         gen_node *slot = gen_own_pointer(g, output, gen_fixed(g, word++));
-         gen_append(g, body, gen_store(g, slot, gen_digest(g, gen_load(g, place))));
+         gen_node *slot = gen_own_pointer(g, output, gen_fixed(g, first + stored % room));
+         gen_node *digest = gen_digest(g, gen_load(g, place));
+         if (stored >= room)
+            digest = GEN_APPLY(g, SpvOpIAdd, GEN_WORD, gen_load(g, slot), digest);
+         gen_append(g, body, gen_store(g, slot, digest));
       }
    }
 }
@@ -512,8 +534,10 @@ fill_function(generator *g, context c)
 static void
 fill_entry_point(generator *g, context c, gen_node *body)
 {
-   declare_locals(g, body, GEN_PICK(g, 0, 1, 3, 6, 12, 50), true);
-   declare_locals(g, body, GEN_PICK(g, 2, 4, 8, 12, 20, 40), false);
+   declare_locals(g, body, g->is_large ? GEN_PICK(g, 10, 150) : GEN_PICK(g, 0, 1, 3, 6, 12, 50),
+                  true);
+   declare_locals(
+      g, body, g->is_large ? GEN_PICK(g, 10, 100, 300) : GEN_PICK(g, 2, 4, 8, 16, 24, 48), false);
    while (*c.budget > 0)
       gen_append(g, body, statement(g, c));
    store_last_values(g, body);
@@ -534,6 +558,9 @@ choose_character(generator *g)
    program->num_functions = GEN_PICK(g, 1, 1, 2, 3, GEN_MAX_FUNCTIONS);
 
    program->uses_addresses = gen_chance(g, 12);
+   program->is_coherent = !program->uses_addresses && gen_chance(g, 15);
+   program->preserves_floats = gen_chance(g, 35);
+   g->is_large = gen_chance(g, 3);
 
    g->odd_size_rate = GEN_PICK(g, 0, 10, 25, 60);
    g->vector_rate = GEN_PICK(g, 0, 0, 10, 30);
@@ -557,7 +584,8 @@ gen_create_program(util_arena *arena, uint64_t seed)
    uint32_t num_globals = g.variables.count;
    for (uint32_t i = 0; i < g.program->num_functions; i++) {
       bool is_entry = i + 1 == g.program->num_functions;
-      int budget = sizes[i] = (int)(is_entry ? 10 + gen_below(&g, 40) : 3 + gen_below(&g, 8));
+      int budget = sizes[i] =
+         (int)(is_entry ? 10 + gen_below(&g, g.is_large ? 400 : 50) : 3 + gen_below(&g, 8));
       context c = {.function = i,
                    .repeats = is_entry ? 1 : 6,
                    .budget = &budget,

@@ -41,7 +41,8 @@ typedef enum gen_binding {
 #define GEN_ARRAY_DESCRIPTORS 3u
 #define GEN_BUFFER_COUNT (GEN_BINDING_ARRAY + GEN_ARRAY_DESCRIPTORS)
 
-#define GEN_INPUT_BYTES 1024u /* of the uniforms too */
+#define GEN_INPUT_BYTES 8192u /* enough for offsets that no instruction holds */
+#define GEN_TABLE_BYTES 1024u /* of the uniforms, and of each buffer in the array */
 #define GEN_COUNTER_BYTES 128u
 #define GEN_PUSH_BYTES 128u
 /* The push constants end with the address of each buffer before GEN_BINDING_ARRAY. */
@@ -115,7 +116,9 @@ typedef struct gen_program {
    uint32_t workgroup_size[3], num_workgroups[3];
    gen_function functions[GEN_MAX_FUNCTIONS]; /* the last is the entry point */
    uint32_t num_functions, num_variables;
-   bool uses_addresses; /* in place of storage buffers' descriptors */
+   bool preserves_floats; /* denormals, infinities and NaNs, and it rounds to even */
+   bool is_coherent;      /* its storage buffers are */
+   bool uses_addresses;   /* in place of storage buffers' descriptors */
 } gen_program;
 
 static inline bool
@@ -149,6 +152,19 @@ gen_is_in_block(const gen_variable *variable)
    return variable->storage == SpvStorageClassStorageBuffer ||
           variable->storage == SpvStorageClassUniform ||
           variable->storage == SpvStorageClassPushConstant;
+}
+
+static inline uint32_t
+gen_buffer_size(const gen_program *program, unsigned buffer)
+{
+   switch (buffer) {
+   case GEN_BINDING_INPUT: return GEN_INPUT_BYTES;
+   case GEN_BINDING_COUNTERS: return GEN_COUNTER_BYTES;
+   case GEN_BINDING_OUTPUT:
+      return GEN_SLOT_BYTES * gen_volume(program->workgroup_size) *
+             gen_volume(program->num_workgroups);
+   default: return GEN_TABLE_BYTES;
+   }
 }
 
 gen_program *gen_create_program(util_arena *arena, uint64_t seed);

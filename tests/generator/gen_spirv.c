@@ -179,6 +179,8 @@ decorate_variable(writer *w, const gen_variable *variable, uint32_t id)
       put(w, out, SpvOpDecorate, LIST(id, SpvDecorationBinding, variable->binding));
       if (!variable->read_only)
          put(w, out, SpvOpDecorate, LIST(id, SpvDecorationAliased));
+      if (!variable->read_only && w->program->is_coherent)
+         put(w, out, SpvOpDecorate, LIST(id, SpvDecorationCoherent));
    }
 }
 
@@ -446,6 +448,10 @@ static const SpvCapability capabilities[] = {
    SpvCapabilityStorageBufferArrayDynamicIndexing,
    SpvCapabilityStorageBufferArrayNonUniformIndexing,
    SpvCapabilityPhysicalStorageBufferAddresses,
+   SpvCapabilityDenormPreserve,
+   SpvCapabilitySignedZeroInfNanPreserve,
+   SpvCapabilityRoundingModeRTE,
+   SpvCapabilityDotProductInputAll,
    SpvCapabilityDotProduct,
    SpvCapabilityDotProductInput4x8BitPacked,
 };
@@ -477,6 +483,11 @@ write_preamble(writer *w, words *out, uint32_t entry)
                    &w->interface);
    put(w, out, SpvOpExecutionMode,
        LIST(entry, SpvExecutionModeLocalSize, size[0], size[1], size[2]));
+   for (uint32_t bits = 16; bits <= 32 && w->program->preserves_floats; bits *= 2) {
+      put(w, out, SpvOpExecutionMode, LIST(entry, SpvExecutionModeDenormPreserve, bits));
+      put(w, out, SpvOpExecutionMode, LIST(entry, SpvExecutionModeSignedZeroInfNanPreserve, bits));
+      put(w, out, SpvOpExecutionMode, LIST(entry, SpvExecutionModeRoundingModeRTE, bits));
+   }
 }
 
 gen_module

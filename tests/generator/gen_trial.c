@@ -58,9 +58,7 @@ gen_create_case(util_arena *arena, const gen_program *program, const compiler_ta
 
    uint32_t invocations = gen_volume(program->workgroup_size) * gen_volume(program->num_workgroups);
    for (unsigned i = 0; i < GEN_BUFFER_COUNT; i++) {
-      uint32_t size = i == GEN_BINDING_OUTPUT     ? invocations * GEN_SLOT_BYTES
-                      : i == GEN_BINDING_COUNTERS ? GEN_COUNTER_BYTES
-                                                  : GEN_INPUT_BYTES;
+      uint32_t size = gen_buffer_size(program, i);
       c.buffers[i] = (gen_buffer){util_zalloc(arena, size), size};
       if (i != GEN_BINDING_OUTPUT)
          fill_randomly(&g, c.buffers[i].words, size);

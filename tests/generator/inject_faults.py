@@ -13,7 +13,6 @@ import tempfile
 from faults import FAULTS, Fault
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
-SOURCES = ["include", "src", "tests", "meson.build", "meson_options.txt"]
 GENERATOR = "generator/tepui_generate"
 JOBS = str(os.cpu_count() or 1)
 
@@ -34,11 +33,11 @@ def require(*command: str | pathlib.Path) -> None:
 
 
 def copy_source(tree: pathlib.Path) -> None:
-    for name in SOURCES:
-        if (ROOT / name).is_dir():
-            shutil.copytree(ROOT / name, tree / name)
-        else:
-            shutil.copy(ROOT / name, tree / name)
+    for entry in ROOT.iterdir():
+        if entry.is_file():
+            shutil.copy(entry, tree)
+        elif (entry / "meson.build").exists() or entry.name in ("bin", "docs", "include"):
+            shutil.copytree(entry, tree / entry.name)
     require("meson", "setup", tree / "build", tree, "-Dtests=true", "-Doptimization=1",
             "-Ddebug=false")
 

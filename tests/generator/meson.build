@@ -3,6 +3,7 @@ libgenerator = static_library(
   files(
     'gen_expression.c',
     'gen_float.c',
+    'gen_idiom.c',
     'gen_nodes.c',
     'gen_program.c',
     'gen_save.c',
