@@ -1,5 +1,5 @@
 # The loops over lanes are optimised in every build, since most tests run shaders.
-amd_sim_loop_args = ['-fno-trapping-math', '-fno-tree-loop-distribute-patterns']
+amd_sim_loop_args = ['-fno-trapping-math']
 if get_option('b_sanitize') == 'none'
   amd_sim_loop_args += '-fpeel-loops'
 endif

@@ -221,8 +221,9 @@ amdsim_vgpr(amdsim_wave *wave, unsigned vgpr, unsigned half)
 static ALWAYS_INLINE void
 amdsim_copy_row(uint32_t *restrict to, const uint32_t *restrict from)
 {
-   FOR_LANES (lane)
-      to[lane] = from[lane];
+   typedef uint32_t eight_lanes __attribute__((vector_size(32), aligned(4), may_alias));
+   for (unsigned i = 0; i < ROW_LANES / 8; i++)
+      ((eight_lanes *)to)[i] = ((const eight_lanes *)from)[i];
 }
 
 static ALWAYS_INLINE void
