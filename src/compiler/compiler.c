@@ -13,6 +13,7 @@ typedef struct compilation {
    compiler_binary *binaries;
    nir_resource_layout resources;
    const shader_graphics_state *graphics;
+   compiler_backend_input input; /* for the stage that is being finished */
 } compilation;
 
 static void
@@ -115,18 +116,27 @@ static bool
 lower_to_pipeline(nir_builder *b, const nir_instr *old, const nir_value *src, nir_value *dst)
 {
    const compilation *c = b->data;
+   if (nir_op_has(old->op, NIR_PROP_ALU))
+      return false;
    if (old->op == NIR_OP_RESOURCE)
       *dst = nir_lower_resource(b, &c->resources, old->imm, src[0]);
    else if (old->op == NIR_OP_VIEW_INDEX && !c->graphics->view_mask)
       *dst = nir_imm_int(b, 0, 32);
    else
-      return false;
+      return c->target->lower && c->target->lower(b, &c->input, old, src, dst);
    return true;
 }
 
 static void
 finish(compilation *c, nir_shader *shader, const compiler_stage *stage, compiler_binary *binary)
 {
+   c->input = (compiler_backend_input){
+      .stage = stage,
+      .layout = c->resources.layout,
+      .graphics = c->graphics,
+      .flags = c->request->flags,
+      .debug = &c->request->debug,
+   };
    shader->lowers_alu = true;
    RUN(c, nir_vectorize_memory, shader, lower_to_pipeline, c);
 
@@ -134,15 +144,8 @@ finish(compilation *c, nir_shader *shader, const compiler_stage *stage, compiler
    if (c->request->flags & COMPILER_KEEP_NIR)
       nir_print_live(shader, nir_count_uses(shader), &text);
 
-   compiler_backend_input input = {
-      .stage = stage,
-      .layout = c->resources.layout,
-      .graphics = c->graphics,
-      .flags = c->request->flags,
-      .debug = &c->request->debug,
-   };
    *binary = (compiler_binary){0};
-   c->target->compile(shader, &input, binary);
+   c->target->compile(shader, &c->input, binary);
    binary->nir_text = text.chars.data;
 }
 

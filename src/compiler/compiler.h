@@ -7,6 +7,9 @@
 
 typedef struct nir_shader nir_shader;
 typedef struct nir_options nir_options;
+typedef struct nir_builder nir_builder;
+typedef struct nir_instr nir_instr;
+typedef struct nir_value nir_value;
 
 typedef struct shader_spec_constant {
    uint32_t id;
@@ -47,7 +50,8 @@ typedef struct compiler_request {
    /* One compute stage; or a vertex stage, a fragment stage, or both in that order. */
    compiler_stage stages[2];
    uint32_t num_stages;
-   /* NULL asks for the default that docs/architecture.md describes, made from what the shaders use. */
+   /* NULL asks for the default that docs/architecture.md describes, made from what the shaders use.
+    */
    const shader_layout *layout;
    const shader_graphics_state *graphics;
    uint32_t flags; /* compiler_flags */
@@ -107,6 +111,12 @@ typedef struct compiler_target {
    uint32_t max_workgroup_invocations;
    uint32_t max_shared_size;
    uint16_t descriptor_sizes[SHADER_DESCRIPTOR_TYPE_COUNT]; /* in bytes */
+
+   /* As a nir_lower_fn, but not shown arithmetic. It joins the last shared pass, which saves the
+    * back end a rebuild of its own. It may be NULL.
+    */
+   bool (*lower)(nir_builder *b, const compiler_backend_input *input, const nir_instr *old,
+                 const nir_value *src, nir_value *dst);
 
    /* These fail through the job. */
    void (*compile)(nir_shader *shader, const compiler_backend_input *input, compiler_binary *out);

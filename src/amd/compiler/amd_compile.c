@@ -82,9 +82,7 @@ lower(nir_builder *b, const nir_instr *old, const nir_value *src, nir_value *dst
 {
    if (nir_op_has(old->op, NIR_PROP_ALU))
       return false;
-   return nir_lower_reduction(b, old, src, dst) || lower_shuffle(b, old, src, dst) ||
-          amd_lower_abi(b, old, src, dst) || amd_lower_graphics(b, old, src, dst) ||
-          amd_lower_image(b, old, src, dst);
+   return nir_lower_reduction(b, old, src, dst) || lower_shuffle(b, old, src, dst);
 }
 
 /* Returns whether any subgroup operation has to be lowered. A shuffle from a uniform lane becomes a
@@ -118,8 +116,8 @@ static void
 lower_nir(nir_shader *shader, const compiler_backend_input *input)
 {
    amd_guard_stores(shader);
-   if (prepare_subgroup_operations(shader) || amd_needs_lowering(shader, input))
-      nir_rebuild(shader, lower, (void *)input);
+   if (prepare_subgroup_operations(shader))
+      nir_rebuild(shader, lower, NULL);
    if (input->flags & COMPILER_VALIDATE)
       nir_validate(shader, "amd_lower");
    nir_analyze_divergence(shader);
@@ -159,6 +157,7 @@ const compiler_target amd_target_gfx1030 = {
          [SHADER_DESCRIPTOR_STORAGE_BUFFER] = AMD_BUFFER_DESCRIPTOR_BYTES,
          [SHADER_DESCRIPTOR_INPUT_ATTACHMENT] = AMD_IMAGE_DESCRIPTOR_BYTES,
       },
+   .lower = amd_lower,
    .compile = compile,
    .disassemble = amd_disassemble,
    .write_elf = amd_write_elf,

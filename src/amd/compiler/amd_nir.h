@@ -1,20 +1,18 @@
-/* Lowering NIR to what the RDNA2 selector takes: system values, stage inputs and images.
- *
- * Each amd_lower_* is a nir_lower_fn whose data is the compiler_backend_input. They run once, after
- * nir_lower_resources and after the subgroup size is chosen.
- */
+/* Lowering NIR to what the RDNA2 selector takes: system values, stage inputs and images. */
 #pragma once
 
 #include "compiler/compiler.h"
 #include "compiler/nir/nir_builder.h"
 
-nir_lower_fn amd_lower_abi, amd_lower_graphics, amd_lower_image;
-
-/* Whether any of the three has something to do. */
-bool amd_needs_lowering(const nir_shader *shader, const compiler_backend_input *input);
+/* compiler_target.lower. The other two are its parts. */
+bool amd_lower(nir_builder *b, const compiler_backend_input *input, const nir_instr *old,
+               const nir_value *src, nir_value *dst);
+bool amd_lower_graphics(nir_builder *b, const compiler_backend_input *input, const nir_instr *old,
+                        const nir_value *src, nir_value *dst);
+bool amd_lower_image(nir_builder *b, const nir_instr *old, const nir_value *src, nir_value *dst);
 
 /* Keeps a fragment shader's stores and atomics from helper lanes and discarded ones. It is a
- * rebuild of its own, which comes before the others and is skipped if no such lane can exist.
+ * rebuild of its own, which is skipped if no such lane can exist.
  */
 void amd_guard_stores(nir_shader *shader);
 

@@ -355,47 +355,19 @@ lower_output(nir_builder *b, const compiler_backend_input *input, uint32_t locat
 }
 
 bool
-amd_lower_graphics(nir_builder *b, const nir_instr *old, const nir_value *src, nir_value *dst)
+amd_lower_graphics(nir_builder *b, const compiler_backend_input *input, const nir_instr *old,
+                   const nir_value *src, nir_value *dst)
 {
    shader_stage stage = b->shader->info.stage;
-   if (stage == SHADER_STAGE_COMPUTE || nir_op_has(old->op, NIR_PROP_ALU))
+   if (stage == SHADER_STAGE_COMPUTE)
       return false;
    if (old->op == NIR_OP_STORE_OUTPUT)
-      return lower_output(b, b->data, old->imm, src[0]);
+      return lower_output(b, input, old->imm, src[0]);
 
-   nir_value value = stage == SHADER_STAGE_VERTEX ? lower_vertex_input(b, b->data, old)
-                                                  : lower_fragment_input(b, b->data, old, src);
+   nir_value value = stage == SHADER_STAGE_VERTEX ? lower_vertex_input(b, input, old)
+                                                  : lower_fragment_input(b, input, old, src);
    if (nir_is_none(value))
       return false;
    *dst = value;
    return true;
-}
-
-static bool
-guard_store(nir_builder *b, const nir_instr *old, const nir_value *src, nir_value *dst)
-{
-   if (!amd_writes_memory(old->op))
-      return false;
-
-   nir_begin_if(b, nir_inot(b, nir_is_helper(b)));
-   nir_value result = nir_emit(b, old, src);
-   nir_begin_else(b, &result, old->num_results);
-   nir_value nothing = old->num_results ? nir_undef(b, old->bit_size) : NIR_NONE;
-   nir_end_if(b, &nothing, old->num_results, dst);
-   return true;
-}
-
-void
-amd_guard_stores(nir_shader *shader)
-{
-   if (shader->info.stage != SHADER_STAGE_FRAGMENT)
-      return;
-
-   bool writes = false, has_helpers = shader->has_op[NIR_OP_DEMOTE];
-   for (unsigned op = 0; op < NIR_OP_COUNT; op++) {
-      writes |= shader->has_op[op] && amd_writes_memory(op);
-      has_helpers |= shader->has_op[op] && nir_op_has(op, NIR_PROP_HELPERS);
-   }
-   if (writes && has_helpers)
-      nir_rebuild(shader, guard_store, NULL);
 }

@@ -10,7 +10,7 @@ libamd_compiler = static_library(
     'amd_lower_copies.c',
     'amd_lower_reductions.c',
     'amd_mask_vars.c',
-    'amd_nir_lower_abi.c',
+    'amd_nir_lower.c',
     'amd_nir_lower_graphics.c',
     'amd_nir_lower_image.c',
     'amd_optimize_masks.c',
