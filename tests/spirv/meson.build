@@ -15,6 +15,7 @@ test(
     'test_spirv',
     spirv_test_files,
     dependencies : [idep_test, idep_spirv, idep_glsl, dep_spirv_tools],
+    override_options : ['cpp_rtti=false'],
   ),
   timeout : 120,
 )

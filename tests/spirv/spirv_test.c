@@ -14,12 +14,22 @@ compiler_stage
 spirv_test_glsl(shader_stage stage, const char *source)
 {
    static const char *const extensions[] = {
-      "EXT_shader_explicit_arithmetic_types", "EXT_scalar_block_layout", "EXT_buffer_reference2",
-      "EXT_nonuniform_qualifier", "EXT_null_initializer", "EXT_shared_memory_block",
-      "EXT_demote_to_helper_invocation", "KHR_memory_scope_semantics",
-      "KHR_shader_subgroup_arithmetic", "KHR_shader_subgroup_ballot", "KHR_shader_subgroup_quad",
-      "KHR_shader_subgroup_shuffle", "KHR_shader_subgroup_shuffle_relative",
-      "KHR_shader_subgroup_clustered", "KHR_shader_subgroup_vote", "ARB_sparse_texture2",
+      "EXT_shader_explicit_arithmetic_types",
+      "EXT_scalar_block_layout",
+      "EXT_buffer_reference2",
+      "EXT_nonuniform_qualifier",
+      "EXT_null_initializer",
+      "EXT_shared_memory_block",
+      "EXT_demote_to_helper_invocation",
+      "KHR_memory_scope_semantics",
+      "KHR_shader_subgroup_arithmetic",
+      "KHR_shader_subgroup_ballot",
+      "KHR_shader_subgroup_quad",
+      "KHR_shader_subgroup_shuffle",
+      "KHR_shader_subgroup_shuffle_relative",
+      "KHR_shader_subgroup_clustered",
+      "KHR_shader_subgroup_vote",
+      "ARB_sparse_texture2",
    };
    util_text text = util_text_create(&test_job()->arena);
    util_text_append(&text, "#version 460\n");
@@ -51,6 +61,7 @@ spirv_test_assemble(const char *text)
    spvContextDestroy(context);
    if (result != SPV_SUCCESS)
       FAIL("the test's assembly is wrong: %s", diagnostic->error);
+   spvDiagnosticDestroy(diagnostic);
    compiler_stage module = keep_module(SHADER_STAGE_COMPUTE, binary->code, binary->wordCount);
    spvBinaryDestroy(binary);
    return module;

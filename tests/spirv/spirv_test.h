@@ -18,7 +18,8 @@ compiler_stage spirv_test_assemble(const char *text);
 compiler_stage spirv_test_optimize(compiler_stage module);
 
 /* A compute shader in assembly. `code` starts inside the first block of main, where %lane is the
- * invocation and %cell points at its word of %buffer. %0u to %4u, %true and some types are declared.
+ * invocation and %cell points at its word of %buffer. %0u to %4u, %true and some types are
+ * declared.
  */
 compiler_stage spirv_test_kernel(const char *declarations, const char *code);
 

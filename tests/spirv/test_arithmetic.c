@@ -71,18 +71,20 @@ TEST(arithmetic, functions_agree_with_the_c_library)
                        "void main() { uint i = gl_LocalInvocationIndex;"
                        "float x = d[i].x, y = d[i].y; d[i].x = %s; }",
                        SAMPLES, c->glsl);
-      spirv_test_run(spirv_test_glsl(SHADER_STAGE_COMPUTE, util_text_string(&source)), got, sizeof(got));
+      spirv_test_run(spirv_test_glsl(SHADER_STAGE_COMPUTE, util_text_string(&source)), got,
+                     sizeof(got));
 
       for (unsigned i = 0; i < SAMPLES; i++) {
          double want = c->unary ? c->unary(given[i][0]) : c->binary(given[i][0], given[i][1]);
          if (!(fabs(got[i][0] - want) <= c->relative * fabs(want) + c->absolute))
-            FAIL("%s at %g, %g is %.9g, not %.9g", c->glsl, given[i][0], given[i][1], got[i][0], want);
+            FAIL("%s at %g, %g is %.9g, not %.9g", c->glsl, given[i][0], given[i][1], got[i][0],
+                 want);
       }
    }
 }
 
-/* Each claim is a GLSL condition that holds in every lane i. `one` is 1 and `zero` is 0, but neither
- * is a constant.
+/* Each claim is a GLSL condition that holds in every lane i. `one` is 1 and `zero` is 0, but
+ * neither is a constant.
  */
 static void
 expect_claims(const char *setup, const char *const *claims, size_t count)
@@ -101,7 +103,8 @@ expect_claims(const char *setup, const char *const *claims, size_t count)
    util_text_append(&source, "}");
 
    uint32_t failed[TEST_LANES] = {0};
-   spirv_test_run(spirv_test_glsl(SHADER_STAGE_COMPUTE, util_text_string(&source)), failed, sizeof(failed));
+   spirv_test_run(spirv_test_glsl(SHADER_STAGE_COMPUTE, util_text_string(&source)), failed,
+                  sizeof(failed));
    for (unsigned lane = 0; lane < TEST_LANES; lane++) {
       if (failed[lane])
          FAIL("in lane %u it is false that %s", lane, claims[failed[lane] - 1]);
@@ -136,7 +139,8 @@ TEST(arithmetic, vectors_and_matrices)
 TEST(arithmetic, bits_and_packing)
 {
    static const char *const claims[] = {
-      "bitfieldExtract(word, 0, 32 + int(zero)) == word && bitfieldExtract(word, 32, int(zero)) == 0",
+      "bitfieldExtract(word, 0, 32 + int(zero)) == word && bitfieldExtract(word, 32, int(zero)) == "
+      "0",
       "bitfieldExtract(int(word), 24, 8 + int(zero)) == -119",
       "bitfieldInsert(word, 5, 0, 32 + int(zero)) == 5",
       "bitfieldInsert(word, 0x35, 8, 4 + int(zero)) == 0x89abc5efu",
@@ -203,8 +207,9 @@ TEST(arithmetic, integer_dot_products)
                       "%scale = OpCompositeConstruct %uvec2 %4u %3u "
                       "%full = OpUDotAccSat %uint %pair %scale %almost "
                       "%sum = OpIAdd %uint %mixed %full OpStore %cell %sum OpReturn";
-   const char *declarations = "%uvec2 = OpTypeVector %uint 2 %almost = OpConstant %uint 0xfffffffb "
-                              "%high = OpConstant %uint 0x8002ff00 %y = OpConstant %uint 0x018003ff";
+   const char *declarations =
+      "%uvec2 = OpTypeVector %uint 2 %almost = OpConstant %uint 0xfffffffb "
+      "%high = OpConstant %uint 0x8002ff00 %y = OpConstant %uint 0x018003ff";
    uint32_t words[TEST_LANES] = {0};
    spirv_test_run(spirv_test_kernel(declarations, code), words, sizeof(words));
    EXPECT_EQ(words[0], dot_products(0));

@@ -19,11 +19,7 @@ expect_like_c(const char *body, uint (*expected)(uint))
 
 /* The body of a function of x that is both C and GLSL. */
 #define LIKE_C(name, ...)                                                                          \
-   static uint name(uint x)                                                                        \
-   {                                                                                               \
-      __VA_ARGS__                                                                                  \
-   }                                                                                               \
-   TEST(control_flow, name)                                                                        \
+   static uint name(uint x){__VA_ARGS__} TEST(control_flow, name)                                  \
    {                                                                                               \
       expect_like_c(#__VA_ARGS__, name);                                                           \
    }
@@ -182,7 +178,8 @@ TEST(control_flow, calls_nest_thousands_deep)
    for (unsigned i = 0; i <= 3000; i++) {
       util_text_printf(&functions,
                        "%%f%u = OpFunction %%uint None %%unary %%x%u = OpFunctionParameter %%uint "
-                       "%%l%u = OpLabel ", i, i, i);
+                       "%%l%u = OpLabel ",
+                       i, i, i);
       if (i) {
          util_text_printf(&functions, "%%c%u = OpFunctionCall %%uint %%f%u %%x%u ", i, i - 1, i);
          util_text_printf(&functions, "%%y%u = OpIAdd %%uint %%c%u %%1u ", i, i);

@@ -29,7 +29,9 @@ mutate(util_random *random, const seed *from, uint32_t *words)
    case 2: *word = util_random_below(random, from->words[3]); break;
    case 3: words[start] = length << 16 | (from->words[other] & 0xffff); break;
    case 4: words[start] += util_random_below(random, 9) - 4; break;
-   case 5: words[util_random_below(random, from->num_words)] ^= 1u << util_random_below(random, 32); break;
+   case 5:
+      words[util_random_below(random, from->num_words)] ^= 1u << util_random_below(random, 32);
+      break;
    default: *word = from->words[other + MIN2(place, other_length - 1)]; break;
    }
 }
@@ -65,7 +67,8 @@ fuzz(compiler_stage module)
       module.spirv = words;
       if (util_job_run(job, translate, &module)) {
          accepted++;
-      } else if (job->error.kind != UTIL_ERROR_INVALID && job->error.kind != UTIL_ERROR_UNSUPPORTED) {
+      } else if (job->error.kind != UTIL_ERROR_INVALID &&
+                 job->error.kind != UTIL_ERROR_UNSUPPORTED) {
          util_error error = job->error;
          util_job_destroy(job);
          FAIL("round %u: %s", round, error.message);

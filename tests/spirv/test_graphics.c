@@ -49,20 +49,23 @@ TEST(graphics, cull_distances_follow_clip_distances)
                  "num_cull_distances 1\n"
                  "store_output 137, 0\n"
                  "store_output 139, 0\n");
-   EXPECT_CONTAINS(fragment("in float gl_ClipDistance[3], gl_CullDistance[1];"
-                            "void main() { gl_FragDepth = gl_CullDistance[0] + gl_ClipDistance[0]; }"),
-                   "load_interpolated.32 139");
+   EXPECT_CONTAINS(
+      fragment("in float gl_ClipDistance[3], gl_CullDistance[1];"
+               "void main() { gl_FragDepth = gl_CullDistance[0] + gl_ClipDistance[0]; }"),
+      "load_interpolated.32 139");
 }
 
 TEST(graphics, members_have_their_own_interpolation_and_location)
 {
-   const char *text = fragment("layout(location = 2) in Block { flat float a; noperspective centroid "
-                               "float b; layout(location = 7) sample float c; };"
-                               "layout(location = 0, index = 1) out vec3 color;"
-                               "void main() { color = vec3(a, b, c); }");
+   const char *text =
+      fragment("layout(location = 2) in Block { flat float a; noperspective centroid "
+               "float b; layout(location = 7) sample float c; };"
+               "layout(location = 0, index = 1) out vec3 color;"
+               "void main() { color = vec3(a, b, c); }");
    EXPECT_CONTAINS(text, "sample_shading 1\n");
    EXPECT_CONTAINS(text, "%0 = load_input.32 8\n");
-   EXPECT_CONTAINS(text, "%1 = barycentric centroid no_perspective\n%2 = load_interpolated.32 12, %1");
+   EXPECT_CONTAINS(text,
+                   "%1 = barycentric centroid no_perspective\n%2 = load_interpolated.32 12, %1");
    EXPECT_CONTAINS(text, "%3 = barycentric sample\n%4 = load_interpolated.32 28, %3");
    EXPECT_CONTAINS(text, "store_output 168, %0\n");
 }

@@ -1,6 +1,9 @@
 /* Layouts, private arrays, pointers and specialisation. */
 #include "spirv/spirv_test.h"
 
+/* clang-format would take the GLSL here for C. */
+/* clang-format off */
+
 #define LANES "layout(local_size_x = 64) in; layout(binding = 0) buffer Data { uint d[]; };"
 
 static compiler_stage

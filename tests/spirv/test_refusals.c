@@ -39,9 +39,9 @@ three(uint32_t lane)
 
 TEST(refusals, spare_swapped_bytes_sparse_ids_and_unused_capabilities)
 {
-   compiler_stage module = spirv_test_kernel(
-      "OpCapability Float64 OpCapability RayQueryKHR %double = OpTypeFloat 64",
-      "OpNop !0x00040053 %uint !4194302 %3u OpStore %cell !4194302 OpReturn");
+   compiler_stage module =
+      spirv_test_kernel("OpCapability Float64 OpCapability RayQueryKHR %double = OpTypeFloat 64",
+                        "OpNop !0x00040053 %uint !4194302 %3u OpStore %cell !4194302 OpReturn");
    module = with_word(module, 3, 4194303);
    spirv_test_expect_lanes(module, three);
 
@@ -56,8 +56,9 @@ TEST(refusals, wrong_entry_point_lists_the_others)
 {
    compiler_stage module = spirv_test_kernel("OpEntryPoint Geometry %main \"other\"", "OpReturn");
    module.entry_point = "other";
-   EXPECT_CONTAINS(spirv_test_refusal(module),
-                   "no comp entry point 'other'; there are 'main' (GLCompute) and 'other' (Geometry)");
+   EXPECT_CONTAINS(
+      spirv_test_refusal(module),
+      "no comp entry point 'other'; there are 'main' (GLCompute) and 'other' (Geometry)");
 
    const spirv_entry_point *list;
    EXPECT_EQ(spirv_list_entry_points(test_job(), module.spirv, module.spirv_size, &list), 2);
@@ -78,9 +79,10 @@ TEST(refusals, malformed_code)
    expect_refused("", "OpKill", "OpKill is allowed only in a fragment shader");
    expect_refused("%x = OpSpecConstantOp %uint IAdd %x %1u", "OpStore %cell %x OpReturn",
                   "used before it is defined");
-   expect_refused("", "%c = OpIEqual %bool %lane %1u OpSelectionMerge %end None "
-                      "OpBranchConditional %c %arm %end %arm = OpLabel %x = OpLoad %uint %cell "
-                      "OpBranch %end %end = OpLabel OpStore %cell %x OpReturn",
+   expect_refused("",
+                  "%c = OpIEqual %bool %lane %1u OpSelectionMerge %end None "
+                  "OpBranchConditional %c %arm %end %arm = OpLabel %x = OpLoad %uint %cell "
+                  "OpBranch %end %end = OpLabel OpStore %cell %x OpReturn",
                   "does not dominate");
 }
 
@@ -113,7 +115,8 @@ expect_calls_refused(unsigned depth, unsigned calls, const char *message)
 {
    util_text text = util_text_create(&test_job()->arena);
    for (unsigned i = 0; i <= depth; i++) {
-      util_text_printf(&text, "%%f%u = OpFunction %%void None %%action %%l%u = OpLabel ", depth - i, i);
+      util_text_printf(&text, "%%f%u = OpFunction %%void None %%action %%l%u = OpLabel ", depth - i,
+                       i);
       for (unsigned k = 0; i && k < calls; k++)
          util_text_printf(&text, "%%c%u_%u = OpFunctionCall %%void %%f%u ", i, k, depth - i + 1);
       util_text_append(&text, "OpReturn OpFunctionEnd ");
