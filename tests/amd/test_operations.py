@@ -321,6 +321,23 @@ class OperationTest(support.CommandTest):
                 cases |= self.reductions(flags, name, combine, identity, wave_size)
             self.check_subgroup("bool", wave_size, flags, cases)
 
+    def test_shuffle_across_halves_with_and_without_spare_shared_memory(self) -> None:
+        inputs = [1000 + 7 * i for i in range(128)]
+        expected = [inputs[i & 64 | (i * 5 + 3) % 64] + inputs[127 - i] for i in range(128)]
+        for shared_words in (128, 16384):
+            source = f"""
+                layout(local_size_x = 128) in;{BUFFERS}
+                shared uint kept[{shared_words}];
+                void main() {{
+                   uint i = gl_LocalInvocationID.x, x = uint(src[i]);
+                   kept[{shared_words - 1} - i] = x;
+                   x = subgroupShuffle(x, (i * 5 + 3) % 64);
+                   barrier();
+                   dst[i] = x + kept[{shared_words - 128} + i];
+                }}"""
+            with self.subTest(shared_words):
+                self.check(source, inputs, [("the sums", expected)])
+
     def test_memory_at_every_size_and_alignment(self) -> None:
         """Copies a structure from a buffer through shared and private memory to a buffer."""
         rng = random.Random(2)

@@ -199,6 +199,12 @@ TEST(select, a_ballot_masks_a_comparison_from_before_exec_changed)
    EXPECT_CONTAINS(opcodes(code), "s_cbranch_execz s_and_b64 v_mov_b32");
 }
 
+TEST(select, a_uniform_condition_is_added_as_a_carry)
+{
+   EXPECT_OPCODES("%t = ult %a, %b\n%n = b2i.32 %t\n%s = iadd.32 %c, %n\n" STORE("%s"),
+                  "s_cmp_lt_u32 s_addc_u32 v_mov_b32 ds_write_b32");
+}
+
 TEST(flow, a_uniform_if_is_a_branch)
 {
    EXPECT_OPCODES("%t = ult %a, %b\nif %t\n" STORE("%y") "else\nend_if\n",

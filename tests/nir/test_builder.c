@@ -30,6 +30,16 @@ TEST(fold, exact_add_of_zero_stays_because_of_negative_zero)
                "%x = load_input.32 0\n store_output 0, %x\n");
 }
 
+TEST(fold, a_shuffle_at_a_fixed_distance_becomes_shuffle_xor)
+{
+#define SHUFFLE_BY(op)                                                                             \
+   "%x = load_input.32 0\n %l = lane_id\n %n = " op                                                \
+   ".32 %l, 16\n %s = shuffle.32 %x, %n\n store_output 0, %s\n"
+   expect_pass(rebuild, SHUFFLE_BY("ixor"),
+               "%x = load_input.32 0\n %s = shuffle_xor.32 16, %x\n store_output 0, %s\n");
+   expect_unchanged(rebuild, SHUFFLE_BY("iadd"));
+}
+
 TEST(number, sources_in_either_order_are_one_value)
 {
    expect_pass(

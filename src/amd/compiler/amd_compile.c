@@ -10,6 +10,7 @@
 
 /* ds_bpermute and the DPP and permlane patterns stay within this many lanes, even in wave64. */
 #define SHUFFLE_SPAN 32
+#define MAX_SHARED_SIZE (64 * 1024)
 
 #define EVERY_SIZE (8 | 16 | 32 | 64)
 #define ALL_BUT_32 (8 | 16 | 64)
@@ -65,6 +66,28 @@ is_wide_shuffle(const nir_shader *shader, const nir_instr *instr)
    return may_be_wide && has_distant_lanes(shader);
 }
 
+/* The shared memory that wide shuffles go through, once one has asked for it. */
+typedef struct shuffle_memory {
+   uint32_t base;
+   bool reserved;
+} shuffle_memory;
+
+static bool
+reserve_shuffle_memory(nir_shader_info *info, shuffle_memory *memory)
+{
+   if (memory->reserved || info->stage != SHADER_STAGE_COMPUTE)
+      return memory->reserved;
+
+   uint32_t invocations =
+      info->workgroup_size[0] * info->workgroup_size[1] * info->workgroup_size[2];
+   memory->base = (uint32_t)util_align(info->shared_size, 4);
+   uint32_t end = memory->base + 4 * (uint32_t)util_align(invocations, info->subgroup_size);
+   memory->reserved = end <= MAX_SHARED_SIZE;
+   if (memory->reserved)
+      info->shared_size = end;
+   return memory->reserved;
+}
+
 static bool
 lower_shuffle(nir_builder *b, const nir_instr *old, const nir_value *src, nir_value *dst)
 {
@@ -73,7 +96,11 @@ lower_shuffle(nir_builder *b, const nir_instr *old, const nir_value *src, nir_va
    nir_value lane = src[1];
    if (old->op == NIR_OP_SHUFFLE_XOR)
       lane = nir_ixor(b, nir_lane_id(b), nir_imm_int(b, old->imm, 32));
-   dst[0] = nir_build_wide_shuffle(b, src[0], lane, SHUFFLE_SPAN);
+   shuffle_memory *memory = b->data;
+   if (reserve_shuffle_memory(&b->shader->info, memory))
+      dst[0] = nir_build_shuffle_in_memory(b, src[0], lane, memory->base);
+   else
+      dst[0] = nir_build_wide_shuffle(b, src[0], lane, SHUFFLE_SPAN);
    return true;
 }
 
@@ -117,7 +144,7 @@ lower_nir(nir_shader *shader, const compiler_backend_input *input)
 {
    amd_guard_stores(shader);
    if (prepare_subgroup_operations(shader))
-      nir_rebuild(shader, lower, NULL);
+      nir_rebuild(shader, lower, &(shuffle_memory){0});
    if (input->flags & COMPILER_VALIDATE)
       nir_validate(shader, "amd_lower");
    nir_analyze_divergence(shader);
@@ -143,7 +170,7 @@ const compiler_target amd_target_gfx1030 = {
    .max_subgroup_size = 64,
    .subgroup_size = 64,
    .max_workgroup_invocations = 1024,
-   .max_shared_size = 64 * 1024,
+   .max_shared_size = MAX_SHARED_SIZE,
    .descriptor_sizes =
       {
          [SHADER_DESCRIPTOR_SAMPLER] = AMD_SAMPLER_DESCRIPTOR_BYTES,

@@ -289,7 +289,17 @@ choose_wide(amd_selector *s, nir_value condition, nir_value x, nir_value y)
    return amd_pair(s, halves[0], halves[1]);
 }
 
-/* "c ? y + 1 : y", which every division has, is an addition with a carry. */
+mir_operand
+amd_add_boolean(amd_selector *s, mir_operand x, nir_value condition)
+{
+   if (amd_is_vgpr(x) || amd_is_divergent(s, condition))
+      return amd_valu3(s, AMD_OP_V_ADD_CO_CI_U32, amd_imm(0), x, amd_get(s, condition));
+   if (amd_test(s, condition))
+      return amd_salu(s, AMD_OP_S_SUBB_U32, x, amd_imm(UINT32_MAX));
+   return amd_salu(s, AMD_OP_S_ADDC_U32, x, amd_imm(0));
+}
+
+/* "c ? y + 1 : y" is an addition with a carry. */
 static bool
 select_increment(amd_selector *s, const nir_instr *instr, mir_operand *result)
 {
@@ -297,13 +307,7 @@ select_increment(amd_selector *s, const nir_instr *instr, mir_operand *result)
    if (!sum || !nir_same(sum->src[0], instr->src[2]) || !amd_is_const_equal(s, sum->src[1], 1))
       return false;
 
-   mir_operand y = amd_get(s, instr->src[2]);
-   if (amd_is_vgpr(y) || amd_is_divergent(s, instr->src[0]))
-      *result = amd_valu3(s, AMD_OP_V_ADD_CO_CI_U32, amd_imm(0), y, amd_get(s, instr->src[0]));
-   else if (amd_test(s, instr->src[0]))
-      *result = amd_salu(s, AMD_OP_S_SUBB_U32, y, amd_imm(UINT32_MAX));
-   else
-      *result = amd_salu(s, AMD_OP_S_ADDC_U32, y, amd_imm(0));
+   *result = amd_add_boolean(s, amd_get(s, instr->src[2]), instr->src[0]);
    return true;
 }
 

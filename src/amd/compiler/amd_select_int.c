@@ -123,16 +123,6 @@ fuse_inverse(amd_selector *s, const nir_instr *instr, nir_value inverted, nir_va
 }
 
 static bool
-fuse_carry(amd_selector *s, nir_value condition, nir_value other, mir_operand *result)
-{
-   mir_operand x = amd_get(s, other);
-   if (!amd_is_vgpr(x) && !amd_is_divergent(s, condition))
-      return false;
-   *result = amd_valu3(s, AMD_OP_V_ADD_CO_CI_U32, amd_imm(0), x, amd_get(s, condition));
-   return true;
-}
-
-static bool
 fuse_scalar_shift(amd_selector *s, const nir_instr *shift, nir_value other, mir_operand *result)
 {
    static const uint16_t ops[] = {AMD_OP_S_LSHL1_ADD_U32, AMD_OP_S_LSHL2_ADD_U32,
@@ -244,7 +234,10 @@ fuse(amd_selector *s, const nir_instr *instr, unsigned index, bool is_vector, mi
       switch (inner->op) {
       case NIR_OP_INOT: return fuse_inverse(s, instr, inner->src[0], other, result);
       case NIR_OP_B2I:
-         return instr->op == NIR_OP_IADD && fuse_carry(s, inner->src[0], other, result);
+         if (instr->op != NIR_OP_IADD)
+            return false;
+         *result = amd_add_boolean(s, amd_get(s, other), inner->src[0]);
+         return true;
       case NIR_OP_USHR: return instr->op == NIR_OP_IAND && fuse_field(s, inner, other, result);
       case NIR_OP_ISHL:
          if (!is_vector)

@@ -78,6 +78,26 @@ logic(amd_selector *s, unsigned op, const mir_operand x[2], const mir_operand y[
    return amd_pair(s, low, high);
 }
 
+/* A pair of SGPRs that was not put together from halves, as a ballot is. */
+static bool
+is_whole_scalar(const amd_selector *s, nir_value value)
+{
+   mir_operand home = s->values[value.id].home;
+   const mir_instr *def = mir_look_through(s->mir, home, s->mask_epoch);
+   return home.kind == MIR_OPERAND_TEMP && !amd_is_vgpr(home) &&
+          (!def || def->op != MIR_OP_COLLECT);
+}
+
+static bool
+scalar_logic(amd_selector *s, const nir_instr *instr, unsigned op, mir_operand *result)
+{
+   nir_value x = instr->src[0], y = instr->src[instr->num_srcs - 1];
+   if (!is_whole_scalar(s, x) || !is_whole_scalar(s, y))
+      return false;
+   *result = amd_salu(s, op, amd_get(s, x), amd_get(s, y));
+   return true;
+}
+
 static mir_operand
 shift(amd_selector *s, const nir_instr *instr, unsigned scalar_op, unsigned vector_op)
 {
@@ -121,7 +141,7 @@ select_int64(amd_selector *s, const nir_instr *instr)
    default: break;
    }
 
-   mir_operand x[2], y[2];
+   mir_operand x[2], y[2], whole;
    for (unsigned i = 0; i < 2; i++) {
       x[i] = amd_get_half(s, instr->src[0], i);
       y[i] = instr->num_srcs > 1 ? amd_get_half(s, instr->src[1], i) : amd_imm(UINT32_MAX);
@@ -132,9 +152,13 @@ select_int64(amd_selector *s, const nir_instr *instr)
    case NIR_OP_ISUB: return add_or_subtract(s, x, y, true);
    case NIR_OP_IMUL: return multiply(s, x, y);
    case NIR_OP_IAND:
+      return scalar_logic(s, instr, AMD_OP_S_AND_B64, &whole) ? whole : logic(s, NIR_OP_IAND, x, y);
    case NIR_OP_IOR:
-   case NIR_OP_IXOR: return logic(s, instr->op, x, y);
-   case NIR_OP_INOT: return logic(s, NIR_OP_IXOR, x, y);
+      return scalar_logic(s, instr, AMD_OP_S_OR_B64, &whole) ? whole : logic(s, NIR_OP_IOR, x, y);
+   case NIR_OP_IXOR:
+      return scalar_logic(s, instr, AMD_OP_S_XOR_B64, &whole) ? whole : logic(s, NIR_OP_IXOR, x, y);
+   case NIR_OP_INOT:
+      return scalar_logic(s, instr, AMD_OP_S_NOT_B64, &whole) ? whole : logic(s, NIR_OP_IXOR, x, y);
    case NIR_OP_BIT_COUNT:
    case NIR_OP_FIND_LSB: return count_or_find_bits(s, instr, x);
    default: amd_fail_unsupported(s, instr);

@@ -32,6 +32,18 @@ fold_table_load(nir_builder *b, const nir_instr *instr, nir_value index)
                                 : nir_undef(b, instr->bit_size);
 }
 
+static nir_value
+fold_shuffle(nir_builder *b, nir_value x, nir_value lane)
+{
+   const nir_instr *def = nir_def(b, lane);
+   if (nir_is_const(b, x) || def->op == NIR_OP_LANE_ID)
+      return x;
+   if (def->op == NIR_OP_IXOR && nir_def(b, def->src[0])->op == NIR_OP_LANE_ID &&
+       nir_is_const(b, def->src[1]))
+      return nir_shuffle_xor(b, x, (uint32_t)nir_const_value(b, def->src[1]));
+   return NIR_NONE;
+}
+
 nir_value
 nir_fold_intrinsic(nir_builder *b, const nir_instr *instr, const nir_value *srcs)
 {
@@ -42,8 +54,8 @@ nir_fold_intrinsic(nir_builder *b, const nir_instr *instr, const nir_value *srcs
    case NIR_OP_VOTE_ALL:
    case NIR_OP_READ_FIRST_LANE:
    case NIR_OP_READ_LANE:
-   case NIR_OP_SHUFFLE:
    case NIR_OP_QUAD_SWIZZLE: return nir_is_const(b, srcs[0]) ? srcs[0] : NIR_NONE;
+   case NIR_OP_SHUFFLE: return fold_shuffle(b, srcs[0], srcs[1]);
    case NIR_OP_SHUFFLE_XOR: return nir_is_const(b, srcs[0]) || !instr->imm ? srcs[0] : NIR_NONE;
    case NIR_OP_REDUCE: return instr->aux == 1 ? srcs[0] : NIR_NONE;
 

@@ -1,6 +1,8 @@
 /* Reductions of every size from 32-bit ones, and shuffles across a whole subgroup. */
 #include "compiler/nir/nir_subgroups.h"
 
+#include "compiler/nir/nir_lower_system_values.h"
+
 uint64_t
 nir_reduction_identity(nir_op op, unsigned bit_size)
 {
@@ -151,4 +153,37 @@ nir_build_wide_shuffle(nir_builder *b, nir_value x, nir_value lane, unsigned spa
    nir_end_loop(b, state, 2);
    nir_end_block(b, &so_far, 1, &result);
    return result;
+}
+
+static nir_value
+exchange_word(nir_builder *b, nir_value word, nir_value own, nir_value theirs, uint32_t base)
+{
+   nir_instr store = {
+      .op = NIR_OP_STORE_SHARED, .flags = NIR_FLAG_VOLATILE, .num_srcs = 2, .aux = 2, .imm = base};
+   nir_instr load = {.op = NIR_OP_LOAD_SHARED,
+                     .bit_size = 32,
+                     .flags = NIR_FLAG_VOLATILE,
+                     .num_srcs = 1,
+                     .num_results = 1,
+                     .aux = 2,
+                     .imm = base};
+   nir_emit(b, &store, (nir_value[]){own, word});
+   return nir_emit(b, &load, &theirs);
+}
+
+nir_value
+nir_build_shuffle_in_memory(nir_builder *b, nir_value x, nir_value lane, uint32_t base)
+{
+   unsigned bits = nir_bit_size(b, x);
+   nir_value index = nir_lower_system_value(b, &(nir_instr){.op = NIR_OP_LOCAL_INDEX}, false);
+   nir_value lane_bits = nir_imm_int(b, b->shader->info.subgroup_size - 1, 32);
+   nir_value own = nir_ishl_imm(b, index, 2);
+   nir_value theirs = nir_ishl_imm(b, nir_bit_select(b, lane_bits, lane, index), 2);
+
+   if (bits == 1)
+      return nir_ine_imm(b, exchange_word(b, nir_b2i(b, x, 32), own, theirs, base), 0);
+   nir_value low = exchange_word(b, nir_u2u(b, x, 32), own, theirs, base);
+   if (bits < 64)
+      return nir_u2u(b, low, bits);
+   return nir_pack(b, low, exchange_word(b, nir_unpack_high(b, x), own, theirs, base));
 }

@@ -23,3 +23,8 @@ bool nir_lower_reduction(nir_builder *b, const nir_instr *old, const nir_value *
  * from another group are served by a loop, one source lane at a time.
  */
 nir_value nir_build_wide_shuffle(nir_builder *b, nir_value x, nir_value lane, unsigned span);
+
+/* A shuffle in a compute shader by way of shared memory, which has a word from `base` on for each
+ * lane of each subgroup. The target must keep one subgroup's accesses in order.
+ */
+nir_value nir_build_shuffle_in_memory(nir_builder *b, nir_value x, nir_value lane, uint32_t base);
