@@ -217,13 +217,17 @@ amdsim_vgpr(amdsim_wave *wave, unsigned vgpr, unsigned half)
    return wave->vgprs[vgpr][vgpr < wave->group->launch.private_vgprs ? half : 0];
 }
 
-/* Not memcpy, whose narrower stores would stall the wide loads that follow. */
+/* memcpy's narrower stores would stall the wide loads that follow, and GCC makes one of a loop. */
 static ALWAYS_INLINE void
 amdsim_copy_row(uint32_t *restrict to, const uint32_t *restrict from)
 {
    typedef uint32_t eight_lanes __attribute__((vector_size(32), aligned(4), may_alias));
-   for (unsigned i = 0; i < ROW_LANES / 8; i++)
-      ((eight_lanes *)to)[i] = ((const eight_lanes *)from)[i];
+   const eight_lanes *source = (const eight_lanes *)from;
+   eight_lanes *target = (eight_lanes *)to;
+   target[0] = source[0];
+   target[1] = source[1];
+   target[2] = source[2];
+   target[3] = source[3];
 }
 
 static ALWAYS_INLINE void
