@@ -134,3 +134,17 @@ TEST(interpret, knows_what_it_cannot_run)
    EXPECT(nir_can_interpret(nir_test_parse(PROLOGUE "%x = reduce.32 iadd, %id", NULL)));
    EXPECT(!nir_can_interpret(nir_test_parse("%x = load_input.32 0", NULL)));
 }
+
+static uint32_t
+one(uint32_t id, uint32_t width)
+{
+   return 1;
+}
+
+TEST(interpret, the_number_of_workgroups_can_be_read_through_the_root)
+{
+   static_assert(offsetof(shader_root, num_workgroups_address) == 336, "as in the text");
+   expect_results(PROLOGUE "%address = load_root.64 offset=336 align=8 0\n"
+                           "%result = load_global.32 offset=8 align=4 %address\n" EPILOGUE,
+                  one);
+}

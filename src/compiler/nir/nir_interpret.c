@@ -233,6 +233,7 @@ lay_out_memory(nir_interpreter *in)
    /* Descriptors are known by their addresses alone, so the sets need no memory. */
    for (uint64_t set = 0; set < SHADER_MAX_SETS; set++)
       in->root.set_addresses[set] = (set + 1) << 56;
+   in->root.num_workgroups_address = (uint64_t)(SHADER_MAX_SETS + 1) << 56;
    if (in->dispatch->push_constant_size) {
       memcpy(in->root.push_constants, in->dispatch->push_constants,
              MIN2(in->dispatch->push_constant_size, sizeof(in->root.push_constants)));

@@ -25,6 +25,10 @@ locate_global(const nir_interpreter *in, uint64_t address)
       if (buffer->address && address - buffer->address < buffer->size)
          return (place){buffer->data, buffer->size, address - buffer->address, 1};
    }
+   uint64_t offset = address - in->root.num_workgroups_address;
+   if (offset < sizeof(in->dispatch->num_workgroups))
+      return (place){(uint8_t *)in->dispatch->num_workgroups, sizeof(in->dispatch->num_workgroups),
+                     offset, 1};
    nir_interpret_fail(in, "the address is in no buffer");
 }
 
