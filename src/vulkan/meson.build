@@ -39,6 +39,7 @@ libvulkan_tepui = shared_library(
   ),
   tvk_api,
   c_args : [
+    '-fno-strict-aliasing', # structure chains are walked through a common header type
     '-DTEPUI_VERSION_MAJOR=' + version_parts[0],
     '-DTEPUI_VERSION_MINOR=' + version_parts[1],
     '-DTEPUI_VERSION_PATCH=' + version_parts[2],
