@@ -224,9 +224,11 @@ add_constraints(generator *g, mir_instr *instr)
 static void
 add_operation(generator *g, unsigned flags, bool only_linear)
 {
+   static const unsigned others[] = {TEST_OP_EFFECT, TEST_OP_LOAD, TEST_OP_LOAD, TEST_OP_STORE};
    bool is_pure = one_in(g, 2) && !flags;
-   mir_instr *instr = mir_new_instr(g->shader, is_pure ? TEST_OP_PURE : TEST_OP_EFFECT,
-                                    one_in(g, 3) ? below(g, 3) : 1, below(g, 4));
+   unsigned op = is_pure ? TEST_OP_PURE : others[below(g, ARRAY_SIZE(others))];
+   unsigned num_defs = one_in(g, 3) ? below(g, 3) : 1;
+   mir_instr *instr = mir_new_instr(g->shader, op, num_defs, below(g, 4));
    for (unsigned i = 0; i < instr->num_defs + instr->num_srcs; i++) {
       unsigned file = pick_file(g, only_linear);
       instr->operands[i] = i < instr->num_defs ? mir_new_temp(g->shader, file, pick_size(g, file))

@@ -94,8 +94,8 @@ parse_operand(parser *p)
 static void
 parse_instr(parser *p)
 {
-   static const char *const names[] = {"phi",   "input", "copy", "collect", "split",
-                                       "spill", "fill",  "op",   "use",     "branch"};
+   static const char *const names[] = {"phi",  "input", "copy", "collect", "split", "spill",
+                                       "fill", "op",    "use",  "branch",  "load",  "store"};
    mir_operand operands[32];
    unsigned count = 0, op = 0;
    unsigned flags = take(p, "entry") ? MIR_INSTR_ENTRY : take(p, "exit") ? MIR_INSTR_EXIT : 0;

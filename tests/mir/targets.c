@@ -3,8 +3,18 @@
 static const char *
 op_name(unsigned op)
 {
-   static const char *const names[] = {"op", "use", "branch"};
+   static const char *const names[] = {"op", "use", "branch", "load", "store"};
    return names[op - MIR_OP_FIRST_TARGET];
+}
+
+mir_traits
+test_describe(const mir_instr *instr)
+{
+   switch (instr->op) {
+   case TEST_OP_LOAD: return (mir_traits){MIR_MOTION_LOAD, 1};
+   case TEST_OP_STORE: return (mir_traits){MIR_MOTION_STORE, 1};
+   default: return (mir_traits){MIR_MOTION_ALU};
+   }
 }
 
 const test_target test_amd_like = {

@@ -31,6 +31,19 @@ choose_limit(const trial *t, mir_liveness *live, unsigned file, util_random *ran
 }
 
 static void
+schedule(mir_liveness *live, util_job *job, unsigned spare)
+{
+   unsigned limits[MIR_MAX_FILES];
+   for (unsigned file = 0; file < MIR_MAX_FILES; file++)
+      limits[file] = mir_demand(live, file) + spare;
+   mir_schedule(live, limits, test_describe);
+   for (unsigned file = 0; file < MIR_MAX_FILES; file++) {
+      if (mir_demand(live, file) > limits[file])
+         util_job_fail(job, UTIL_ERROR_INTERNAL, "scheduling overfilled file %u", file);
+   }
+}
+
+static void
 run_trial(util_job *job, void *data)
 {
    trial *t = data;
@@ -38,6 +51,8 @@ run_trial(util_job *job, void *data)
    mir_shader *shader = t->shader = test_random_shader(job, t->target, &random);
    const mir_snapshot *before = mir_take_snapshot(shader);
    mir_liveness *live = mir_analyze_liveness(shader);
+   if (t->seed % 2)
+      schedule(live, job, t->seed % 3 * 4);
 
    unsigned limits[MIR_MAX_FILES] = {0}, num_files = t->target->mir.num_files, spills = 0;
    bool fits[MIR_MAX_FILES] = {0};

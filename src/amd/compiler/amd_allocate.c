@@ -8,6 +8,40 @@
 
 #include "compiler/mir/mir_allocate.h"
 #include "compiler/mir/mir_check.h"
+#include "compiler/mir/mir_schedule.h"
+
+/* Registers that the scheduler leaves free, because a full file costs copies. */
+#define SPARE_SGPRS 16
+#define SPARE_VGPRS 2
+
+enum {
+   MEMORY_SHARED = 1 << 0,
+   MEMORY_PRIVATE = 1 << 1,
+   MEMORY_DEVICE = 1 << 2,
+};
+
+/* Scalar loads and samples read only what the shader cannot write. A load with cache bits may be
+ * volatile or atomic, so it keeps its place among the others.
+ */
+static mir_traits
+describe(const mir_instr *instr)
+{
+   const amd_op_info *info = &amd_op_infos[instr->op];
+   if (info->format == AMD_FORMAT_EXP)
+      return (mir_traits){MIR_MOTION_STORE};
+   if (!(info->properties & (AMD_PROP_LOAD | AMD_PROP_STORE)))
+      return (mir_traits){MIR_MOTION_ALU};
+
+   uint8_t memory = info->format == AMD_FORMAT_DS        ? MEMORY_SHARED
+                    : info->format == AMD_FORMAT_SCRATCH ? MEMORY_PRIVATE
+                                                         : MEMORY_DEVICE;
+   if (info->properties & AMD_PROP_STORE)
+      return (mir_traits){MIR_MOTION_STORE, memory};
+   if (instr->imm[1] & AMD_MEM_GLC)
+      return (mir_traits){MIR_MOTION_BARRIER};
+   bool is_constant = info->format == AMD_FORMAT_SMEM || (info->properties & AMD_PROP_SAMPLER);
+   return (mir_traits){MIR_MOTION_LOAD, is_constant ? 0 : memory};
+}
 
 /* A cap for tests is raised to what the largest instruction needs. */
 static unsigned
@@ -59,6 +93,17 @@ vgpr_limit(const amd_program *program, unsigned demand)
    return amd_max_vgprs(program, MAX2(waves, 1)) - program->num_wave_vgprs;
 }
 
+static void
+schedule(const amd_program *program, mir_liveness *live, unsigned sgprs)
+{
+   unsigned vgprs = vgpr_limit(program, mir_demand(live, AMD_FILE_VGPR));
+   unsigned limits[MIR_MAX_FILES] = {
+      [AMD_FILE_SGPR] = sgprs - MIN2(sgprs, SPARE_SGPRS),
+      [AMD_FILE_VGPR] = vgprs - SPARE_VGPRS,
+   };
+   mir_schedule(live, limits, describe);
+}
+
 void
 amd_allocate(amd_program *program)
 {
@@ -75,6 +120,7 @@ amd_allocate(amd_program *program)
    unsigned sgprs = files[AMD_FILE_SGPR].num_regs;
    sgprs -= sgprs % files[AMD_FILE_SGPR].max_alignment;
    sgprs = apply_cap(live, files, AMD_FILE_SGPR, sgprs, debug ? debug->max_scalar_registers : 0);
+   schedule(program, live, sgprs);
    mir_spill(live, AMD_FILE_SGPR, sgprs);
    place_sgpr_slots(program, &layout);
 

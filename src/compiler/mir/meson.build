@@ -14,6 +14,7 @@ libmir = static_library(
     'mir_repack.c',
     'mir_residents.c',
     'mir_resolve.c',
+    'mir_schedule.c',
     'mir_set.c',
     'mir_slots.c',
     'mir_snapshot.c',

@@ -96,6 +96,9 @@ typedef enum mir_instr_flags {
    MIR_INSTR_PURE = 1 << 2,
    /* What it writes to a linear file depends on the lane mask; see mir_look_through. */
    MIR_INSTR_READS_MASK = 1 << 3,
+   /* Set by liveness: a later instruction reads a register outside the files that it writes. */
+   MIR_INSTR_FEEDS_REG = 1 << 14,
+   MIR_INSTR_HOISTED = 1 << 15, /* set by the scheduler */
 } mir_instr_flags;
 
 typedef struct mir_instr {

@@ -152,9 +152,11 @@ start_at_end(walk *w, const mir_block *block, mir_live_block *info, bool is_fina
 }
 
 static ALWAYS_INLINE void
-mark_regs(walk *w, mir_operand operand, bool is_read)
+mark_regs(walk *w, mir_instr *instr, mir_operand operand, bool is_read)
 {
    for (int reg = operand.reg; reg < operand.reg + operand.size; reg++) {
+      if (!is_read && util_bitset_test(w->read_regs, reg))
+         instr->flags |= MIR_INSTR_FEEDS_REG;
       if (is_read)
          util_bitset_set(w->read_regs, reg);
       else
@@ -291,13 +293,13 @@ pass_operands(walk *w, mir_instr *instr)
       if (operands[i].kind == MIR_OPERAND_TEMP)
          define(w, operands[i].value);
       else if (operands[i].kind == MIR_OPERAND_REG)
-         mark_regs(w, operands[i], false);
+         mark_regs(w, instr, operands[i], false);
    }
    for (unsigned i = num_defs; i < count; i++) {
       if (operands[i].kind == MIR_OPERAND_TEMP)
          set_kill(&operands[i], use(w, operands[i].value));
       else if (operands[i].kind == MIR_OPERAND_REG)
-         mark_regs(w, operands[i], true);
+         mark_regs(w, instr, operands[i], true);
    }
 }
 
@@ -394,6 +396,7 @@ walk_block(walk *w, uint32_t index, bool is_final)
 
    record_sets(w, info->in);
    for (unsigned file = 0; is_final && file < MIR_MAX_FILES; file++) {
+      info->entry_pressure[file] = w->pressure[file];
       info->demand[file] = w->peak[file];
       w->live->demand[file] = MAX2(w->live->demand[file], w->peak[file]);
    }

@@ -17,18 +17,20 @@ typedef struct mir_link {
 } mir_link;
 
 typedef struct mir_live_block {
-   mir_set in[MIR_GRAPH_COUNT];    /* without the block's phis */
-   mir_set out[MIR_GRAPH_COUNT];   /* with the sources of its successors' phis */
-   UTIL_VEC(mir_link) phi_uses;    /* those sources */
-   uint32_t demand[MIR_MAX_FILES]; /* the most that any point in it needs */
-   uint32_t loop_end;              /* of a header: the block after its loop; otherwise 0 */
+   mir_set in[MIR_GRAPH_COUNT];            /* without the block's phis */
+   mir_set out[MIR_GRAPH_COUNT];           /* with the sources of its successors' phis */
+   UTIL_VEC(mir_link) phi_uses;            /* those sources */
+   uint32_t demand[MIR_MAX_FILES];         /* the most that any point in it needs */
+   uint32_t entry_pressure[MIR_MAX_FILES]; /* the units of `in` */
+   uint32_t loop_end;                      /* of a header: the block after its loop; otherwise 0 */
    bool on_graph[MIR_GRAPH_COUNT];
 } mir_live_block;
 
 typedef struct mir_live_temp {
    uint32_t member;   /* its number in sets, or 0 */
    uint8_t footprint; /* its size, rounded up to its alignment */
-   uint8_t file;
+   uint8_t file : 2;
+   bool awaits_kill : 1; /* state of the scheduler */
    bool is_live, in_set; /* state of the walk */
 } mir_live_temp;
 

@@ -212,9 +212,30 @@ skip_dropped(const mir_shader *shader, uint32_t index, mir_snapshot_block *old,
 {
    for (; old->count && old->instrs->identity != until; old->count--, old->instrs++) {
       const mir_instr *dropped = old->instrs->copy;
-      if (dropped->op >= MIR_OP_FIRST_TARGET && !(dropped->flags & MIR_INSTR_PURE))
+      if (dropped->op >= MIR_OP_FIRST_TARGET && !(dropped->flags & MIR_INSTR_PURE) &&
+          !(old->instrs->identity->flags & MIR_INSTR_HOISTED))
          mir_check_fail(shader, index, dropped, "an instruction is missing");
    }
+}
+
+/* Instructions keep their order, except that a hoisted one may come sooner. */
+static const mir_instr *
+find_original(const mir_shader *shader, uint32_t index, mir_snapshot_block *old,
+              const mir_instr *instr)
+{
+   if (instr->flags & MIR_INSTR_HOISTED) {
+      for (uint32_t i = 0; i < old->count; i++) {
+         if (old->instrs[i].identity == instr)
+            return old->instrs[i].copy;
+      }
+      return NULL;
+   }
+
+   skip_dropped(shader, index, old, instr);
+   if (!old->count)
+      return NULL;
+   old->count--;
+   return old->instrs++->copy;
 }
 
 const mir_instr **
@@ -229,11 +250,9 @@ mir_check_block_form(const mir_snapshot *before, const mir_shader *shader, uint3
       const mir_instr *instr = instrs->data[i];
       const char *problem = check_bounds(shader, instr);
       if (instr->op != MIR_OP_COPY && instr->op != MIR_OP_SPILL && instr->op != MIR_OP_FILL) {
-         skip_dropped(shader, index, &old, instr);
-         if (!old.count || (instr->op < MIR_OP_FIRST_TARGET && instr->op != MIR_OP_INPUT))
+         originals[i] = find_original(shader, index, &old, instr);
+         if (!originals[i] || (instr->op < MIR_OP_FIRST_TARGET && instr->op != MIR_OP_INPUT))
             mir_check_fail(shader, index, instr, "an instruction does not belong here");
-         originals[i] = old.instrs++->copy;
-         old.count--;
          for (unsigned j = 0; !problem && j < instr->num_defs + instr->num_srcs; j++)
             problem = check_operand(shader, instr, originals[i], j);
       }
