@@ -239,6 +239,19 @@ TEST(flow, a_uniform_loop_is_skipped_when_no_lane_reaches_it)
    EXPECT_CONTAINS(opcodes(code), "s_cbranch_execz v_readfirstlane_b32");
 }
 
+TEST(flow, a_large_switch_keeps_no_mask_for_each_case)
+{
+   util_text text = util_text_create(&test_job()->arena);
+   util_text_printf(&text, "%%any0 = ult %%z, %%a\n");
+   for (unsigned i = 1; i <= 100; i++)
+      util_text_printf(&text, "%%is%u = ieq %%y, %u\n%%any%u = ior.1 %%any%u, %%is%u\n", i, i, i,
+                       i - 1, i);
+   util_text_printf(&text, "if %%any100\n%selse\nend_if\n", STORE("%y"));
+   for (unsigned i = 1; i <= 100; i++)
+      util_text_printf(&text, "if %%is%u\n%selse\nend_if\n", i, STORE("%z"));
+   EXPECT(!strstr(compile(text.chars.data), "v_writelane"));
+}
+
 TEST(memory, only_read_only_uniform_loads_are_scalar)
 {
    EXPECT_CONTAINS(compile("%v = load_buffer.32 read_only align=4 %buffer, %a\n" STORE("%v")),

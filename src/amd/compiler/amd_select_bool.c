@@ -103,6 +103,23 @@ compare_vectors(amd_selector *s, const nir_instr *instr, bool invert)
    return amd_valu_sources(s, invert ? amd_op_infos[op].inverse : op, srcs, 0);
 }
 
+/* The cases of a large switch are all compared first, to find the default, and again much later.
+ * Repeating a comparison keeps one selector in a register, and not a mask for each case.
+ */
+#define MIN_CASES 16
+#define MAX_CASE_DISTANCE 32
+
+mir_operand
+amd_get_mask(amd_selector *s, nir_value value)
+{
+   const nir_instr *instr = amd_nir(s, value);
+   if (instr->op == NIR_OP_IEQ && s->current.id - value.id > MAX_CASE_DISTANCE &&
+       amd_count_uses(s, instr->src[0]) >= MIN_CASES && amd_is_const(s, instr->src[1]) &&
+       amd_in_vgpr(s, instr->src[0]))
+      return compare_vectors(s, instr, false);
+   return amd_get(s, value);
+}
+
 void
 amd_define_from_scc(amd_selector *s, bool invert)
 {
@@ -220,7 +237,8 @@ select_and_or(amd_selector *s, const nir_instr *instr, unsigned op, unsigned inv
       if (inverse->op == NIR_OP_INOT && !inverts_for_free(s, inverse->src[0]))
          return amd_salu(s, inverting_op, amd_get(s, instr->src[!i]), amd_get(s, inverse->src[0]));
    }
-   return amd_salu(s, op, amd_get(s, instr->src[0]), amd_get(s, instr->src[1]));
+   mir_operand x = amd_get_mask(s, instr->src[0]);
+   return amd_salu(s, op, x, amd_get_mask(s, instr->src[1]));
 }
 
 void

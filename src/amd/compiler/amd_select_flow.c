@@ -300,7 +300,7 @@ begin_if(amd_selector *s, const nir_instr *instr)
    }
 
    amd_create_booleans(s, frame, condition);
-   mir_operand mask = amd_get(s, condition), exec = amd_exec(s);
+   mir_operand mask = amd_get_mask(s, condition), exec = amd_exec(s);
    frame->ignores_exec = amd_is_unreachable(middle);
    if (frame->escapes || frame->ignores_exec)
       frame->mask = amd_salu(s, AMD_MASK_OP(s, ANDN2), exec, mask);

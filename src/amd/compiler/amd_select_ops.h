@@ -98,6 +98,8 @@ mir_operand amd_add64(amd_selector *s, mir_operand x, mir_operand low, mir_opera
 
 /* Whether the mask's bits are known to be zero for the lanes that are inactive now. */
 bool amd_lacks_inactive_lanes(const amd_selector *s, mir_operand mask);
+/* Like amd_get, but it may repeat an old comparison. */
+mir_operand amd_get_mask(amd_selector *s, nir_value value);
 mir_operand amd_add_boolean(amd_selector *s, mir_operand x, nir_value condition);
 /* Defines the current boolean as SCC, or as its opposite. */
 void amd_define_from_scc(amd_selector *s, bool invert);
