@@ -294,6 +294,8 @@ TEST(memory, a_barrier_waits_for_what_it_orders)
 #define BOTH_STORES STORE("%y") "store_buffer align=4 %buffer, %x, %y\n"
    EXPECT_OPCODES(BOTH_STORES "barrier workgroup acquire release shared_memory scope_workgroup\n",
                   "ds_write_b32 buffer_store_dword s_waitcnt s_barrier");
+   EXPECT_OPCODES(BOTH_STORES "barrier workgroup\n",
+                  "ds_write_b32 buffer_store_dword s_waitcnt s_barrier");
    EXPECT_OPCODES(BOTH_STORES "barrier acquire release device_memory scope_device\n",
                   "ds_write_b32 buffer_store_dword s_waitcnt_vscnt buffer_gl1_inv buffer_gl0_inv");
 }

@@ -655,11 +655,12 @@ amd_select_barrier(amd_selector *s, const nir_instr *instr)
       (flags & NIR_BARRIER_DEVICE_MEMORY) && (for_workgroup || (flags & NIR_BARRIER_SCOPE_DEVICE));
 
    uint32_t waits = orders_device_memory ? AMD_WAIT_LOADS | AMD_WAIT_STORES : 0;
-   if (for_workgroup && (flags & NIR_BARRIER_SHARED_MEMORY))
+   bool meets = has_other_waves && (flags & NIR_BARRIER_WORKGROUP);
+   if (meets || (for_workgroup && (flags & NIR_BARRIER_SHARED_MEMORY)))
       waits |= AMD_WAIT_SHARED;
    amd_emit(s, AMD_OP_P_MEMORY_WAIT, 0, 0, NULL)->imm[0] = waits;
 
-   if (has_other_waves && (flags & NIR_BARRIER_WORKGROUP))
+   if (meets)
       amd_emit(s, AMD_OP_S_BARRIER, 0, 0, NULL);
    if (orders_device_memory && (flags & NIR_BARRIER_ACQUIRE)) {
       if (flags & NIR_BARRIER_SCOPE_DEVICE)
