@@ -76,8 +76,7 @@ TEST(fragment, a_discard_leaves_the_quad_whole_and_ends_an_empty_wave)
 {
    compiled c = compile(TEXTURE "void main() { if (uv.x < 0) discard; color = texture(t, uv); }");
    EXPECT_IN_ORDER(c.code, "s_andn2_b64 s[102:103], s[102:103]", "s_cbranch_scc0", "image_sample",
-                   "s_mov_b64 exec, s[102:103]", "exp mrt0", "s_endpgm",
-                   "s_mov_b64 exec, 0\n"
+                   "s_mov_b64 exec, s[102:103]", "exp mrt0", "s_endpgm", "s_mov_b64 exec, 0\n",
                    "exp null off, off, off, off done vm\ns_endpgm\n");
    EXPECT_EQ(c.amd.ps.db_shader_control, 1 << 4 | 1 << 6);
 }
