@@ -35,8 +35,8 @@ FAULTS = [
           "AMD_OP_S_SUBB_U32", "AMD_OP_S_SUB_U32"),
     Fault("a signed field selected as unsigned", "amd/compiler/amd_values.c",
           "instr->op == NIR_OP_ISHR || instr->op == NIR_OP_IBFE", "instr->op == NIR_OP_IBFE"),
-    Fault("a negation kept under an absolute value", "amd/compiler/amd_values.c",
-          "neg ^= !abs;", "neg ^= true;"),
+    Fault("an absolute value lost under a negation", "amd/compiler/amd_values.c",
+          "abs = true;", "abs = !neg;"),
     Fault("a comparison moved into exec without its inversion", "amd/compiler/amd_optimize_masks.c",
           "invert ? amd_op_infos[compare->op].inverse : compare->op", "compare->op"),
 

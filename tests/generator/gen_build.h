@@ -14,6 +14,7 @@ typedef struct generator {
    util_arena *arena;
    util_random random;
    gen_program *program;
+   bool for_script;
 
    /* This program's character, in percent. */
    unsigned odd_size_rate, vector_rate, float_rate, subgroup_rate, constant_rate;

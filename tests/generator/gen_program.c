@@ -557,7 +557,7 @@ choose_character(generator *g)
       program->num_workgroups[GEN_PICK(g, 0, 0, 1, 2)] = 2;
    program->num_functions = GEN_PICK(g, 1, 1, 2, 3, GEN_MAX_FUNCTIONS);
 
-   program->uses_addresses = gen_chance(g, 12);
+   program->uses_addresses = gen_chance(g, 12) && !g->for_script;
    program->is_coherent = !program->uses_addresses && gen_chance(g, 15);
    program->preserves_floats = gen_chance(g, 35);
    g->is_large = gen_chance(g, 3);
@@ -570,10 +570,11 @@ choose_character(generator *g)
 }
 
 gen_program *
-gen_create_program(util_arena *arena, uint64_t seed)
+gen_create_program(util_arena *arena, uint64_t seed, bool for_script)
 {
    generator g = {.arena = arena, .random = {seed}, .program = util_znew(arena, gen_program, 1)};
    g.program->seed = seed;
+   g.for_script = for_script;
    choose_character(&g);
 
    gen_node *entry_body = gen_pin(GEN_SEQUENCE(&g, NULL));

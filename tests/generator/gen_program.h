@@ -167,7 +167,8 @@ gen_buffer_size(const gen_program *program, unsigned buffer)
    }
 }
 
-gen_program *gen_create_program(util_arena *arena, uint64_t seed);
+/* A program for a script does without buffer addresses, which scripts cannot pass. */
+gen_program *gen_create_program(util_arena *arena, uint64_t seed, bool for_script);
 
 typedef struct gen_module {
    const uint32_t *words; /* NULL if a break or continue has lost its target */

@@ -57,10 +57,9 @@ print_commands(util_text *out, const gen_case *c, const gen_buffer *expected)
    print_words(out, "probe ssbo uint 3", " ==", counters.words, counters.size);
 }
 
-static void
-save_script(util_job *job, const saving *s)
+util_text
+gen_write_script(util_job *job, const gen_case *c)
 {
-   const gen_case *c = s->c;
    gen_buffer expected[GEN_BUFFER_COUNT];
    gen_run_reference(job, c, expected);
 
@@ -76,7 +75,7 @@ save_script(util_job *job, const saving *s)
       util_text_printf(&out, "%c%x", i % WORDS_PER_LINE ? ' ' : '\n', c->module.words[i]);
    util_text_append(&out, "\n\n[test]\n");
    print_commands(&out, c, expected);
-   write_file(job, s, "shader_test", out.chars.data, out.chars.count);
+   return out;
 }
 
 static void
@@ -88,8 +87,10 @@ save(util_job *job, void *data)
    util_text nir = util_text_create(&job->arena);
    nir_print(gen_translate(job, s->c), &nir);
    write_file(job, s, "nir", nir.chars.data, nir.chars.count);
-   if (!s->c->program->uses_addresses)
-      save_script(job, s);
+   if (!s->c->program->uses_addresses) {
+      util_text script = gen_write_script(job, s->c);
+      write_file(job, s, "shader_test", script.chars.data, script.chars.count);
+   }
 }
 
 bool

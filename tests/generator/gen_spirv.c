@@ -15,6 +15,7 @@ typedef struct writer {
    const gen_program *program;
    words interface, decorations, globals, functions;
    words locals, code; /* of the current function */
+   words targets;      /* of the branches so far */
    words unique;       /* positions in `globals` */
    uint32_t *variable_ids;
    uint32_t function_ids[GEN_MAX_FUNCTIONS];
@@ -214,9 +215,31 @@ begin_block(writer *w, uint32_t label)
 static void
 end_block(writer *w, SpvOp op, const uint32_t *operands, size_t count)
 {
-   if (w->block)
-      put(w, &w->code, op, operands, count);
+   if (!w->block)
+      return;
+   put(w, &w->code, op, operands, count);
    w->block = 0;
+   for (size_t i = op != SpvOpBranch; i < count; i += op == SpvOpSwitch ? 2 : 1)
+      util_vec_push(w->arena, &w->targets, operands[i]);
+}
+
+static bool
+is_reached(const writer *w, uint32_t label)
+{
+   for (uint32_t i = w->targets.count; i-- > 0;) {
+      if (w->targets.data[i] == label)
+         return true;
+   }
+   return false;
+}
+
+/* The rules of structure do not allow all jumps in code that nothing reaches. */
+static void
+begin_merge(writer *w, uint32_t label)
+{
+   begin_block(w, label);
+   if (!is_reached(w, label))
+      end_block(w, SpvOpUnreachable, NULL, 0);
 }
 
 static uint32_t write_node(writer *w, const gen_node *node);
@@ -269,7 +292,7 @@ write_branches(writer *w, const gen_node *node)
       phi[3 + 2 * arm] = w->block;
       end_block(w, SpvOpBranch, LIST(merge));
    }
-   begin_block(w, merge);
+   begin_merge(w, merge);
    if (node->kind == GEN_IF)
       return 0;
 
@@ -317,13 +340,15 @@ write_loop(writer *w, const gen_node *node)
    end_block(w, SpvOpBranch, LIST(next));
 
    begin_block(w, next);
+   if (!is_reached(w, next))
+      end_block(w, SpvOpBranch, LIST(header));
    write_node(w, node->operands.data[2]);
-   if (node->value == GEN_LOOP_TEST_LAST) {
+   if (node->value == GEN_LOOP_TEST_LAST && w->block) {
       condition = write_node(w, test);
       end_block(w, SpvOpBranchConditional, LIST(condition, header, merge));
    }
    end_block(w, SpvOpBranch, LIST(header));
-   begin_block(w, merge);
+   begin_merge(w, merge);
 }
 
 /* A case that does not end in a jump falls into the next. */
@@ -353,7 +378,7 @@ write_switch(writer *w, const gen_node *node)
       end_block(w, SpvOpBranch, LIST(first + i + 1));
    }
    w->open.count--;
-   begin_block(w, merge);
+   begin_merge(w, merge);
 }
 
 static void

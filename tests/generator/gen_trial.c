@@ -1,7 +1,7 @@
 /* Runs a case in the interpreter, and through the compiler and the hardware interface. */
 #include "generator/gen_trial.h"
 
-#include <inttypes.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -130,6 +130,7 @@ typedef struct attempt {
    const hal_gpu *gpu;
    const gen_case *c;
    bool check_passes;
+   char *const *command;
    gen_verdict *verdict;
    gen_buffer expected[GEN_BUFFER_COUNT];
 } attempt;
@@ -261,6 +262,29 @@ run_attempt(util_job *job, void *data)
    a->verdict->outcome = GEN_AGREES;
 }
 
+static void
+run_command(util_job *job, void *data)
+{
+   attempt *a = data;
+   a->verdict->outcome = GEN_NO_REFERENCE;
+   util_text script = gen_write_script(job, a->c), path = util_text_create(&job->arena);
+   int file = memfd_create("script", 0);
+   util_text_printf(&path, "/dev/fd/%d", file);
+
+   UTIL_VEC(char *) words = {0};
+   for (char *const *word = a->command; *word; word++)
+      util_vec_push(&job->arena, &words, *word);
+   util_vec_push(&job->arena, &words, path.chars.data);
+   util_vec_push(&job->arena, &words, NULL);
+
+   a->verdict->outcome = GEN_WRONG_RESULT;
+   if (write(file, script.chars.data, script.chars.count) == script.chars.count &&
+       dup2(STDERR_FILENO, STDOUT_FILENO) >= 0)
+      execvp(a->command[0], words.data);
+   a->verdict->outcome = GEN_CRASH;
+   util_job_fail(job, UTIL_ERROR_SYSTEM, "%s: %s", a->command[0], strerror(errno));
+}
+
 static _Noreturn void
 run_child(const gen_trial *trial, attempt *a)
 {
@@ -268,7 +292,7 @@ run_child(const gen_trial *trial, attempt *a)
    util_job *job = util_job_create();
    if (!job || dup2(trial->log, STDERR_FILENO) < 0)
       _exit(1);
-   if (!util_job_run(job, run_attempt, a)) {
+   if (!util_job_run(job, a->command ? run_command : run_attempt, a)) {
       size_t used = strlen(a->verdict->message);
       (void)snprintf(a->verdict->message + used, sizeof(a->verdict->message) - used, "%s",
                      job->error.message);
@@ -276,10 +300,10 @@ run_child(const gen_trial *trial, attempt *a)
    _exit(0);
 }
 
-gen_trial
-gen_start_trial(const hal_gpu *gpu, const gen_case *c, bool check_passes)
+static gen_trial
+start(attempt a)
 {
-   gen_trial trial = {.log = memfd_create("trial", 0)};
+   gen_trial trial = {.log = memfd_create("trial", 0), .runs_command = a.command};
    trial.verdict =
       mmap(NULL, sizeof(gen_verdict), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
    trial.process = trial.log < 0 || trial.verdict == MAP_FAILED ? -1 : fork();
@@ -287,9 +311,22 @@ gen_start_trial(const hal_gpu *gpu, const gen_case *c, bool check_passes)
       perror("tepui_generate: cannot start a trial");
       exit(1);
    }
+   a.verdict = trial.verdict;
    if (trial.process == 0)
-      run_child(&trial, &(attempt){gpu, c, check_passes, trial.verdict});
+      run_child(&trial, &a);
    return trial;
+}
+
+gen_trial
+gen_start_trial(const hal_gpu *gpu, const gen_case *c, bool check_passes)
+{
+   return start((attempt){.gpu = gpu, .c = c, .check_passes = check_passes});
+}
+
+gen_trial
+gen_start_command(char *const *command, const gen_case *c)
+{
+   return start((attempt){.c = c, .command = command});
 }
 
 gen_verdict
@@ -298,7 +335,7 @@ gen_finish_trial(gen_trial trial)
    int status = 0;
    bool ended_well = waitpid(trial.process, &status, 0) > 0 && status == 0;
    gen_verdict verdict = *trial.verdict;
-   if (!ended_well) {
+   if (!ended_well && !(trial.runs_command && WIFEXITED(status))) {
       verdict.outcome = GEN_CRASH;
       (void)snprintf(verdict.message, sizeof(verdict.message), "%s",
                      WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "the process gave up");
@@ -314,6 +351,8 @@ gen_finish_trial(gen_trial trial)
       if (verdict.outcome == GEN_AGREES)
          verdict.outcome = GEN_GPU_FAULT;
    }
+   if (trial.runs_command && ended_well && strstr(verdict.message, "\nPASS"))
+      verdict.outcome = GEN_AGREES;
    close(trial.log);
    munmap(trial.verdict, sizeof(gen_verdict));
    return verdict;

@@ -51,14 +51,22 @@ void gen_run_reference(util_job *job, const gen_case *c, gen_buffer expected[GEN
  */
 typedef struct gen_trial {
    pid_t process;
-   int log; /* the process's stderr */
+   int log; /* the process's output */
+   bool runs_command;
    gen_verdict *verdict;
 } gen_trial;
 
 /* With `check_passes`, the NIR is also interpreted after each pass. */
 gen_trial gen_start_trial(const hal_gpu *gpu, const gen_case *c, bool check_passes);
+/* Has another driver run the case: the command gets a script as its last argument, and must answer
+ * as `tepui run` does. This judges the generator, the front end and the interpreter.
+ */
+gen_trial gen_start_command(char *const *command, const gen_case *c);
 gen_verdict gen_finish_trial(gen_trial trial);
 
-/* Writes seed-N.spv, seed-N.nir and seed-N.shader_test, a script for `tepui run`. A script cannot
+/* A script for `tepui run`, which checks the reference's results. Fails through the job. */
+util_text gen_write_script(util_job *job, const gen_case *c);
+
+/* Writes seed-N.spv, seed-N.nir and seed-N.shader_test. A script cannot
  * pass addresses, so a program that uses them has none. */
 bool gen_save_case(const char *folder, const gen_case *c, util_error *error);

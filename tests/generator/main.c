@@ -14,8 +14,9 @@
 #define PROGRESS_INTERVAL 500
 
 static const char usage[] =
-   "usage: tepui_generate -t TARGET [OPTION]...\n"
+   "usage: tepui_generate -t TARGET [OPTION]... [-- COMMAND...]\n"
    "Compares random programs in the interpreter with their code on a simulated GPU.\n"
+   "With a command such as `tepui run --system`, that runs each program instead.\n"
    "\n"
    "  -t, --target T        the GPU to simulate\n"
    "  -s, --seed N          the first program's seed (1)\n"
@@ -28,6 +29,7 @@ static const char usage[] =
 
 typedef struct options {
    const char *target, *folder;
+   char **command; /* or NULL */
    uint64_t seed, count, jobs, max_failures;
    bool save_all, check_passes;
 } options;
@@ -47,12 +49,22 @@ static const char *const outcome_names[] = {
    [GEN_CRASH] = "crash",
 };
 
+static gen_program *
+create(const campaign *run, uint64_t seed)
+{
+   return gen_create_program(&run->job->arena, seed, run->options.command);
+}
+
 static gen_trial
 start(campaign *run, const gen_program *program, bool check_passes)
 {
    util_arena_mark mark = util_arena_save(&run->job->scratch);
    gen_case c = gen_create_case(&run->job->scratch, program, run->gpu.target);
-   gen_trial trial = c.module.words ? gen_start_trial(&run->gpu, &c, check_passes) : (gen_trial){0};
+   gen_trial trial = {0};
+   if (c.module.words && run->options.command && !check_passes)
+      trial = gen_start_command(run->options.command, &c);
+   else if (c.module.words)
+      trial = gen_start_trial(&run->gpu, &c, check_passes);
    util_arena_restore(&run->job->scratch, mark);
    return trial;
 }
@@ -112,7 +124,7 @@ record(campaign *run, uint64_t seed, gen_verdict verdict)
 {
    if (verdict.outcome != GEN_AGREES) {
       if (run->failed++ < run->options.max_failures)
-         report_failure(run, gen_create_program(&run->job->arena, seed), verdict);
+         report_failure(run, create(run, seed), verdict);
       return;
    }
 
@@ -122,7 +134,7 @@ record(campaign *run, uint64_t seed, gen_verdict verdict)
    run->split += verdict.stats.splits > 0;
    run->spilled_or_split += spilled || verdict.stats.splits;
    if (run->options.save_all) {
-      const gen_program *program = gen_create_program(&run->job->arena, seed);
+      const gen_program *program = create(run, seed);
       gen_case c = gen_create_case(&run->job->arena, program, run->gpu.target);
       save(run, &c);
    }
@@ -140,7 +152,7 @@ summarise(const campaign *run)
 {
    printf("%s %" PRIu64 " of %" PRIu64 " programs agree", run->failed ? "FAIL" : "PASS",
           run->agreed, run->agreed + run->failed);
-   if (run->agreed) {
+   if (run->agreed && !run->options.command) {
       double percent = 100.0 / (double)run->agreed;
       qsort(run->sizes, run->agreed, sizeof(*run->sizes), compare_sizes);
       printf("; median %u instructions; %.1f%% spill or split (%.1f%% spill, %.1f%% split)",
@@ -162,7 +174,7 @@ run_campaign(util_job *job, void *data)
    for (uint64_t begun = 0, ended = 0;;) {
       util_arena_mark mark = util_arena_save(&job->arena);
       if (begun < o->count && begun - ended < o->jobs && run->failed < o->max_failures) {
-         const gen_program *program = gen_create_program(&job->arena, o->seed + begun);
+         const gen_program *program = create(run, o->seed + begun);
          trials[begun++ % MAX_JOBS] = start(run, program, o->check_passes);
       } else if (ended < begun) {
          gen_verdict verdict = gen_finish_trial(trials[ended % MAX_JOBS]);
@@ -207,7 +219,7 @@ parse_options(int argc, char **argv)
       {"help", no_argument, NULL, 'h'},         {0},
    };
    options o = {.seed = 1, .count = 100, .jobs = 1, .max_failures = 5};
-   for (int letter; (letter = getopt_long(argc, argv, "t:s:n:j:o:h", known, NULL)) != -1;) {
+   for (int letter; (letter = getopt_long(argc, argv, "+t:s:n:j:o:h", known, NULL)) != -1;) {
       switch (letter) {
       case 't': o.target = optarg; break;
       case 's': o.seed = to_number(optarg, 0, UINT64_MAX); break;
@@ -221,8 +233,9 @@ parse_options(int argc, char **argv)
       default: fail_usage("bad option", "");
       }
    }
-   if (optind < argc)
+   if (optind < argc && strcmp(argv[optind - 1], "--") != 0)
       fail_usage("unexpected argument: ", argv[optind]);
+   o.command = optind < argc ? argv + optind : NULL;
    if (!o.target || !o.target[0])
       fail_usage("a target is needed", "");
    if (o.save_all && !o.folder)

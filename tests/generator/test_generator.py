@@ -28,12 +28,15 @@ class GeneratorTest(support.CommandTest):
                          (second / "seed-7.shader_test").read_text())
 
     def test_radv_gives_the_interpreters_results(self):
-        scripts = sorted(self.save("out", "-n", "6").glob("*.shader_test"))
-        outcome = self.tepui("sim", "-t", "gfx1030", "--", support.TEPUI, "run", "--system",
-                             *scripts,
-                             env=support.stock_driver("radeon") | support.preload_environment())
-        self.assertEqual(sum(line.startswith("PASS") for line in outcome.stdout.splitlines()),
-                         len(scripts))
+        env = support.stock_driver("radeon") | support.preload_environment()
+        outcome = self.command(GENERATE, "-t", "gfx1030", "-n", "5", "--", support.TEPUI, "sim",
+                               "-t", "gfx1030", "--", support.TEPUI, "run", "--system",
+                               env=env | {"RADV_DEBUG": "llvm"})
+        self.assertIn("PASS 5 of 5 programs agree", outcome.stdout)
+
+    def test_a_command_that_runs_nothing_does_not_pass(self):
+        outcome = self.command(GENERATE, "-t", "gfx1030", "-n", "1", "--", "true", status=1)
+        self.assertIn("FAIL 0 of 1", outcome.stdout)
 
     def test_every_pass_keeps_the_results(self):
         outcome = self.command(GENERATE, "-t", "gfx1030", "-s", "200", "-n", "8", "--passes")
