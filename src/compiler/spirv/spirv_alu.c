@@ -430,14 +430,28 @@ integer_dot(spv_translator *t, const uint32_t *w)
    spv_set_shaped(t, w, shape, &sum);
 }
 
-bool
-spv_translate_alu(spv_translator *t, const uint32_t *w)
+/* Most instructions are one NIR opcode on two scalars of the result's type. */
+static ALWAYS_INLINE bool
+try_scalar_pair(spv_translator *t, const uint32_t *w, const scalar_rule *rule)
 {
-   SpvOp op = spv_opcode(w);
-   if (!(spv_op_forms[op] & SPV_FORM_TYPE))
+   if (rule->num_srcs != 2 || rule->flags || rule->src_base != rule->dst_base)
+      return false;
+   spv_type *type = spv_type_of(t, w[1]);
+   if (type->shape != SPV_SHAPE(rule->dst_base, 32, 1))
       return false;
 
-   spv_set_exactness(t, w[2]);
+   nir_value x = spv_shaped(t, w[3], type->shape)[0];
+   nir_value y = spv_shaped(t, w[4], type->shape)[0];
+   nir_value *dst = util_new(t->arena, nir_value, 1);
+   *dst = nir_alu(t->b, rule->op, 32, x, y, NIR_NONE);
+   spv_set_value(t, w[2], type, dst);
+   return true;
+}
+
+static NOINLINE bool
+translate_any(spv_translator *t, const uint32_t *w)
+{
+   SpvOp op = spv_opcode(w);
    if (op < ARRAY_SIZE(scalar_rules) && scalar_rules[op].num_srcs)
       translate_scalar_rule(t, w, &scalar_rules[op]);
    else if (op >= SpvOpVectorTimesScalar && op <= SpvOpDot)
@@ -455,4 +469,16 @@ spv_translate_alu(spv_translator *t, const uint32_t *w)
    else
       return false;
    return true;
+}
+
+bool
+spv_translate_alu(spv_translator *t, const uint32_t *w)
+{
+   SpvOp op = spv_opcode(w);
+   if (!(spv_op_forms[op] & SPV_FORM_TYPE))
+      return false;
+
+   spv_set_exactness(t, w[2]);
+   return (op < ARRAY_SIZE(scalar_rules) && try_scalar_pair(t, w, &scalar_rules[op])) ||
+          translate_any(t, w);
 }

@@ -198,7 +198,13 @@ resolve(spv_translator *t, uint32_t id)
    t->resolving = true;
    t->region = SPV_REGION_GLOBAL;
 
-   util_vec_push(t->arena, &t->pending, id);
+   /* Plain numbers are the commonest, and their type is usually there already. */
+   t->at = t->words + spv_peek(t, id)->word;
+   if (spv_opcode(t->at) == SpvOpConstant && spv_peek(t, t->at[1])->kind == SPV_ID_TYPE)
+      build_number(t, t->at);
+   else
+      util_vec_push(t->arena, &t->pending, id);
+
    while (t->pending.count) {
       uint32_t count = t->pending.count;
       const spv_id *entry = spv_peek(t, util_vec_last(&t->pending));
