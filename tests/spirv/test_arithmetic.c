@@ -139,8 +139,8 @@ TEST(arithmetic, vectors_and_matrices)
 TEST(arithmetic, bits_and_packing)
 {
    static const char *const claims[] = {
-      "bitfieldExtract(word, 0, 32 + int(zero)) == word && bitfieldExtract(word, 32, int(zero)) == "
-      "0",
+      "bitfieldExtract(word, 0, 32 + int(zero)) == word",
+      "bitfieldExtract(word, 32, int(zero)) == 0",
       "bitfieldExtract(int(word), 24, 8 + int(zero)) == -119",
       "bitfieldInsert(word, 5, 0, 32 + int(zero)) == 5",
       "bitfieldInsert(word, 0x35, 8, 4 + int(zero)) == 0x89abc5efu",
@@ -158,7 +158,8 @@ TEST(arithmetic, bits_and_packing)
       "modf(-2.25 * one, whole) == -0.25 && whole == -2",
       "findMSB(int(word)) == 30 && findMSB(word) == 31 && findLSB(zero) == -1",
       "isnan(nan) && !isinf(nan) && isinf(-one / zero) && nan != nan && !(nan >= one)",
-      "abs(atan(one / zero, one / zero) - radians(45)) < 1e-4",
+      "atan(one - 1, one - 1) == 0",
+      "mix(1e20 * one, 3, one) == 3",
    };
    expect_claims("uint word = 0x89abcdefu + zero, carry; int exponent;"
                  "float whole, nan = uintBitsToFloat(0x7fc00000u + zero);",
@@ -214,6 +215,18 @@ TEST(arithmetic, integer_dot_products)
    spirv_test_run(spirv_test_kernel(declarations, code), words, sizeof(words));
    EXPECT_EQ(words[0], dot_products(0));
    EXPECT_EQ(words[9], dot_products(9));
+}
+
+TEST(arithmetic, angle_of_two_infinities_when_they_are_preserved)
+{
+   const char *code = "%bits = OpLoad %uint %cell %x = OpBitcast %float %bits "
+                      "%angle = OpExtInst %float %glsl Atan2 %x %x "
+                      "%result = OpBitcast %uint %angle OpStore %cell %result OpReturn";
+   const char *declarations = "%glsl = OpExtInstImport \"GLSL.std.450\" "
+                              "OpExecutionMode %main SignedZeroInfNanPreserve 32";
+   float values[TEST_LANES] = {INFINITY, -INFINITY};
+   spirv_test_run(spirv_test_kernel(declarations, code), values, sizeof(values));
+   EXPECT(fabs(values[0] - M_PI_4) < 1e-4 && fabs(values[1] + 3 * M_PI_4) < 1e-4);
 }
 
 TEST(arithmetic, only_precise_arithmetic_is_exact)

@@ -178,8 +178,11 @@ arc_tangent2(nir_builder *b, nir_value y, nir_value x)
    nir_value width = nir_fabs(b, x);
    nir_value smaller = nir_fmin(b, height, width);
    nir_value ratio = nir_fdiv(b, smaller, nir_fmax(b, height, width));
-   /* Two infinities make a NaN, which fmin turns into the diagonal. */
-   nir_value angle = quadrant_angle(b, height, width, nir_fmin(b, ratio, like(b, x, 1)));
+   /* Two infinities or two zeros make a NaN. Exact code needs the diagonal for the first; other
+    * code more often meets the origin, which is undefined, and expects 0 there.
+    */
+   ratio = b->exact ? nir_fmin(b, ratio, like(b, x, 1)) : nir_fsat(b, ratio);
+   nir_value angle = quadrant_angle(b, height, width, ratio);
    nir_value mirrored = subtract_from(b, M_PI, angle);
    return with_sign_of(b, nir_select(b, nir_flt(b, x, like(b, x, 0)), mirrored, angle), y);
 }
@@ -210,12 +213,15 @@ area(nir_builder *b, nir_value x, double addend)
    return natural_log(b, nir_fadd(b, x, root));
 }
 
+/* x + (y - x) * weight would lose y beside a much larger x. The usual form here is two fused steps
+ * too, and right at both ends.
+ */
 static nir_value
 mix(nir_builder *b, nir_value x, nir_value y, nir_value weight)
 {
-   if (!b->exact)
-      return nir_fadd(b, x, nir_fmul(b, nir_fsub(b, y, x), weight));
-   nir_value kept = nir_fmul(b, x, subtract_from(b, 1, weight));
+   nir_value kept = b->exact || nir_is_const(b, weight)
+                       ? nir_fmul(b, x, subtract_from(b, 1, weight))
+                       : nir_fsub(b, x, nir_fmul(b, x, weight));
    return nir_fadd(b, kept, nir_fmul(b, y, weight));
 }
 
