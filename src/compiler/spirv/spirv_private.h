@@ -17,7 +17,7 @@
 /* docs/spirv.md explains these. */
 #define SPV_MAX_WORDS (1u << 24)
 #define SPV_MAX_BOUND (1u << 22)
-#define SPV_MAX_WORK (1u << 24)
+#define SPV_MAX_WORK (1u << 23)
 #define SPV_MAX_SCALARS (1u << 18)
 #define SPV_MAX_TYPE_DEPTH 255
 #define SPV_MAX_NESTING 32768

@@ -373,8 +373,10 @@ static bool
 belongs_to_entry_point(spv_translator *t, const uint32_t *w)
 {
    bool lists_all_globals = t->words[1] >= 0x10400;
-   if (w[3] != SpvStorageClassOutput && !lists_all_globals)
-      return w[3] != SpvStorageClassWorkgroup || t->stage->stage == SHADER_STAGE_COMPUTE;
+   if (w[3] == SpvStorageClassPrivate)
+      return true;
+   if (w[3] == SpvStorageClassWorkgroup && !lists_all_globals)
+      return t->stage->stage == SHADER_STAGE_COMPUTE;
    return spv_peek(t, w[2])->flags & SPV_ID_INTERFACE;
 }
 
