@@ -13,6 +13,10 @@
 
 /* How far into a loop to look for values to fill before it. */
 #define LOOP_LOOKAHEAD 512
+/* A loop this deep keeps nothing that it does not use. That costs few fills, and keeps the
+ * residents, which every block pays for, from growing with the depth.
+ */
+#define DEEP_LOOP 8
 
 typedef struct candidate {
    uint32_t temp, rank;
@@ -143,7 +147,8 @@ choose_entry(mir_spiller *s, candidates *c, uint32_t index)
    if (s->live->blocks[index].loop_end) {
       add_loop_uses(s, c, index);
       uint32_t left_out = find_absent(s, s->live->blocks[index].in[s->graph], NULL) - c->pressure;
-      excess = (int64_t)info->loop_demand - left_out - s->limit;
+      excess =
+         s->loops.count > DEEP_LOOP ? s->limit : (int64_t)info->loop_demand - left_out - s->limit;
    }
    for (uint32_t i = 0; i < info->num_phis; i++) {
       if (mir_is_spiller_temp(s, info->phis[i]->operands[0]))

@@ -21,12 +21,14 @@ nir_builder_create(nir_shader *shader, uint32_t expected_instrs)
    util_vec_push(&job->scratch, &b->state->scopes, (nir_scope){.kind = NIR_SCOPE_TOP});
 
    uint32_t expected = MIN2(MAX2(expected_instrs, 64), NIR_MAX_INSTRS);
-   allocate_table(b, 4u << util_log2(expected));
+   allocate_table(b, 2u << util_log2(expected));
 
    nir_code *code = &shader->code;
    code->instrs.count = code->operands.count = code->positions.count = 0;
    util_vec_reserve(&job->arena, &code->instrs, expected);
    util_vec_push(&job->arena, &code->instrs, (nir_instr){.op = NIR_OP_NOP});
+   b->state->first_user = util_new(&job->scratch, uint32_t, code->instrs.capacity);
+   b->state->first_user[0] = 0;
    if (shader->keeps_positions)
       util_vec_push(&job->arena, &code->positions, (nir_position){0});
    memset(shader->has_op, 0, sizeof(shader->has_op));
@@ -42,13 +44,18 @@ nir_builder_finish(nir_builder *b)
 }
 
 static NOINLINE void
-grow_code(nir_shader *shader)
+grow_code(nir_builder *b)
 {
+   nir_shader *shader = b->shader;
    if (shader->code.instrs.count >= NIR_MAX_INSTRS) {
       util_job_fail(shader->job, UTIL_ERROR_UNSUPPORTED,
                     "the shader has more than %u instructions once inlined", NIR_MAX_INSTRS);
    }
    util_vec_reserve(&shader->job->arena, &shader->code.instrs, 1);
+
+   uint32_t *moved = util_new(&shader->job->scratch, uint32_t, shader->code.instrs.capacity);
+   memcpy(moved, b->state->first_user, shader->code.instrs.count * sizeof(*moved));
+   b->state->first_user = moved;
 }
 
 static ALWAYS_INLINE uint32_t
@@ -57,10 +64,11 @@ store_instr(nir_builder *b, const nir_instr *instr)
    nir_shader *shader = b->shader;
    nir_instr_vec *instrs = &shader->code.instrs;
    if (unlikely(instrs->count == instrs->capacity))
-      grow_code(shader);
+      grow_code(b);
    if (unlikely(shader->keeps_positions))
       util_vec_push(&shader->job->arena, &shader->code.positions, b->position);
    shader->has_op[instr->op] = true;
+   b->state->first_user[instrs->count] = 0;
    instrs->data[instrs->count] = *instr;
    return instrs->count++;
 }
@@ -221,6 +229,25 @@ expand(nir_builder *b, const nir_instr *instr)
    return result;
 }
 
+/* Most arithmetic is the first to have some value as its newest source. It is filed under that
+ * value, which needs no hash and touches only memory that is already in the cache.
+ */
+static ALWAYS_INLINE nir_value
+number_alu(nir_builder *b, const nir_instr *instr)
+{
+   /* Growing would move the entry. */
+   if (unlikely(b->shader->code.instrs.count == b->shader->code.instrs.capacity))
+      grow_code(b);
+
+   uint32_t newest = MAX2(MAX2(instr->src[0].id, instr->src[1].id), instr->src[2].id);
+   uint32_t *entry = &b->state->first_user[newest];
+   if (*entry && memcmp(instr, nir_builder_at(b, *entry), sizeof(*instr)) != 0)
+      entry = find_slot(b, instr);
+   if (!*entry || !nir_in_scope(b, (nir_value){*entry}))
+      *entry = store_counted(b, instr);
+   return (nir_value){*entry};
+}
+
 /* Nop, which stands for an absent source, constant or undef. */
 static ALWAYS_INLINE bool
 is_foldable(const nir_builder *b, nir_value value)
@@ -267,10 +294,7 @@ nir_alu_flags(nir_builder *b, nir_op op, unsigned bit_size, unsigned flags, nir_
        (shader->options->lower_sizes[op] & MAX2(bit_size, nir_bit_size(b, x))))
       return expand(b, &instr);
 
-   uint32_t *entry = find_slot(b, &instr);
-   if (!*entry || !nir_in_scope(b, (nir_value){*entry}))
-      *entry = store_counted(b, &instr);
-   return (nir_value){*entry};
+   return number_alu(b, &instr);
 }
 
 static nir_value

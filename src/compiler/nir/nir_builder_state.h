@@ -51,6 +51,7 @@ struct nir_builder_state {
    /* Value numbering: open addressing over positions. */
    uint32_t *table;
    uint32_t table_mask, table_room;
+   uint32_t *first_user; /* for each value; arithmetic looks here before the table */
    /* An earlier result is reused only if it comes after these positions. */
    uint32_t last_write[NIR_SPACE_COUNT], last_mask_change;
    UTIL_VEC(uint64_t) out_of_scope;
