@@ -67,6 +67,16 @@ def python_suites() -> Iterator[Suite]:
                     [sys.executable, str(HARNESS / "run_unittest.py"), str(path)])
 
 
+def write_clang_commands(build: pathlib.Path, folder: pathlib.Path) -> set[pathlib.Path]:
+    """Copies the compile commands, less flags that only GCC may know. Returns their files."""
+    entries = json.loads((build / "compile_commands.json").read_text())
+    for entry in entries:
+        entry["command"] = re.sub(r" -[fW][\w=,-]+(?= )", "", entry["command"]) + " -w"
+    folder.mkdir(exist_ok=True)
+    (folder / "compile_commands.json").write_text(json.dumps(entries))
+    return {(build / entry["file"]).resolve() for entry in entries}
+
+
 def lint_suites(build: pathlib.Path) -> Iterator[Suite]:
     files = list(source_files())
     c_files = [str(f) for f in files if f.suffix in (".c", ".h", ".cpp")]
@@ -85,12 +95,11 @@ def lint_suites(build: pathlib.Path) -> Iterator[Suite]:
                     environment={"MYPYPATH": str(HARNESS)})
 
     # A file that the build does not compile has no known flags; its own test compiles it.
-    compiled = {(build / entry["file"]).resolve()
-                for entry in json.loads((build / "compile_commands.json").read_text())}
+    compiled = write_clang_commands(build, build / "tidy")
     tidied = [f for f in c_files if not f.endswith(".h") and ROOT / f in compiled]
     for start in range(0, len(tidied), TIDY_FILES_PER_SUITE):
         yield Suite(f"lint/clang-tidy/{start // TIDY_FILES_PER_SUITE + 1}",
-                    ["clang-tidy", "--quiet", "-p", str(build), "--extra-arg=-w",
+                    ["clang-tidy", "--quiet", "-p", str(build / "tidy"),
                      *tidied[start:start + TIDY_FILES_PER_SUITE]])
 
 
