@@ -32,7 +32,7 @@ enum {
    BUSY_SCALAR = BUSY_STORES << 1,
 };
 
-typedef unsigned __int128 sgpr_set;
+typedef unsigned __int128 sgpr_set __attribute__((aligned(8))); /* as the arena aligns */
 
 /* A row has a byte for each VGPR. In a queue's row it is 0 if the register is not in flight, and
  * otherwise the higher the fewer accesses have come after, so that states merge by the maximum.
