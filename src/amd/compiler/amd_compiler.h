@@ -39,7 +39,7 @@ typedef struct amd_shader_info {
          uint32_t spi_ps_input_ena, spi_ps_input_addr, spi_ps_in_control, spi_baryc_cntl;
          uint32_t spi_shader_z_format, spi_shader_col_format, cb_shader_mask, db_shader_control;
          uint32_t num_inputs, flat_inputs;
-         uint32_t shades_samples; /* it must run once for each sample */
+         uint32_t shades_samples;                  /* it must run once for each sample */
          uint8_t input_slots[SHADER_MAX_VARYINGS]; /* the slot of each interpolated attribute */
       } ps;
    };
