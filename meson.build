@@ -10,12 +10,14 @@ cc = meson.get_compiler('c')
 prog_python = import('python').find_installation(get_option('python'), modules : ['mako'])
 
 with_amd = get_option('vendors').contains('amd')
+with_intel = get_option('vendors').contains('intel')
 with_vulkan = get_option('drivers').contains('vulkan')
 
 add_project_arguments(
   '-D_GNU_SOURCE',
   '-DTEPUI_VERSION="@0@"'.format(meson.project_version()),
   '-DTEPUI_WITH_AMD=@0@'.format(with_amd.to_int()),
+  '-DTEPUI_WITH_INTEL=@0@'.format(with_intel.to_int()),
   cc.get_supported_arguments(
     '-fvisibility=hidden',
     # Folded constants and simulated results must not depend on the host's fused multiply-add.

@@ -9,6 +9,9 @@ if with_amd
   subdir('amd/compiler')
   subdir('amd/sim')
 endif
+if with_intel
+  subdir('intel/isa')
+endif
 subdir('sim')
 subdir('hal')
 if with_amd

@@ -1,0 +1,18 @@
+/* From physical instructions to the bytes that the GPU runs. */
+#pragma once
+
+#include "compiler/compiler.h"
+#include "intel/isa/intel_isa.h"
+
+typedef struct intel_code {
+   intel_gen gen;
+   intel_instr_vec instrs; /* legal, in their final order, and without scoreboard annotations */
+   const uint8_t *constant_data;
+   uint32_t constant_size;
+} intel_code;
+
+/* Applies the errata, annotates, encodes and compacts. It fills the image, the statistics
+ * `instructions`, `code_size` and `branches`, and intel_shader_info's `constant_data_offset` and
+ * `sync_nops`, so out->info.vendor must have been written.
+ */
+void intel_assemble(util_job *job, const intel_code *code, bool validate, compiler_binary *out);
