@@ -1,0 +1,348 @@
+/* `tepui report`: what changed between two files from `tepui stats`. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "tools/cli.h"
+#include "tools/csv.h"
+#include "util/text.h"
+
+#define MAX_NAMED 5
+#define TIME_METRIC "compile_us"
+
+enum {
+   OPTION_FAIL_IF = 256
+};
+
+typedef struct shader_row {
+   const char *name; /* all that rows are paired by */
+   const char *status;
+   csv_row row;
+} shader_row;
+
+typedef struct stats_table {
+   const char *path;
+   csv_table csv;
+   shader_row *rows; /* sorted by name */
+} stats_table;
+
+typedef struct change {
+   const char *name;
+   double before, after;
+} change;
+
+typedef UTIL_VEC(change) change_list;
+
+typedef struct metric {
+   const char *name;
+   int columns[2];
+   change total;
+   change_list helped, hurt;
+} metric;
+
+typedef struct gate {
+   const char *metric;
+   double percent; /* a rise, or if negative a fall */
+} gate;
+
+typedef struct comparison {
+   stats_table tables[2];
+   UTIL_VEC(metric) metrics;
+   UTIL_VEC(gate) gates;
+   UTIL_VEC(const char *) only_in[2];
+   uint32_t num_pairs, num_changed;
+} comparison;
+
+static const cli_command *const command = &cli_report_command;
+
+static int
+compare_rows(const void *left, const void *right)
+{
+   const shader_row *a = left, *b = right;
+   int order = strcmp(a->name, b->name);
+   return order ? order : a->row.line < b->row.line ? -1 : 1;
+}
+
+static const char *
+field(const stats_table *table, csv_row row, const char *column)
+{
+   int index = csv_find_column(&table->csv, column);
+   return index < 0 ? "" : row.fields[index];
+}
+
+static const char *
+name_row(const stats_table *table, csv_row row)
+{
+   util_text name = util_text_create(cli_arena());
+   const char *entry = field(table, row, "entry");
+   bool is_usual = !*entry || !strcmp(entry, "main");
+   util_text_printf(&name, "%s (%s%s%s, %s)", field(table, row, "shader"),
+                    field(table, row, "stage"), is_usual ? "" : " ", is_usual ? "" : entry,
+                    field(table, row, "target"));
+   return util_text_string(&name);
+}
+
+static cli_status
+read_table(stats_table *table)
+{
+   util_error error;
+   if (!csv_read(cli_arena(), table->path, &table->csv, &error))
+      return cli_fail("%s: %s", table->path, error.message);
+
+   static const char *const needed[] = {"shader", "stage", "target", "status"};
+   for (size_t i = 0; i < ARRAY_SIZE(needed); i++) {
+      if (csv_find_column(&table->csv, needed[i]) < 0)
+         return cli_fail("%s: the header has no column '%s'", table->path, needed[i]);
+   }
+
+   uint32_t count = table->csv.rows.count;
+   table->rows = util_new(cli_arena(), shader_row, count);
+   for (uint32_t i = 0; i < count; i++) {
+      csv_row row = table->csv.rows.data[i];
+      table->rows[i] = (shader_row){name_row(table, row), field(table, row, "status"), row};
+   }
+   qsort(table->rows, count, sizeof(*table->rows), compare_rows);
+
+   for (uint32_t i = 1; i < count; i++) {
+      if (!strcmp(table->rows[i - 1].name, table->rows[i].name)) {
+         return cli_fail("%s: line %u: %s is also on line %u", table->path, table->rows[i].row.line,
+                         table->rows[i].name, table->rows[i - 1].row.line);
+      }
+   }
+   return CLI_SUCCESS;
+}
+
+static void
+add_metric(comparison *c, const char *name)
+{
+   metric m = {
+      name, {csv_find_column(&c->tables[0].csv, name), csv_find_column(&c->tables[1].csv, name)}};
+   if (m.columns[0] >= 0 && m.columns[1] >= 0)
+      util_vec_push(cli_arena(), &c->metrics, m);
+}
+
+static bool
+read_number(const stats_table *table, csv_row row, int column, double *value)
+{
+   const char *text = row.fields[column];
+   char *digits = util_memdup(cli_arena(), text, strlen(text) + 1);
+   char *comma = strchr(digits, ',');
+   /* Only a time has a fraction, so elsewhere a comma would be a thousands separator. */
+   if (comma && !strcmp(table->csv.header[column], TIME_METRIC))
+      *comma = '.';
+
+   char *end;
+   *value = strtod(digits, &end);
+   if (end != digits && !*end && *value >= 0 && *value < 1e15)
+      return true;
+   cli_fail("%s: line %u: %s is '%s', not a count", table->path, row.line,
+            table->csv.header[column], text);
+   return false;
+}
+
+static bool
+more_is_better(const metric *m)
+{
+   return !strcmp(m->name, "waves") || !strcmp(m->name, "subgroup_size");
+}
+
+static bool
+add_pair(comparison *c, const shader_row *before, const shader_row *after)
+{
+   bool changed = false;
+   for (uint32_t i = 0; i < c->metrics.count; i++) {
+      metric *m = &c->metrics.data[i];
+      change it = {before->name};
+      if (!read_number(&c->tables[0], before->row, m->columns[0], &it.before) ||
+          !read_number(&c->tables[1], after->row, m->columns[1], &it.after))
+         return false;
+
+      m->total.before += it.before;
+      m->total.after += it.after;
+      if (it.before != it.after && strcmp(m->name, TIME_METRIC) != 0) {
+         change_list *list = (it.after > it.before) == more_is_better(m) ? &m->helped : &m->hurt;
+         util_vec_push(cli_arena(), list, it);
+         changed = true;
+      }
+   }
+   c->num_pairs++;
+   c->num_changed += changed;
+   return true;
+}
+
+/* The next row that compiled, or NULL. */
+static const shader_row *
+next_compiled(const stats_table *table, uint32_t *index)
+{
+   while (*index < table->csv.rows.count && strcmp(table->rows[*index].status, "ok") != 0)
+      ++*index;
+   return *index < table->csv.rows.count ? &table->rows[*index] : NULL;
+}
+
+static bool
+pair_rows(comparison *c)
+{
+   for (uint32_t at[2] = {0, 0};;) {
+      const shader_row *before = next_compiled(&c->tables[0], &at[0]);
+      const shader_row *after = next_compiled(&c->tables[1], &at[1]);
+      if (!before && !after)
+         return true;
+
+      int order = !before ? 1 : !after ? -1 : strcmp(before->name, after->name);
+      if (order)
+         util_vec_push(cli_arena(), &c->only_in[order > 0], (order < 0 ? before : after)->name);
+      else if (!add_pair(c, before, after))
+         return false;
+      at[0] += order <= 0;
+      at[1] += order >= 0;
+   }
+}
+
+static double
+percent(change it)
+{
+   return it.before == it.after ? 0
+          : it.before == 0      ? INFINITY
+                                : (it.after - it.before) * 100 / it.before;
+}
+
+static void
+print_change(const char *indent, const char *label, change it)
+{
+   printf("%s%s: %.0f -> %.0f ", indent, label, it.before, it.after);
+   if (isinf(percent(it)))
+      puts("(from zero)");
+   else
+      printf("(%+.2f%%)\n", percent(it));
+}
+
+static change
+sum(const change_list *list, change total)
+{
+   for (uint32_t i = 0; i < list->count; i++) {
+      total.before += list->data[i].before;
+      total.after += list->data[i].after;
+   }
+   return total;
+}
+
+static int
+compare_harm(const void *left, const void *right)
+{
+   const change *a = left, *b = right;
+   double x = fabs(percent(*a)), y = fabs(percent(*b));
+   return x != y ? (x > y ? -1 : 1) : strcmp(a->name, b->name);
+}
+
+static void
+print_part(const char *what, const change_list *list)
+{
+   char label[32];
+   snprintf(label, sizeof(label), "%s %u", what, list->count);
+   if (list->count)
+      print_change("  ", label, sum(list, (change){0}));
+   else
+      printf("  %s\n", label);
+}
+
+static void
+print_metric(metric *m)
+{
+   print_change("", m->name, m->total);
+   if (!m->helped.count && !m->hurt.count)
+      return;
+
+   print_change("  ", "in those that changed", sum(&m->hurt, sum(&m->helped, (change){0})));
+   print_part("helped", &m->helped);
+   print_part("hurt", &m->hurt);
+   if (m->hurt.count)
+      qsort(m->hurt.data, m->hurt.count, sizeof(change), compare_harm);
+   for (uint32_t i = 0; i < MIN2(m->hurt.count, MAX_NAMED); i++)
+      print_change("    ", m->hurt.data[i].name, m->hurt.data[i]);
+}
+
+static void
+print_report(comparison *c)
+{
+   printf("%u of %u shaders changed\n", c->num_changed, c->num_pairs);
+   for (unsigned side = 0; side < 2; side++) {
+      if (c->only_in[side].count)
+         printf("%u compiled only in %s\n", c->only_in[side].count, c->tables[side].path);
+      for (uint32_t i = 0; i < MIN2(c->only_in[side].count, MAX_NAMED); i++)
+         printf("  %s\n", c->only_in[side].data[i]);
+   }
+   putchar('\n');
+   for (uint32_t i = 0; i < c->metrics.count; i++)
+      print_metric(&c->metrics.data[i]);
+}
+
+static cli_status
+check_gate(const comparison *c, gate g)
+{
+   for (uint32_t i = 0; i < c->metrics.count; i++) {
+      if (strcmp(c->metrics.data[i].name, g.metric) != 0)
+         continue;
+      double moved = percent(c->metrics.data[i].total);
+      if (signbit(g.percent) ? moved < g.percent : moved > g.percent)
+         return cli_fail("%s changed by %+.2f%%, beyond %+g%%", g.metric, moved, g.percent);
+      return c->num_pairs ? CLI_SUCCESS
+                          : cli_fail("%s: no shader compiled in both files", g.metric);
+   }
+   return cli_fail("--fail-if: the files do not both have a metric '%s'", g.metric);
+}
+
+static gate
+parse_gate(const char *text)
+{
+   char *name = util_memdup(cli_arena(), text, strlen(text) + 1);
+   char *colon = strchr(name, ':');
+   char *end = NULL;
+   double limit = colon ? strtod(colon + 1, &end) : 0;
+   if (!colon || colon == name || end == colon + 1 || end[*end == '%'] || !isfinite(limit))
+      cli_usage_error(command, "--fail-if takes METRIC:+PERCENT, not '%s'", text);
+   *colon = '\0';
+   return (gate){name, limit};
+}
+
+static cli_status
+report(int argc, char **argv)
+{
+   static const struct option options[] = {
+      {"fail-if", required_argument, NULL, OPTION_FAIL_IF},
+      {"help", no_argument, NULL, 'h'},
+      {0},
+   };
+   comparison c = {0};
+   while (cli_next_option(command, argc, argv, ":h", options) == OPTION_FAIL_IF)
+      util_vec_push(cli_arena(), &c.gates, parse_gate(optarg));
+   if (argc - optind != 2)
+      cli_usage_error(command, "it takes two files");
+
+   for (int side = 0; side < 2; side++) {
+      c.tables[side].path = argv[optind + side];
+      if (read_table(&c.tables[side]) != CLI_SUCCESS)
+         return CLI_FAILURE;
+   }
+   for (tepui_stat stat = 0; tepui_stat_name(stat); stat++)
+      add_metric(&c, tepui_stat_name(stat));
+   add_metric(&c, TIME_METRIC);
+   if (!pair_rows(&c))
+      return CLI_FAILURE;
+   print_report(&c);
+
+   cli_status status = CLI_SUCCESS;
+   for (uint32_t i = 0; i < c.gates.count; i++) {
+      if (check_gate(&c, c.gates.data[i]) != CLI_SUCCESS)
+         status = CLI_FAILURE;
+   }
+   return status;
+}
+
+const cli_command cli_report_command = {
+   .name = "report",
+   .summary = "compare two files of statistics",
+   .usage = "BEFORE.csv AFTER.csv [--fail-if METRIC:+PERCENT]...",
+   .help = "Pairs the rows of two files from 'tepui stats', and shows how each metric changed.\n\n"
+           "      --fail-if METRIC:+PERCENT   fail if the total over all shaders rose by more;\n"
+           "                                  with -PERCENT, if it fell by more\n",
+   .run = report,
+};
