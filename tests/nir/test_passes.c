@@ -178,3 +178,31 @@ TEST(divergence, a_uniform_break_is_divergent_while_lanes_wait_inside_its_block)
    nir_analyze_divergence(shader);
    EXPECT(is_divergent(shader, NIR_OP_BREAK, 1));
 }
+
+TEST(promote, neighbouring_elements_share_a_clamp_and_the_memory_covers_both)
+{
+   nir_shader *shader =
+      nir_test_parse("var v0.32 100\n %x = load_shared.32 0\n %y = iadd.32 no_wrap %x, 1\n"
+                     "store_var v0, %x, %x\n %z = load_var.32 v0, %y\n store_shared 4, %z\n",
+                     NULL);
+   promote_all(shader);
+   EXPECT_EQ(nir_test_count(shader, NIR_OP_UMIN), 1);
+   EXPECT_EQ(shader->info.scratch_size, 404);
+}
+
+TEST(link, a_varying_goes_if_it_is_unread_constant_or_repeated)
+{
+   nir_shader *vertex = nir_test_parse(
+      "shader vert\n %x = load_input.32 0\n %y = load_input.32 1\n"
+      "store_output 0, %x\n store_output 1, %y\n store_output 2, 7\n store_output 3, %x\n",
+      NULL);
+   nir_shader *fragment = nir_test_parse(
+      "shader frag\n %a = load_input.32 0\n %b = load_input.32 2\n %c = load_input.32 3\n"
+      "store_output 0, %a\n store_output 1, %b\n store_output 2, %c\n",
+      NULL);
+   nir_link_varyings(vertex, fragment);
+   nir_rebuild(fragment, NULL, NULL);
+   expect_shader(vertex, "shader vert\n %x = load_input.32 0\n store_output 0, %x\n");
+   expect_shader(fragment, "shader frag\n %a = load_input.32 0\n store_output 0, %a\n store_output "
+                           "1, 7\n store_output 2, %a\n");
+}

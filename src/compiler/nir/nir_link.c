@@ -25,11 +25,23 @@ find_outputs(const nir_shader *vertex, const nir_instr *outputs[NUM_VARYINGS])
    }
 }
 
+/* A varying that is read already in the same way, and holds the same value; or else its own. */
+static uint32_t
+find_twin(const nir_instr *const *outputs, const uint16_t *readers, const nir_instr *input)
+{
+   for (uint32_t i = 0; i < input->imm; i++) {
+      if (outputs[i] == outputs[input->imm] && readers[i] == input->op)
+         return i;
+   }
+   return input->imm;
+}
+
 static void
 link_inputs(nir_shader *fragment, const nir_instr *const *outputs, bool *is_read)
 {
    util_arena_mark mark = util_arena_save(&fragment->job->scratch);
    const uint32_t *uses = nir_count_uses(fragment);
+   uint16_t readers[NUM_VARYINGS] = {NIR_OP_NOP};
    for (uint32_t i = 1; i < fragment->code.instrs.count; i++) {
       nir_instr *instr = &fragment->code.instrs.data[i];
       bool is_input = instr->op == NIR_OP_LOAD_INPUT || instr->op == NIR_OP_LOAD_INTERPOLATED;
@@ -37,12 +49,15 @@ link_inputs(nir_shader *fragment, const nir_instr *const *outputs, bool *is_read
          continue;
 
       const nir_instr *output = outputs[instr->imm];
-      if (!output || output->op == NIR_OP_UNDEF)
+      if (!output || output->op == NIR_OP_UNDEF) {
          *instr = (nir_instr){.op = NIR_OP_CONST, .bit_size = instr->bit_size, .num_results = 1};
-      else if (output->op == NIR_OP_CONST && output->bit_size == instr->bit_size)
+      } else if (output->op == NIR_OP_CONST && output->bit_size == instr->bit_size) {
          *instr = *output;
-      else
+      } else {
+         instr->imm = find_twin(outputs, readers, instr);
+         readers[instr->imm] = instr->op;
          is_read[instr->imm] = true;
+      }
    }
    util_arena_restore(&fragment->job->scratch, mark);
 }

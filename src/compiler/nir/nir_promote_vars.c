@@ -6,6 +6,8 @@
 #define MAX_CHOICES 16
 #define MAX_TABLE_CHOICES 4
 #define MAX_SELECTED_LENGTH 64
+/* Neighbouring elements share one clamped index, and so may lie this far beyond their array. */
+#define MAX_OVERSHOOT 16
 #define MAX_SCRATCH_BYTES (1u << 17)
 
 typedef enum var_home {
@@ -211,6 +213,29 @@ store_by_selects(nir_builder *b, const nir_var_info *var, const var_plan *plan, 
    }
 }
 
+/* Takes a small constant off an index, where that cannot make a valid one negative. */
+static uint32_t
+split_index(const nir_builder *b, nir_value *index)
+{
+   const nir_instr *sum = nir_def(b, *index);
+   if (sum->op != NIR_OP_IADD || !(sum->flags & NIR_FLAG_NO_WRAP) ||
+       !nir_is_const(b, sum->src[1]) || nir_const_value(b, sum->src[1]) > MAX_OVERSHOOT)
+      return 0;
+   *index = sum->src[0];
+   return (uint32_t)nir_const_value(b, sum->src[1]);
+}
+
+/* Keeps `end` bytes of the array's memory within what the shader is given. */
+static void
+reserve_up_to(nir_shader *shader, nir_op op, uint32_t end)
+{
+   end = (uint32_t)util_align(end, 4);
+   if (op != NIR_OP_LOAD_CONSTANT)
+      shader->info.scratch_size = MAX2(shader->info.scratch_size, end);
+   while (op == NIR_OP_LOAD_CONSTANT && shader->constant_data.count < end)
+      util_vec_push(&shader->job->arena, &shader->constant_data, 0);
+}
+
 /* `value` is NIR_NONE for a load. The index is clamped, so that a wrong one cannot fault. */
 static nir_value
 access_memory(nir_builder *b, nir_op op, const nir_var_info *var, const var_plan *plan,
@@ -218,6 +243,8 @@ access_memory(nir_builder *b, nir_op op, const nir_var_info *var, const var_plan
 {
    unsigned bytes = element_bytes(var);
    bool is_load = nir_is_none(value);
+   uint32_t first_byte = plan->base + split_index(b, &index) * bytes;
+   reserve_up_to(b->shader, op, first_byte + var->length * bytes);
    nir_value clamped = nir_umin(b, index, nir_imm_int(b, var->length - 1, 32));
    nir_value srcs[2] = {nir_imul_imm(b, clamped, bytes), value};
    if (!is_load && var->bit_size == 1)
@@ -228,7 +255,7 @@ access_memory(nir_builder *b, nir_op op, const nir_var_info *var, const var_plan
                        .num_srcs = is_load ? 1 : 2,
                        .num_results = is_load,
                        .aux = (uint8_t)util_log2(bytes),
-                       .imm = plan->base};
+                       .imm = first_byte};
    nir_value result = nir_emit(b, &access, srcs);
    return is_load && var->bit_size == 1 ? nir_ine_imm(b, result, 0) : result;
 }
