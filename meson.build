@@ -11,6 +11,7 @@ prog_python = import('python').find_installation(get_option('python'), modules :
 
 with_amd = get_option('vendors').contains('amd')
 with_intel = get_option('vendors').contains('intel')
+with_asahi = get_option('vendors').contains('asahi')
 with_vulkan = get_option('drivers').contains('vulkan')
 
 add_project_arguments(
@@ -18,6 +19,7 @@ add_project_arguments(
   '-DTEPUI_VERSION="@0@"'.format(meson.project_version()),
   '-DTEPUI_WITH_AMD=@0@'.format(with_amd.to_int()),
   '-DTEPUI_WITH_INTEL=@0@'.format(with_intel.to_int()),
+  '-DTEPUI_WITH_ASAHI=@0@'.format(with_asahi.to_int()),
   cc.get_supported_arguments(
     '-fvisibility=hidden',
     # Folded constants and simulated results must not depend on the host's fused multiply-add.

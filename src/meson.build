@@ -12,6 +12,9 @@ endif
 if with_intel
   subdir('intel/isa')
 endif
+if with_asahi
+  subdir('asahi/isa')
+endif
 subdir('sim')
 subdir('hal')
 if with_amd

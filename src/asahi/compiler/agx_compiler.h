@@ -1,0 +1,118 @@
+/* The Apple G13 back end, and the interface between its code and the hardware layer. */
+#pragma once
+
+#include "compiler/compiler.h"
+
+extern const compiler_target agx_target_g13;
+
+#define AGX_CODE_ALIGNMENT 128
+
+/* Shaders read buffers by address. Only robust code looks at the size. */
+typedef struct agx_buffer_descriptor {
+   uint64_t address;
+   uint32_t size; /* in bytes */
+   uint32_t reserved;
+} agx_buffer_descriptor;
+
+/* Of a sampled image, an input attachment or a uniform texel buffer. A texel buffer is a linear 2D
+ * image with rows of AGX_TEXEL_BUFFER_WIDTH.
+ */
+typedef struct agx_image_descriptor {
+   uint32_t texture[6]; /* the hardware's */
+   uint16_t size[2];    /* width and height; together, a texel buffer's elements */
+   uint16_t depth;      /* or layers, or cubes */
+   uint8_t levels, samples;
+} agx_image_descriptor;
+
+#define AGX_TEXEL_BUFFER_WIDTH 16384
+
+/* Atomics work on memory: texel (x, y) of a layer is in tile (x, y) >> tile_shift, in Morton order.
+ * A linear image has tiles of one texel.
+ */
+typedef struct agx_storage_descriptor {
+   agx_image_descriptor image;
+   uint32_t writer[6]; /* the hardware's, for the pixel back end */
+   uint64_t address;
+   uint32_t layer_stride; /* in texels */
+   uint32_t tiles_per_row;
+   uint32_t tile_shift;
+   uint32_t reserved;
+} agx_storage_descriptor;
+
+/* A combined descriptor is an image's, then this. */
+typedef struct agx_sampler_descriptor {
+   uint16_t index;    /* in the sampler heap */
+   uint16_t lod_bias; /* a half; the hardware's sampler has none */
+   uint32_t reserved;
+} agx_sampler_descriptor;
+
+#define AGX_MAX_PUSHED_WORDS 96
+
+/* In pushed_words: the low, and after it the high word of the address of compiler_binary.image plus
+ * constant_data_offset.
+ */
+#define AGX_WORD_CONSTANT_DATA 254
+
+#define AGX_NO_VARYING 0xff
+
+typedef enum agx_shading {
+   AGX_SHADING_FLAT,
+   AGX_SHADING_LINEAR,
+   AGX_SHADING_PERSPECTIVE,
+} agx_shading;
+
+/* Registers and uniforms are counted in 16-bit units. The main program starts the image. */
+typedef struct agx_shader_info {
+   uint16_t registers;
+   uint16_t uniforms; /* all that are pushed, or that the preamble writes */
+
+   /* The preamble, or "preshader". It has no stack. */
+   uint16_t preamble_registers; /* 0 if there is none */
+   uint16_t preamble_instructions;
+   uint32_t preamble_offset;
+
+   /* Uniforms from first_literal on are pushed from the image. Both counts are multiples of 4. */
+   uint16_t first_literal, num_literals;
+   uint32_t literals_offset;
+   uint32_t constant_data_offset;
+
+   /* What stack_adjust asks for, in 32-bit words a lane. If it is not 0, the command needs the
+    * program of agx_stack_helper.h.
+    */
+   uint32_t stack_words;
+
+   /* Uniform units 2 * i and 2 * i + 1 are pushed from this word of shader_root. */
+   uint32_t num_pushed_words;
+   uint8_t pushed_words[AGX_MAX_PUSHED_WORDS];
+
+   /* Sampler state 0 must hold a sampler for fetches, and the sampler heap must be bound. */
+   bool fetches_texels, samples;
+
+   union {
+      struct {
+         uint8_t num_outputs;                     /* words */
+         uint8_t slot_outputs[SHADER_SLOT_COUNT]; /* a slot's first word, or AGX_NO_VARYING */
+      } vs;
+      struct {
+         /* Coefficient register 0 is 1 / W, and 1 is Z. */
+         uint8_t num_coefficients;
+         uint8_t slot_coefficients[SHADER_SLOT_COUNT];   /* of component 0, or AGX_NO_VARYING */
+         uint8_t slot_shading[SHADER_SLOT_COUNT];        /* agx_shading */
+         uint8_t tile_offsets[SHADER_MAX_COLOR_TARGETS]; /* of each target in a sample, in bytes */
+         uint8_t sample_bytes;
+         bool tests_in_shader; /* it starts the depth and stencil tests itself */
+         bool writes_depth;
+      } fs;
+   };
+} agx_shader_info;
+
+static_assert(sizeof(agx_shader_info) <= sizeof(((compiler_shader_info *)0)->vendor),
+              "it is stored in compiler_shader_info");
+
+static inline agx_shader_info
+agx_get_shader_info(const compiler_shader_info *info)
+{
+   agx_shader_info agx;
+   memcpy(&agx, info->vendor, sizeof(agx));
+   return agx;
+}
