@@ -32,8 +32,10 @@ cli_run(const cli_command *command, int argc, char **argv)
    invocation call = {command, argc, argv};
    main_job = util_job_create();
    main_context = tepui_context_create();
-   if (!main_job || !main_context || !util_job_run(main_job, invoke, &call))
+   if (!main_job || !main_context)
       call.status = cli_fail("out of memory");
+   else if (!util_job_run(main_job, invoke, &call))
+      call.status = cli_fail("%s", main_job->error.message);
    tepui_context_destroy(main_context);
    util_job_destroy(main_job);
    return cli_finish(call.status);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "tools/frontend.h"
+#include "tools/isolate.h"
 #include "tools/spec_values.h"
 
 enum {
@@ -128,21 +129,33 @@ compile_module(compile_arguments *args, const tepui_module *module)
 }
 
 static cli_status
+compile_file(void *data)
+{
+   compile_arguments *args = data;
+   util_error error;
+   tepui_module *module = frontend_load(cli_context(), &args->frontend, args->input, &error);
+   if (!module)
+      return cli_fail("%s", error.message);
+
+   cli_status status = compile_module(args, module);
+   tepui_module_destroy(module);
+   return status;
+}
+
+static cli_status
 compile(int argc, char **argv)
 {
    compile_arguments args = {0};
    parse_arguments(&args, argc, argv);
    if (cli_check_distinct(args.input, args.output) != CLI_SUCCESS)
       return CLI_FAILURE;
+   /* SPIR-V stays in this process, where a debugger finds it. */
+   if (!frontend_is_glsl_name(args.input))
+      return compile_file(&args);
 
-   util_error error;
-   tepui_module *module = frontend_load(cli_context(), &args.frontend, args.input, &error);
-   if (!module)
-      return cli_fail("%s", error.message);
-
-   cli_status status = compile_module(&args, module);
-   tepui_module_destroy(module);
-   return status;
+   const char *death;
+   cli_status status = isolate_run(compile_file, &args, &death);
+   return death ? cli_fail("%s: " FRONTEND_CRASHED, args.input, death) : status;
 }
 
 const cli_command cli_compile_command = {

@@ -1,14 +1,10 @@
 /* `tepui run`: one verdict for each script. */
-#include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tools/cli.h"
+#include "tools/isolate.h"
 #include "tools/locate.h"
 #include "tools/run/runner.h"
 
@@ -64,8 +60,9 @@ typedef struct batch {
 } batch;
 
 static cli_status
-run_here(volatile batch *b)
+run_here(void *data)
 {
+   volatile batch *b = data;
    runner state = {.job = util_job_create(), .context = cli_context(), .verbose = b->verbose};
    if (!state.job)
       return cli_fail("out of memory");
@@ -85,29 +82,19 @@ run_here(volatile batch *b)
  * that another can go on from the next script.
  */
 static cli_status
-run_in_children(volatile batch *b)
+run_in_children(batch *b)
 {
-   signal(SIGCHLD, SIG_DFL);
    while (*b->paths) {
-      pid_t child = fork();
-      if (child == 0) {
-         prctl(PR_SET_PDEATHSIG, SIGKILL);
-         return run_here(b);
-      }
-      int status;
-      if (child < 0 || waitpid(child, &status, 0) < 0)
-         return cli_fail("cannot start a process: %s", strerror(errno));
-      if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE)
-         return CLI_FAILURE;
-      b->failed |= status != 0;
+      const char *death;
+      if (isolate_run(run_here, b, &death) != CLI_SUCCESS)
+         b->failed = true;
 
       char reason[128];
-      snprintf(reason, sizeof(reason), "the process died: %s",
-               WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exited early");
+      snprintf(reason, sizeof(reason), "the process died: %s", death ? death : "it exited early");
       if (*b->paths) {
          b->failed = true;
          print_verdict(RUNNER_FAIL, *b->paths++, reason);
-      } else if (WIFSIGNALED(status)) {
+      } else if (death) {
          cli_fail("after the last script, %s", reason);
       }
    }
@@ -118,13 +105,9 @@ run_in_children(volatile batch *b)
 static cli_status
 run_files(char **paths, bool verbose)
 {
-   batch *b = mmap(NULL, sizeof(*b), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-   if (b == MAP_FAILED)
-      return cli_fail("out of memory");
+   batch *b = isolate_share(sizeof(*b));
    *b = (batch){paths, verbose};
-   cli_status status = paths[1] ? run_in_children(b) : run_here(b);
-   munmap(b, sizeof(*b));
-   return status;
+   return paths[1] ? run_in_children(b) : run_here(b);
 }
 
 static cli_status

@@ -1,18 +1,21 @@
 /* `tepui stats`: a CSV row for every entry point of many files.
  *
  * Threads take files in turn and keep each file's rows apart, so the output is in the order of the
- * sorted paths whatever the number of threads.
+ * sorted paths whatever the number of threads. They run in a child process, so that a crash costs
+ * one file: the state of the run is shared memory, and the rows go to a file in memory.
  */
 #include <errno.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "tools/csv.h"
 #include "tools/frontend.h"
+#include "tools/isolate.h"
 #include "tools/progress.h"
 #include "tools/shader_files.h"
 #include "util/text.h"
@@ -25,8 +28,8 @@ enum {
 
 typedef struct stats_file {
    const char *path;
-   char *rows; /* from malloc; NULL if memory ran out */
-   size_t rows_size;
+   size_t rows_offset, rows_size; /* in the run's file; no size if memory ran out */
+   bool is_done;
 } stats_file;
 
 typedef struct stats_run {
@@ -34,10 +37,14 @@ typedef struct stats_run {
    const char *output;
    uint32_t num_threads;
    uint32_t shard, num_shards; /* the shard counts from 1 */
-   UTIL_VEC(stats_file) files;
+   stats_file *files;
+   uint32_t num_files;
+   int rows_file;
+   bool child_failed;
 
    pthread_mutex_t lock; /* over what follows, and stderr */
-   uint32_t next_file;
+   uint32_t next_file, end_file;
+   size_t rows_end;
    uint32_t num_compiled, num_failed;
    progress progress;
 } stats_run;
@@ -131,29 +138,45 @@ without_path(const char *message, const char *path, char (*buffer)[sizeof(util_e
 }
 
 static void
-measure_file(stats_run *run, tepui_context *context, stats_file *file)
+measure_file(stats_run *run, tepui_context *context, FILE *out, const char *path)
 {
-   FILE *out = open_memstream(&file->rows, &file->rows_size);
-   if (!out)
-      return;
-
    util_error error;
-   tepui_module *module = frontend_load(context, &run->frontend, file->path, &error);
+   tepui_module *module = frontend_load(context, &run->frontend, path, &error);
    if (module) {
       for (uint32_t i = 0; i < tepui_module_entry_point_count(module); i++)
-         measure_entry_point(run, context, out, file->path, module, i);
+         measure_entry_point(run, context, out, path, module, i);
       tepui_module_destroy(module);
    } else {
       char buffer[sizeof(util_error)];
-      const char *cause = without_path(error.message, file->path, &buffer);
-      write_row(run, out, &(stats_row){file->path, "", .error = cause});
+      const char *cause = without_path(error.message, path, &buffer);
+      write_row(run, out, &(stats_row){path, "", .error = cause});
    }
+}
 
-   bool lost = ferror(out);
-   if (fclose(out) != 0 || lost) {
-      free(file->rows);
-      file->rows = NULL;
+/* Measures the file and keeps its rows; or, given the error that this ended in, a row with that. */
+static void
+finish_file(stats_run *run, tepui_context *context, stats_file *file, const char *error)
+{
+   char *rows = NULL;
+   size_t size = 0;
+   FILE *out = open_memstream(&rows, &size);
+   if (out && error)
+      write_row(run, out, &(stats_row){file->path, "", .error = error});
+   else if (out)
+      measure_file(run, context, out, file->path);
+   bool lost = !out || ferror(out);
+   lost |= out && fclose(out) != 0;
+
+   pthread_mutex_lock(&run->lock);
+   if (!lost && pwrite(run->rows_file, rows, size, (off_t)run->rows_end) == (ssize_t)size) {
+      file->rows_offset = run->rows_end;
+      file->rows_size = size;
+      run->rows_end += size;
    }
+   file->is_done = true;
+   progress_step(&run->progress);
+   pthread_mutex_unlock(&run->lock);
+   free(rows);
 }
 
 static void *
@@ -163,12 +186,11 @@ work(void *data)
    tepui_context *context = tepui_context_create();
 
    pthread_mutex_lock(&run->lock);
-   while (context && run->next_file < run->files.count) {
-      stats_file *file = &run->files.data[run->next_file++];
+   while (context && run->next_file < run->end_file) {
+      stats_file *file = &run->files[run->next_file++];
       pthread_mutex_unlock(&run->lock);
-      measure_file(run, context, file);
+      finish_file(run, context, file, NULL);
       pthread_mutex_lock(&run->lock);
-      progress_step(&run->progress);
    }
    pthread_mutex_unlock(&run->lock);
 
@@ -177,18 +199,50 @@ work(void *data)
 }
 
 /* If a thread cannot be made, the others do its share. */
-static void
-measure_all(stats_run *run)
+static cli_status
+run_threads(void *data)
 {
+   stats_run *run = data;
    pthread_t threads[MAX_THREADS];
-   uint32_t wanted = MIN2(MIN2(run->num_threads, run->files.count), MAX_THREADS), started = 0;
-
-   run->progress = progress_start("files", run->files.count);
+   uint32_t wanted = MIN2(MIN2(run->num_threads, run->end_file - run->next_file), MAX_THREADS);
+   uint32_t started = 0;
    while (started + 1 < wanted && pthread_create(&threads[started], NULL, work, run) == 0)
       started++;
    work(run);
    for (uint32_t i = 0; i < started; i++)
       pthread_join(threads[i], NULL);
+   return CLI_SUCCESS;
+}
+
+/* Returns the name of the signal if the child crashed. */
+static const char *
+measure_range(stats_run *run, uint32_t first, uint32_t end)
+{
+   run->next_file = first;
+   run->end_file = end;
+   const char *death;
+   run->child_failed |= isolate_run(run_threads, run, &death) != CLI_SUCCESS && !death;
+   pthread_mutex_init(&run->lock, NULL); /* the child may have died holding it */
+   return death;
+}
+
+static void
+measure_all(stats_run *run)
+{
+   run->progress = progress_start("files", run->num_files);
+   for (uint32_t next = 0; next < run->num_files;) {
+      measure_range(run, next, run->num_files);
+
+      /* Any file that was under way may have caused a crash, so each is tried alone. */
+      for (uint32_t end = MAX2(run->next_file, next + 1); next < end; next++) {
+         const char *death = run->files[next].is_done ? NULL : measure_range(run, next, next + 1);
+         if (!run->files[next].is_done) {
+            util_error error;
+            util_error_set(&error, UTIL_ERROR_INTERNAL, FRONTEND_CRASHED, death ? death : "exit");
+            finish_file(run, NULL, &run->files[next], error.message);
+         }
+      }
+   }
    progress_clear(&run->progress);
 }
 
@@ -198,17 +252,13 @@ write_table(const stats_run *run)
    util_text csv = util_text_create(cli_arena());
    write_header(&csv);
 
-   bool complete = true;
-   for (uint32_t i = 0; i < run->files.count; i++) {
-      char *rows = run->files.data[i].rows;
-      if (rows)
-         util_text_append(&csv, rows);
-      else
-         complete = false;
-      free(rows);
+   for (uint32_t i = 0; i < run->num_files; i++) {
+      const stats_file *file = &run->files[i];
+      char *rows = util_zalloc(cli_arena(), file->rows_size + 1);
+      if (pread(run->rows_file, rows, file->rows_size, (off_t)file->rows_offset) <= 0)
+         return cli_fail("out of memory");
+      util_text_append(&csv, rows);
    }
-   if (!complete)
-      return cli_fail("out of memory");
    return cli_write_output(run->output, util_text_string(&csv), csv.chars.count);
 }
 
@@ -271,31 +321,37 @@ check_output_folder(const char *output)
 static cli_status
 stats(int argc, char **argv)
 {
-   stats_run run = {
+   stats_run *run = isolate_share(sizeof(*run));
+   *run = (stats_run){
       .num_threads = count_processors(),
       .shard = 1,
       .num_shards = 1,
       .lock = PTHREAD_MUTEX_INITIALIZER,
    };
-   parse_arguments(&run, argc, argv);
-   if (check_output_folder(run.output) != CLI_SUCCESS)
+   parse_arguments(run, argc, argv);
+   if (check_output_folder(run->output) != CLI_SUCCESS)
       return CLI_FAILURE;
 
    shader_files found = shader_files_find(cli_arena(), argv + optind);
    if (!found.count)
       return cli_fail("found no file named *.spv, *.vert, *.frag or *.comp");
+   run->files = isolate_share(found.count * sizeof(stats_file));
    for (uint32_t i = 0; i < found.count; i++) {
-      if (cli_check_distinct(found.data[i], run.output) != CLI_SUCCESS)
+      if (cli_check_distinct(found.data[i], run->output) != CLI_SUCCESS)
          return CLI_FAILURE;
-      if (i % run.num_shards == run.shard - 1)
-         util_vec_push(cli_arena(), &run.files, (stats_file){found.data[i]});
+      if (i % run->num_shards == run->shard - 1)
+         run->files[run->num_files++].path = found.data[i];
    }
+   run->rows_file = memfd_create("rows", MFD_CLOEXEC);
+   if (run->rows_file < 0)
+      return cli_fail("cannot make a file in memory: %s", strerror(errno));
 
-   measure_all(&run);
-   cli_status status = write_table(&run);
-   if (run.num_failed)
-      return cli_fail("%u compiled, %u failed", run.num_compiled, run.num_failed);
-   return status;
+   measure_all(run);
+   cli_status status = write_table(run);
+   close(run->rows_file);
+   if (run->num_failed)
+      return cli_fail("%u compiled, %u failed", run->num_compiled, run->num_failed);
+   return run->child_failed ? CLI_FAILURE : status;
 }
 
 const cli_command cli_stats_command = {

@@ -63,6 +63,12 @@ extension(const char *path)
 }
 
 bool
+frontend_is_glsl_name(const char *path)
+{
+   return frontend_parse_stage(extension(path)) != TEPUI_STAGE_NONE;
+}
+
+bool
 frontend_is_shader_name(const char *path)
 {
    return !strcasecmp(extension(path), "spv") || frontend_parse_stage(extension(path));

@@ -40,6 +40,10 @@ tepui_stage frontend_parse_stage(const char *name);
 
 /* Whether a file's name says that it holds SPIR-V or GLSL. */
 bool frontend_is_shader_name(const char *path);
+bool frontend_is_glsl_name(const char *path);
+
+/* A format for the name of a signal. */
+#define FRONTEND_CRASHED "the compiler crashed (%s); glslang does that on some invalid GLSL"
 
 /* Returns NULL on failure. The message starts with the name of the file at fault. */
 tepui_module *frontend_load(tepui_context *context, const frontend_options *options,

@@ -36,6 +36,7 @@ prog_tepui = executable(
     'csv.c',
     'csv_read.c',
     'frontend.c',
+    'isolate.c',
     'locate.c',
     'main.c',
     'progress.c',

@@ -28,6 +28,15 @@ class Stats(support.CommandTest):
         for i in range(12):
             self.write(f"many/{i % 3}/{i}.comp", samples.compute("d[d[0]] += d[1];" * (i + 1)))
 
+    def test_a_crash_in_glslang_costs_one_file(self):
+        self.write_many()
+        self.write("many/1/crash.comp", samples.compute("atomicAdd(d[0] + d[1], 1u);"))
+        rows = self.rows("many", "-j", "3", status=1)
+        self.assertEqual(len(rows), 13)
+        self.assertEqual([r["shader"] for r in rows if r["status"] != "ok"], ["many/1/crash.comp"])
+        outcome = self.tepui("compile", "-t", TARGET, "many/1/crash.comp", status=1)
+        self.assertIn("many/1/crash.comp: ", outcome.stderr)
+
     def test_a_row_agrees_with_compile(self):
         self.write("a.spv", GOOD)
         outcome = self.stats("a.spv")
