@@ -30,6 +30,7 @@ nir_core_files = files(
   'nir_lower_resources.c',
   'nir_lower_subgroups.c',
   'nir_lower_terminate.c',
+  'nir_preamble.c',
   'nir_promote_vars.c',
   'nir_lower_system_values.c',
   'nir_range.c',

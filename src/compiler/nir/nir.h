@@ -53,7 +53,8 @@ typedef enum nir_flags {
    NIR_FLAG_COHERENT = 1 << 1,  /* other workgroups must see it, or it must see them */
    NIR_FLAG_VOLATILE = 1 << 2,
    NIR_FLAG_NON_UNIFORM = 1 << 3,
-   NIR_FLAG_SUM_MAY_WRAP = 1 << 4, /* the 32-bit offset plus the immediate, which is modulo 2^32 */
+   NIR_FLAG_SUM_MAY_WRAP = 1 << 4,  /* the 32-bit offset plus the immediate, which is modulo 2^32 */
+   NIR_FLAG_CAN_SPECULATE = 1 << 5, /* a load that cannot fault, even where no lane would run it */
    /* On markers. */
    NIR_FLAG_UNREACHABLE = 1 << 0,
    NIR_FLAG_HAS_EFFECTS =

@@ -72,6 +72,7 @@ const nir_syntax_word nir_syntax_words[] = {
    {FLAG("non_uniform", is_access, NIR_FLAG_NON_UNIFORM)},
    {FLAG("may_wrap", is_access, NIR_FLAG_SUM_MAY_WRAP)},
    {FLAG("sum_may_wrap", is_access, NIR_FLAG_SUM_MAY_WRAP)},
+   {FLAG("can_speculate", is_access, NIR_FLAG_CAN_SPECULATE)},
    {"unroll", is_loop, NIR_FIELD_AUX, UINT8_MAX, NIR_LOOP_UNROLL},
    {"dont_unroll", is_loop, NIR_FIELD_AUX, UINT8_MAX, NIR_LOOP_DONT_UNROLL},
    {ATOMIC("add", NIR_ATOMIC_ADD)},
