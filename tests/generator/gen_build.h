@@ -119,6 +119,8 @@ gen_node *gen_resize(generator *g, gen_node *x, unsigned bits, bool is_signed);
 
 gen_node *gen_tame_float(generator *g, gen_type type, gen_request request);
 gen_node *gen_integer_from_float(generator *g, gen_type type, gen_request request);
+/* A word that shows every bit of a whole formula. */
+gen_node *gen_formula_bits(generator *g, bool uniform);
 gen_node *gen_float_comparison(generator *g, gen_type type, gen_request request);
 /* Any scalar or vector as one word that depends on all of it. */
 gen_node *gen_digest(generator *g, gen_node *x);

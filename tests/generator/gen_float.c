@@ -117,11 +117,9 @@ static gen_node *
 unary(generator *g, formula f)
 {
    gen_node *x = build(g, f);
-   switch (gen_below(g, 6)) {
-   case 0:
-   case 1: return GEN_APPLY(g, SpvOpFNegate, f.type, x);
-   case 2: return GEN_GLSL(g, GLSLstd450FAbs, f.type, x);
-   case 3:
+   switch (gen_below(g, 5)) {
+   case 0: return GEN_APPLY(g, SpvOpFNegate, f.type, x);
+   case 1:
       return GEN_GLSL(g, f.wild ? GLSLstd450NClamp : GLSLstd450FClamp, f.type, x,
                       gen_pin(number(g, f.type, 0)), gen_pin(number(g, f.type, 1)));
    default:
@@ -149,7 +147,7 @@ binary(generator *g, formula f)
 }
 
 static gen_node *
-build(generator *g, formula f)
+build_plain(generator *g, formula f)
 {
    if (f.request.depth <= 0 || gen_chance(g, 10)) {
       if (f.wild && gen_chance(g, 60))
@@ -165,6 +163,18 @@ build(generator *g, formula f)
    if (f.precise && !(node->kind == GEN_OP && node->value == SpvOpSelect))
       node->decoration = SpvDecorationNoContraction;
    return node;
+}
+
+/* Machines fold these into the instruction that reads them. */
+static gen_node *
+build(generator *g, formula f)
+{
+   gen_node *x = build_plain(g, f);
+   if (gen_chance(g, 12))
+      x = GEN_GLSL(g, GLSLstd450FAbs, f.type, x);
+   if (gen_chance(g, x->kind == GEN_EXTENDED ? 35 : 10))
+      x = GEN_APPLY(g, SpvOpFNegate, f.type, x);
+   return x;
 }
 
 static gen_node *
@@ -233,6 +243,14 @@ gen_integer_from_float(generator *g, gen_type type, gen_request request)
    double limit = (double)(UINT64_C(1) << (MIN2(type.bits, x->type.bits == 16 ? 16 : 64) - 2));
    return GEN_APPLY(g, is_signed ? SpvOpConvertFToS : SpvOpConvertFToU, type,
                     clamp(g, x, is_signed ? -limit : 0, limit));
+}
+
+gen_node *
+gen_formula_bits(generator *g, bool uniform)
+{
+   unsigned bits = any_size(g), components = gen_chance(g, bits == 16 ? 50 : 10) ? 2 : 1;
+   gen_request request = {MAX_FORMULA_DEPTH - (int)gen_below(g, 2), uniform};
+   return gen_digest(g, observed_formula(g, bits, components, request));
 }
 
 gen_node *

@@ -397,6 +397,10 @@ statement(generator *g, context c)
       return exchange(g, g->exchange, true);
    if (choice < 30 && c.converged && g->program->is_coherent)
       return visit_neighbour(g, c);
+   if (gen_chance(g, g->float_rate)) {
+      gen_node *bits = gen_formula_bits(g, gen_chance(g, 10));
+      return update(g, assignable_place(g, c, true), bits);
+   }
    return assignment(g, c);
 }
 

@@ -61,7 +61,7 @@ util_text
 gen_write_script(util_job *job, const gen_case *c)
 {
    gen_buffer expected[GEN_BUFFER_COUNT];
-   gen_run_reference(job, c, expected);
+   gen_interpret(gen_translate(job, c), c, expected);
 
    util_text out = util_text_create(&job->arena);
    util_text_printf(&out, "[require]\nvulkan 1.2\nsubgroup_size %u\n", c->subgroup_size);

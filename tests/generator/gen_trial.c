@@ -80,8 +80,8 @@ stage_of(const gen_case *c)
                            .required_subgroup_size = c->subgroup_size};
 }
 
-static void
-interpret(const nir_shader *shader, const gen_case *c, gen_buffer results[GEN_BUFFER_COUNT])
+void
+gen_interpret(const nir_shader *shader, const gen_case *c, gen_buffer results[GEN_BUFFER_COUNT])
 {
    nir_dispatch_buffer buffers[GEN_BUFFER_COUNT];
    uint32_t push_constants[ARRAY_SIZE(c->push_constants)];
@@ -119,12 +119,6 @@ gen_translate(util_job *job, const gen_case *c)
    return shader;
 }
 
-void
-gen_run_reference(util_job *job, const gen_case *c, gen_buffer expected[GEN_BUFFER_COUNT])
-{
-   interpret(gen_translate(job, c), c, expected);
-}
-
 /* Each step sets the verdict that holds if it fails. */
 typedef struct attempt {
    const hal_gpu *gpu;
@@ -160,7 +154,7 @@ check_pass(const nir_shader *shader, const char *pass, void *data)
    a->verdict->outcome = GEN_WRONG_PASS;
    (void)snprintf(a->verdict->message, sizeof(a->verdict->message), "after %s: ", pass);
    gen_buffer results[GEN_BUFFER_COUNT];
-   interpret(shader, a->c, results);
+   gen_interpret(shader, a->c, results);
    compare(shader->job, a, results);
    a->verdict->outcome = GEN_NOT_COMPILED;
    a->verdict->message[0] = '\0';
@@ -246,7 +240,7 @@ run_attempt(util_job *job, void *data)
 {
    attempt *a = data;
    a->verdict->outcome = GEN_NO_REFERENCE;
-   gen_run_reference(job, a->c, a->expected);
+   gen_interpret(gen_translate(job, a->c), a->c, a->expected);
 
    compiler_binary binary;
    a->verdict->outcome = GEN_NOT_COMPILED;

@@ -44,8 +44,9 @@ gen_case gen_create_case(util_arena *arena, const gen_program *program,
 /* The NIR that no rule or pass has touched. Fails through the job. */
 nir_shader *gen_translate(util_job *job, const gen_case *c);
 
-/* Gives what the buffers must hold afterwards, in the job's arena. Fails through the job. */
-void gen_run_reference(util_job *job, const gen_case *c, gen_buffer expected[GEN_BUFFER_COUNT]);
+/* Gives the buffers after the run, in the arena of the shader's job. Fails through that job. */
+void gen_interpret(const nir_shader *shader, const gen_case *c,
+                   gen_buffer results[GEN_BUFFER_COUNT]);
 
 /* A trial has a process of its own, so that a crash is a verdict like any other, and can be shrunk.
  */

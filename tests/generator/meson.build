@@ -24,6 +24,10 @@ idep_generator = declare_dependency(
 tepui_generate = executable('tepui_generate', 'main.c', dependencies : idep_generator)
 test('generator', tepui_generate, args : ['--target', 'gfx1030', '--count', '60'], timeout : 300)
 test(
-  'generator_shrink',
-  executable('test_shrink', 'test_shrink.c', dependencies : [idep_generator, idep_test]),
+  'generator_programs',
+  executable(
+    'test_programs',
+    files('test_nir_programs.c', 'test_shrink.c'),
+    dependencies : [idep_generator, idep_test],
+  ),
 )

@@ -39,7 +39,7 @@ expect_shrinks_around(SpvOp op)
 
       /* This fails if an index has lost its mask, or a loop its counter. */
       gen_buffer results[GEN_BUFFER_COUNT];
-      gen_run_reference(test_job(), &c, results);
+      gen_interpret(gen_translate(test_job(), &c), &c, results);
    }
 }
 
