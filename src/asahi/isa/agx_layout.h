@@ -31,6 +31,13 @@ typedef struct agx_layout {
 extern const agx_field_info agx_field_infos[AGX_NUM_FIELDS];
 extern const agx_layout agx_layouts[AGX_OP_COUNT];
 
+static inline uint32_t
+agx_get_field(const uint32_t imm[2], agx_field field)
+{
+   const agx_field_info *info = &agx_field_infos[field];
+   return imm[info->word] >> info->shift & (uint32_t)util_mask(info->width);
+}
+
 /* Bits 6 to 9 of an arithmetic source. */
 enum {
    AGX_SOURCE_REGISTER = 1 << 6, /* with no cache hint; in a uniform, bit 8 of its number */
@@ -81,7 +88,7 @@ agx_pack_pick(mir_operand src)
 }
 
 /* Each caller's kind is a constant, so the switch folds away. */
-static inline __attribute__((always_inline)) uint32_t
+static ALWAYS_INLINE uint32_t
 agx_pack_operand(agx_kind kind, mir_operand operand)
 {
    bool immediate = agx_is_immediate(operand);

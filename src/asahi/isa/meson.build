@@ -8,7 +8,7 @@ agx_opcodes_gen = custom_target(
 
 libagx_isa = static_library(
   'tepui_agx_isa',
-  [agx_opcodes_gen, files('agx_encode.c')],
+  [agx_opcodes_gen, files('agx_decode.c', 'agx_disasm.c', 'agx_encode.c')],
   dependencies : idep_util,
 )
 idep_agx_isa = declare_dependency(
