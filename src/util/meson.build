@@ -1,6 +1,6 @@
 libutil = static_library(
   'tepui_util',
-  files('arena.c', 'elf.c', 'error.c', 'file.c', 'half.c', 'job.c', 'ranges.c', 'text.c'),
+  files('arena.c', 'elf_file.c', 'error.c', 'file.c', 'half.c', 'job.c', 'ranges.c', 'text.c'),
   include_directories : inc_tepui,
   dependencies : [dep_m, dep_threads],
 )

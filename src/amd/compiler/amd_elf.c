@@ -4,7 +4,7 @@
 #include "amd/compiler/amd_elf.h"
 
 #include "amd/compiler/amd_compiler.h"
-#include "util/elf.h"
+#include "util/elf_file.h"
 
 #define MACHINE_GFX1030 0x36
 

@@ -4,7 +4,7 @@
 #include "asahi/compiler/agx_elf.h"
 
 #include "asahi/compiler/agx_program.h"
-#include "util/elf.h"
+#include "util/elf_file.h"
 
 #define INFO_SECTION ".agx.info"
 

@@ -1,5 +1,5 @@
 /* Writes and reads the ELF files of all targets. */
-#include "util/elf.h"
+#include "util/elf_file.h"
 
 enum {
    SECTION_TEXT = 1,
