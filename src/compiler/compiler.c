@@ -2,6 +2,7 @@
 #include "compiler/compiler.h"
 
 #include "compiler/compiler_defaults.h"
+#include "compiler/nir/nir_builder.h"
 #include "compiler/nir/nir_passes.h"
 #include "compiler/nir/nir_text.h"
 #include "compiler/nir/nir_validate.h"
@@ -85,9 +86,21 @@ choose_subgroup_size(const compiler_target *target, const compiler_stage *stage,
 }
 
 static nir_shader *
+build_nir(util_job *job, const compiler_stage *stage, const nir_options *options)
+{
+   nir_shader *shader = nir_shader_create(job, stage->stage, options);
+   nir_builder *b = nir_builder_create(shader, 64);
+   stage->build(b, stage->build_data);
+   nir_builder_finish(b);
+   return shader;
+}
+
+static nir_shader *
 translate(util_job *job, const compilation *c, const compiler_stage *stage)
 {
-   nir_shader *shader = spirv_to_nir(job, stage, c->target->nir_options, false);
+   const nir_options *options = c->target->nir_options;
+   nir_shader *shader =
+      stage->build ? build_nir(job, stage, options) : spirv_to_nir(job, stage, options, false);
    check_limits(c->target, shader);
    shader->info.subgroup_size = choose_subgroup_size(c->target, stage, shader);
    after_pass(c, shader, "spirv_to_nir");

@@ -24,6 +24,10 @@ typedef struct compiler_stage {
    const shader_spec_constant *spec_constants;
    uint32_t num_spec_constants;
 
+   /* For a driver's own shaders: if not NULL, it emits the code, in place of the SPIR-V. */
+   void (*build)(nir_builder *b, const void *data);
+   const void *build_data;
+
    uint32_t required_subgroup_size; /* or 0 */
    bool varying_subgroup_size;      /* it need not be the advertised one */
    bool full_subgroups;

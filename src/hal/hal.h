@@ -18,6 +18,22 @@ typedef struct hal_cmd hal_cmd;
 
 #define HAL_MAX_GPUS 8
 
+/* Some hardware reaches its code and state by short offsets, so they must lie close together. */
+typedef enum hal_zone {
+   HAL_ZONE_ANY,
+   HAL_ZONE_NEAR,        /* for code, upload memory and scratch */
+   HAL_ZONE_DESCRIPTORS, /* for descriptor sets */
+   HAL_ZONE_COUNT,
+} hal_zone;
+
+/* What shaders can do on some GPUs only. */
+typedef enum hal_feature {
+   HAL_FEATURE_BUFFER_INT64_ATOMICS = 1 << 0,
+   HAL_FEATURE_SHARED_INT64_ATOMICS = 1 << 1,
+   HAL_FEATURE_FLOAT32_DENORMALS = 1 << 2,
+   HAL_FEATURE_FAST_DOT_4X8 = 1 << 3,
+} hal_feature;
+
 /* A GPU that can be opened. */
 typedef struct hal_gpu {
    const hal_backend *backend;
@@ -31,11 +47,16 @@ typedef struct hal_gpu {
    const compiler_target *target;
    bool integrated;
    uint64_t local_memory, mappable_local_memory, system_memory; /* in bytes */
-   util_range addresses;                                        /* that buffers may be given */
+   /* That buffers may be given. A zone that the GPU has no need of is empty. */
+   util_range addresses[HAL_ZONE_COUNT];
    uint32_t page_size;
+   uint32_t bo_alignment;     /* if more than a page */
+   uint32_t max_buffer_range; /* that a descriptor can hold */
    uint32_t code_alignment;
    uint32_t code_prefetch; /* bytes after any code that must be mapped */
    uint32_t compute_units;
+   uint32_t features; /* hal_feature */
+   uint32_t timestamp_bits;
    float timestamp_period; /* in nanoseconds */
 } hal_gpu;
 
@@ -51,6 +72,8 @@ typedef enum hal_memory_flags {
    HAL_MEMORY_GPU_UNCACHED = 1 << 3,
    HAL_MEMORY_GPU_READ_ONLY = 1 << 4,
    HAL_MEMORY_ZEROED = 1 << 5,
+   HAL_MEMORY_NEAR = 1 << 6,        /* in HAL_ZONE_NEAR */
+   HAL_MEMORY_DESCRIPTORS = 1 << 7, /* in HAL_ZONE_DESCRIPTORS */
 } hal_memory_flags;
 
 /* A kernel buffer object. It is resident in every submission. */
@@ -59,12 +82,14 @@ typedef struct hal_bo {
    void *map; /* or NULL */
    uint32_t handle;
    uint32_t index; /* in the device's list */
+   uint32_t flags; /* hal_memory_flags */
 } hal_bo;
 
 typedef enum hal_heap_kind {
    HAL_HEAP_CODE,
-   HAL_HEAP_UPLOAD,  /* the host writes and the GPU reads: commands, constants, descriptors */
-   HAL_HEAP_SIGNALS, /* each sees the other's writes at once: events, query results */
+   HAL_HEAP_UPLOAD,      /* the host writes and the GPU reads: commands and constants */
+   HAL_HEAP_SIGNALS,     /* each sees the other's writes at once: events, query results */
+   HAL_HEAP_DESCRIPTORS, /* as for uploads, but in their own zone */
    HAL_HEAP_COUNT,
 } hal_heap_kind;
 
@@ -76,15 +101,38 @@ typedef struct hal_heap {
    uint32_t num_slabs;
 } hal_heap;
 
+/* Mapped memory from a heap, aligned for code, commands or descriptors. All zeros is no block. */
+typedef struct hal_block {
+   uint64_t address, size;
+   uint8_t *map;
+   hal_bo *own_bo; /* for a block too large to share one */
+   hal_heap_kind heap;
+} hal_block;
+
+typedef struct hal_shader {
+   hal_block code;
+   compiler_shader_info info;
+} hal_shader;
+
+#define HAL_TRANSFER_SHADERS 5
+#define HAL_SCRATCH_SIZES 32
+
 typedef struct hal_device {
    hal_gpu gpu;
    int fd;
    atomic_bool lost;
    hal_heap heaps[HAL_HEAP_COUNT];
 
+   pthread_mutex_t transfer_lock;
+   hal_shader transfer_shaders[HAL_TRANSFER_SHADERS]; /* each without code until it is needed */
+
+   /* Recorded commands hold the addresses of these, so they stay until the device closes. */
+   pthread_mutex_t scratch_lock;
+   hal_bo *scratch[HAL_SCRATCH_SIZES];
+
    /* Guards the rest. A submission holds it to read while the kernel looks at the list. */
    pthread_rwlock_t bo_lock;
-   util_ranges addresses;
+   util_ranges addresses[HAL_ZONE_COUNT];
    hal_bo **bos;
    uint32_t num_bos, bo_capacity;
 } hal_device;
@@ -103,24 +151,11 @@ void hal_bo_destroy(hal_device *device, hal_bo *bo);
 bool hal_bo_map(hal_device *device, hal_bo *bo, util_error *error);
 void hal_bo_unmap(hal_bo *bo);
 
-/* Mapped memory from a heap, aligned for code, commands or descriptors. All zeros is no block. */
-typedef struct hal_block {
-   uint64_t address, size;
-   uint8_t *map;
-   hal_bo *own_bo; /* for a block too large to share one */
-   hal_heap_kind heap;
-} hal_block;
-
 bool hal_block_create(hal_device *device, hal_heap_kind kind, uint64_t size, hal_block *block,
                       util_error *error);
 void hal_block_destroy(hal_device *device, hal_block *block);
 
 /* ---- Shaders and descriptors ---- */
-
-typedef struct hal_shader {
-   hal_block code;
-   compiler_shader_info info;
-} hal_shader;
 
 bool hal_shader_create(hal_device *device, const compiler_binary *binary, hal_shader *shader,
                        util_error *error);
@@ -161,6 +196,9 @@ typedef struct hal_sampler {
 
 /* Shaders read zero from beyond `size`, and their writes there are dropped. */
 void hal_write_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t size, void *out);
+/* The form that shader_root.dynamic_buffers holds. */
+void hal_write_dynamic_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t size,
+                                         void *out);
 void hal_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t elements,
                                        util_format format, void *out);
 void hal_write_sampler_descriptor(const hal_gpu *gpu, const hal_sampler *sampler, void *out);

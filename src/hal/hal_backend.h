@@ -3,6 +3,8 @@
  */
 #pragma once
 
+#include <math.h>
+
 #include "hal/hal_cmd.h"
 
 /* A hook with the name of a function in hal.h or hal_cmd.h has that function's meaning. */
@@ -12,18 +14,21 @@ struct hal_backend {
    size_t device_size; /* of a zeroed structure that starts with a hal_device */
 
    bool (*describe)(hal_gpu *gpu, int fd, unsigned kernel_minor_version, util_error *error);
-   void (*device_init)(hal_device *device);
+   /* device_finish is called even if device_init fails. */
+   bool (*device_init)(hal_device *device, util_error *error);
    void (*device_finish)(hal_device *device);
    bool (*device_check_lost)(hal_device *device);
 
    /* Sets bo->handle as soon as there is one, then binds it at bo->address. */
    bool (*bo_create)(hal_device *device, hal_bo *bo, uint32_t flags, util_error *error);
-   void (*bo_unbind)(hal_device *device, const hal_bo *bo);
+   void (*bo_unbind)(hal_device *device, const hal_bo *bo); /* NULL if closing it does that */
    bool (*bo_map_offset)(hal_device *device, const hal_bo *bo, uint64_t *offset, util_error *error);
 
-   void (*write_buffer_descriptor)(uint64_t address, uint32_t size, void *out);
-   void (*write_texel_buffer_descriptor)(uint64_t address, uint32_t elements, util_format format,
-                                         void *out);
+   void (*write_buffer_descriptor)(const hal_gpu *gpu, uint64_t address, uint32_t size, void *out);
+   void (*write_dynamic_buffer_descriptor)(const hal_gpu *gpu, uint64_t address, uint32_t size,
+                                           void *out);
+   void (*write_texel_buffer_descriptor)(const hal_gpu *gpu, uint64_t address, uint32_t elements,
+                                         util_format format, void *out);
    void (*write_sampler_descriptor)(const hal_sampler *sampler, void *out);
    uint32_t (*format_uses)(util_format format);
 
@@ -31,7 +36,7 @@ struct hal_backend {
 
    /* Uploads the words, of which there are some, and sets the stream's entry. */
    void (*cmd_end)(hal_cmd *cmd);
-   /* Sets root->scratch_address. */
+   /* Sets root->scratch_address, if the shader reads it. */
    void (*cmd_bind_compute)(hal_cmd *cmd, const hal_shader *shader, shader_root *root);
    void (*cmd_dispatch)(hal_cmd *cmd, const shader_root *root, const hal_grid *grid);
    void (*cmd_barrier)(hal_cmd *cmd, uint32_t flags);
@@ -65,3 +70,30 @@ void hal_cmd_emit(hal_cmd *cmd, const uint32_t *words, size_t count);
 
 /* Memory that lives until the stream is reset. NULL, with the stream failed, if there is none. */
 void *hal_cmd_allocate(hal_cmd *cmd, size_t size, uint32_t alignment, uint64_t *address);
+
+/* The address of the device's scratch buffer for one size class, made when it is first needed.
+ * Zero, with the stream failed, if there is no room.
+ */
+uint64_t hal_cmd_scratch(hal_cmd *cmd, unsigned size_class, uint64_t size, uint32_t flags);
+
+static inline uint32_t
+hal_root_word(const shader_root *root, uint32_t index)
+{
+   uint32_t word;
+   memcpy(&word, (const uint8_t *)root + index * sizeof(word), sizeof(word));
+   return word;
+}
+
+/* The low `bits` of the clamped value, with `fraction_bits` after the point. */
+static inline uint32_t
+hal_fixed_point(float value, float low, float high, unsigned bits, unsigned fraction_bits)
+{
+   float scaled = fminf(fmaxf(value, low), high) * (float)(1 << fraction_bits);
+   return (uint32_t)(int32_t)scaled & (uint32_t)util_mask(bits);
+}
+
+/* Hooks for a GPU whose command processor cannot do these itself. */
+void hal_copy_with_shader(hal_cmd *cmd, uint64_t destination, uint64_t source, uint64_t size);
+void hal_fill_with_shader(hal_cmd *cmd, uint64_t destination, uint64_t size, uint32_t value);
+void hal_copy_if_with_shader(hal_cmd *cmd, uint64_t condition, uint64_t destination,
+                             uint64_t source, uint32_t size);

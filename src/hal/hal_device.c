@@ -19,12 +19,31 @@ hal_call_kernel(const hal_gpu *gpu, int fd, unsigned long request, const char *n
    return false;
 }
 
+static bool
+add_zones(hal_device *device, const hal_gpu *gpu)
+{
+   for (unsigned i = 0; i < HAL_ZONE_COUNT; i++) {
+      const util_range *zone = &gpu->addresses[i];
+      if (zone->size && !util_ranges_add(&device->addresses[i], zone->start, zone->size))
+         return false;
+   }
+   return true;
+}
+
+static void
+free_device(hal_device *device)
+{
+   for (unsigned i = 0; device && i < HAL_ZONE_COUNT; i++)
+      util_ranges_finish(&device->addresses[i]);
+   free(device);
+}
+
 hal_device *
 hal_device_open(const hal_gpu *gpu, util_error *error)
 {
    hal_device *device = calloc(1, gpu->backend->device_size);
-   if (!device || !util_ranges_add(&device->addresses, gpu->addresses.start, gpu->addresses.size)) {
-      free(device);
+   if (!device || !add_zones(device, gpu)) {
+      free_device(device);
       hal_out_of_memory(error);
       return NULL;
    }
@@ -33,30 +52,38 @@ hal_device_open(const hal_gpu *gpu, util_error *error)
    device->fd = gpu->drm->open(gpu->path);
    if (device->fd < 0) {
       util_error_set(error, UTIL_ERROR_SYSTEM, "%s: cannot open the GPU: %m", gpu->path);
-      util_ranges_finish(&device->addresses);
-      free(device);
+      free_device(device);
       return NULL;
    }
 
    device->gpu = *gpu;
    pthread_rwlock_init(&device->bo_lock, NULL);
+   pthread_mutex_init(&device->transfer_lock, NULL);
+   pthread_mutex_init(&device->scratch_lock, NULL);
    for (unsigned i = 0; i < HAL_HEAP_COUNT; i++)
       hal_heap_init(&device->heaps[i]);
-   gpu->backend->device_init(device);
-   return device;
+   if (gpu->backend->device_init(device, error))
+      return device;
+   hal_device_close(device);
+   return NULL;
 }
 
 void
 hal_device_close(hal_device *device)
 {
    device->gpu.backend->device_finish(device);
+   for (unsigned i = 0; i < HAL_TRANSFER_SHADERS; i++)
+      hal_shader_destroy(device, &device->transfer_shaders[i]);
+   for (unsigned i = 0; i < HAL_SCRATCH_SIZES; i++)
+      hal_bo_destroy(device, device->scratch[i]);
    for (unsigned i = 0; i < HAL_HEAP_COUNT; i++)
       hal_heap_finish(device, &device->heaps[i]);
    device->gpu.drm->close(device->fd);
    pthread_rwlock_destroy(&device->bo_lock);
-   util_ranges_finish(&device->addresses);
+   pthread_mutex_destroy(&device->transfer_lock);
+   pthread_mutex_destroy(&device->scratch_lock);
    free((void *)device->bos);
-   free(device);
+   free_device(device);
 }
 
 bool
@@ -81,14 +108,20 @@ hal_submit(hal_device *device, const hal_submission *submission, util_error *err
 void
 hal_write_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t size, void *out)
 {
-   gpu->backend->write_buffer_descriptor(address, size, out);
+   gpu->backend->write_buffer_descriptor(gpu, address, size, out);
+}
+
+void
+hal_write_dynamic_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t size, void *out)
+{
+   gpu->backend->write_dynamic_buffer_descriptor(gpu, address, size, out);
 }
 
 void
 hal_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t elements,
                                   util_format format, void *out)
 {
-   gpu->backend->write_texel_buffer_descriptor(address, elements, format, out);
+   gpu->backend->write_texel_buffer_descriptor(gpu, address, elements, format, out);
 }
 
 void

@@ -18,14 +18,24 @@ address_span(const hal_device *device, const hal_bo *bo)
    return bo->size + device->gpu.page_size;
 }
 
+static util_ranges *
+zone_addresses(hal_device *device, const hal_bo *bo)
+{
+   hal_zone zone = bo->flags & HAL_MEMORY_NEAR          ? HAL_ZONE_NEAR
+                   : bo->flags & HAL_MEMORY_DESCRIPTORS ? HAL_ZONE_DESCRIPTORS
+                                                        : HAL_ZONE_ANY;
+   return &device->addresses[device->gpu.addresses[zone].size ? zone : HAL_ZONE_ANY];
+}
+
 static bool
 take_address(hal_device *device, hal_bo *bo)
 {
    /* A GPU's TLB covers aligned runs of pages with one entry. */
    uint64_t alignment = (uint64_t)1 << MIN2(util_log2(bo->size), 21);
+   alignment = MAX2(alignment, device->gpu.bo_alignment);
    pthread_rwlock_wrlock(&device->bo_lock);
-   bool taken =
-      util_ranges_take(&device->addresses, address_span(device, bo), alignment, &bo->address);
+   bool taken = util_ranges_take(zone_addresses(device, bo), address_span(device, bo), alignment,
+                                 &bo->address);
    pthread_rwlock_unlock(&device->bo_lock);
    return taken;
 }
@@ -36,7 +46,7 @@ release_bo(hal_device *device, hal_bo *bo)
    if (bo->handle)
       hal_ioctl(device, DRM_IOCTL_GEM_CLOSE, &(struct drm_gem_close){.handle = bo->handle}, NULL);
    pthread_rwlock_wrlock(&device->bo_lock);
-   util_ranges_give(&device->addresses, bo->address, address_span(device, bo));
+   util_ranges_give(zone_addresses(device, bo), bo->address, address_span(device, bo));
    pthread_rwlock_unlock(&device->bo_lock);
    free(bo);
 }
@@ -65,9 +75,9 @@ make_resident(hal_device *device, hal_bo *bo, util_error *error)
 hal_bo *
 hal_bo_create(hal_device *device, uint64_t size, uint32_t flags, util_error *error)
 {
-   hal_bo *bo = size <= device->gpu.addresses.size ? calloc(1, sizeof(*bo)) : NULL;
+   hal_bo *bo = size <= device->gpu.addresses[HAL_ZONE_ANY].size ? malloc(sizeof(*bo)) : NULL;
    if (bo)
-      bo->size = util_align(MAX2(size, 1), device->gpu.page_size);
+      *bo = (hal_bo){.size = util_align(MAX2(size, 1), device->gpu.page_size), .flags = flags};
    if (!bo || !take_address(device, bo)) {
       util_error_set(error, UTIL_ERROR_MEMORY, "no room for a buffer of %" PRIu64 " bytes", size);
       free(bo);
@@ -93,7 +103,8 @@ hal_bo_destroy(hal_device *device, hal_bo *bo)
    pthread_rwlock_unlock(&device->bo_lock);
 
    hal_bo_unmap(bo);
-   device->gpu.backend->bo_unbind(device, bo);
+   if (device->gpu.backend->bo_unbind)
+      device->gpu.backend->bo_unbind(device, bo);
    release_bo(device, bo);
 }
 
@@ -121,6 +132,20 @@ hal_bo_unmap(hal_bo *bo)
    bo->map = NULL;
 }
 
+uint64_t
+hal_cmd_scratch(hal_cmd *cmd, unsigned size_class, uint64_t size, uint32_t flags)
+{
+   assert(size_class < HAL_SCRATCH_SIZES);
+   hal_device *device = cmd->device;
+   hal_bo **bo = &device->scratch[size_class];
+   pthread_mutex_lock(&device->scratch_lock);
+   if (!*bo)
+      *bo = hal_bo_create(device, size, HAL_MEMORY_LOCAL | flags, &cmd->error);
+   uint64_t address = *bo ? (*bo)->address : 0;
+   pthread_mutex_unlock(&device->scratch_lock);
+   return address;
+}
+
 void
 hal_heap_init(hal_heap *heap)
 {
@@ -142,9 +167,10 @@ static hal_bo *
 create_heap_bo(hal_device *device, hal_heap_kind kind, uint64_t size, util_error *error)
 {
    static const uint32_t flags[HAL_HEAP_COUNT] = {
-      [HAL_HEAP_CODE] = HAL_MEMORY_LOCAL | HAL_MEMORY_GPU_READ_ONLY,
-      [HAL_HEAP_UPLOAD] = HAL_MEMORY_GPU_READ_ONLY,
+      [HAL_HEAP_CODE] = HAL_MEMORY_LOCAL | HAL_MEMORY_GPU_READ_ONLY | HAL_MEMORY_NEAR,
+      [HAL_HEAP_UPLOAD] = HAL_MEMORY_GPU_READ_ONLY | HAL_MEMORY_NEAR,
       [HAL_HEAP_SIGNALS] = HAL_MEMORY_HOST_CACHED | HAL_MEMORY_GPU_UNCACHED,
+      [HAL_HEAP_DESCRIPTORS] = HAL_MEMORY_GPU_READ_ONLY | HAL_MEMORY_DESCRIPTORS,
    };
    hal_bo *bo = hal_bo_create(device, size + device->gpu.code_prefetch,
                               flags[kind] | HAL_MEMORY_MAPPABLE, error);

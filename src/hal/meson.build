@@ -1,9 +1,16 @@
 libhal = static_library(
   'tepui_hal',
-  files('hal_cmd.c', 'hal_device.c', 'hal_discover.c', 'hal_memory.c', 'hal_timeline.c'),
-  dependencies : [idep_util, dep_libdrm],
+  files(
+    'hal_cmd.c',
+    'hal_device.c',
+    'hal_discover.c',
+    'hal_memory.c',
+    'hal_timeline.c',
+    'hal_transfer.c',
+  ),
+  dependencies : [idep_compiler, dep_libdrm],
 )
 idep_hal = declare_dependency(
   link_with : libhal,
-  dependencies : [idep_util, idep_sim, dep_libdrm, dep_dl],
+  dependencies : [idep_compiler, idep_sim, dep_libdrm, dep_dl],
 )

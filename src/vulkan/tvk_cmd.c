@@ -43,8 +43,8 @@ tvk_CmdBindDescriptorSets(VkCommandBuffer cmd, VkPipelineBindPoint point, VkPipe
       uint32_t first = layout->shader_layout.sets[first_set + i].first_dynamic_buffer;
       for (uint32_t j = 0; j < set->layout->num_dynamic_buffers; j++) {
          const tvk_dynamic_buffer *buffer = &set->dynamic_buffers[j];
-         hal_write_buffer_descriptor(&cmd->device->hal->gpu, buffer->address + *offsets++,
-                                     buffer->size, root->dynamic_buffers[first + j]);
+         hal_write_dynamic_buffer_descriptor(&cmd->device->hal->gpu, buffer->address + *offsets++,
+                                             buffer->size, root->dynamic_buffers[first + j]);
       }
    }
 }

@@ -30,7 +30,7 @@ tvk_CreateDescriptorPool(VkDevice device, const VkDescriptorPoolCreateInfo *info
 
    util_error error;
    VkResult result = VK_SUCCESS;
-   if (!hal_block_create(device->hal, HAL_HEAP_UPLOAD, size, &pool->memory, &error))
+   if (!hal_block_create(device->hal, HAL_HEAP_DESCRIPTORS, size, &pool->memory, &error))
       result = tvk_fail_to_create(device, "vkCreateDescriptorPool", &error);
    else if (!util_ranges_add(&pool->free, 0, pool->memory.size))
       result = VK_ERROR_OUT_OF_HOST_MEMORY;

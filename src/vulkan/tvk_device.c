@@ -38,8 +38,9 @@ read_create_info(VkDevice device, const VkDeviceCreateInfo *info)
       device->compiler_flags |= COMPILER_VALIDATE;
 
    device->extensions = device->instance->extensions;
-   return tvk_enable_extensions(device->instance, true, info->ppEnabledExtensionNames,
-                                info->enabledExtensionCount, &device->extensions);
+   return tvk_enable_extensions(device->instance, tvk_device_extensions(&device->physical->gpu),
+                                info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                                &device->extensions);
 }
 
 static VkResult

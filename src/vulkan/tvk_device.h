@@ -192,12 +192,16 @@ void tvk_remove_listeners(VkInstance instance);
 
 /* ---- Between files ---- */
 
+/* Those on offer, with a bit for each tvk_extension. */
+uint64_t tvk_instance_extensions(void);
+uint64_t tvk_device_extensions(const hal_gpu *gpu);
+
 /* Sets the bits of the named extensions in `enabled`. */
-VkResult tvk_enable_extensions(VkInstance instance, bool for_device, const char *const *names,
+VkResult tvk_enable_extensions(VkInstance instance, uint64_t offered, const char *const *names,
                                uint32_t count, uint64_t *enabled);
 
 void tvk_physical_device_init(VkPhysicalDevice physical, VkInstance instance, const hal_gpu *gpu);
-void tvk_init_features(tvk_features *features);
+void tvk_init_features(const hal_gpu *gpu, tvk_features *features);
 void tvk_init_properties(VkPhysicalDevice physical);
 uint32_t tvk_memory_type_flags(VkPhysicalDevice physical, uint32_t type); /* hal_memory_flags */
 

@@ -9,8 +9,22 @@
 #define SHADER_STAGES                                                                              \
    (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT)
 
+static bool
+has(const hal_gpu *gpu, hal_feature feature)
+{
+   return (gpu->features & feature) != 0;
+}
+
+uint64_t
+tvk_device_extensions(const hal_gpu *gpu)
+{
+   uint64_t all = ~tvk_instance_extensions() & util_mask(TVK_EXTENSION_COUNT);
+   uint64_t atomics = UINT64_C(1) << TVK_KHR_shader_atomic_int64;
+   return has(gpu, HAL_FEATURE_BUFFER_INT64_ATOMICS) ? all : all & ~atomics;
+}
+
 void
-tvk_init_features(tvk_features *features)
+tvk_init_features(const hal_gpu *gpu, tvk_features *features)
 {
    *features = (tvk_features){
       /* The API */
@@ -37,8 +51,8 @@ tvk_init_features(tvk_features *features)
       .uniformBufferStandardLayout = true,
 
       /* Operations in shaders */
-      .shaderBufferInt64Atomics = true,
-      .shaderSharedInt64Atomics = true,
+      .shaderBufferInt64Atomics = has(gpu, HAL_FEATURE_BUFFER_INT64_ATOMICS),
+      .shaderSharedInt64Atomics = has(gpu, HAL_FEATURE_SHARED_INT64_ATOMICS),
       .shaderIntegerDotProduct = true,
       .shaderSubgroupExtendedTypes = true,
       .subgroupBroadcastDynamicId = true,
@@ -92,18 +106,27 @@ tvk_init_features(tvk_features *features)
    };
 }
 
+/* Where descriptors have a zone of their own, one set may take half of it. */
+static uint32_t
+max_set_descriptors(const hal_gpu *gpu)
+{
+   uint64_t zone = gpu->addresses[HAL_ZONE_DESCRIPTORS].size;
+   uint32_t size = gpu->target->descriptor_sizes[SHADER_DESCRIPTOR_STORAGE_BUFFER];
+   return zone ? (uint32_t)MIN2(zone / 2 / size, TVK_MAX_SET_DESCRIPTORS) : TVK_MAX_SET_DESCRIPTORS;
+}
+
 /* Those for images and drawing are the least that Vulkan allows, unless a pipeline can exceed them.
  */
 static VkPhysicalDeviceLimits
 describe_limits(const hal_gpu *gpu)
 {
    const uint32_t invocations = gpu->target->max_workgroup_invocations;
-   const uint32_t descriptors = TVK_MAX_SET_DESCRIPTORS;
+   const uint32_t descriptors = max_set_descriptors(gpu);
    const VkSampleCountFlags samples = VK_SAMPLE_COUNT_1_BIT | VK_SAMPLE_COUNT_4_BIT;
    return (VkPhysicalDeviceLimits){
       .maxTexelBufferElements = 1u << 27,
-      .maxUniformBufferRange = TVK_MAX_ALLOCATION_SIZE,
-      .maxStorageBufferRange = TVK_MAX_ALLOCATION_SIZE,
+      .maxUniformBufferRange = gpu->max_buffer_range,
+      .maxStorageBufferRange = gpu->max_buffer_range,
       .maxPushConstantsSize = SHADER_MAX_PUSH_CONSTANT_BYTES,
       .maxMemoryAllocationCount = 65536,
       .maxSamplerAllocationCount = 65536,
@@ -234,7 +257,8 @@ choose_subgroup_size(VkInstance instance, const compiler_target *target)
 static void
 describe_shaders(VkPhysicalDevice physical, tvk_properties *properties)
 {
-   const compiler_target *target = physical->gpu.target;
+   const hal_gpu *gpu = &physical->gpu;
+   const compiler_target *target = gpu->target;
    properties->subgroupSize = choose_subgroup_size(physical->instance, target);
    properties->minSubgroupSize = target->min_subgroup_size;
    properties->maxSubgroupSize = target->max_subgroup_size;
@@ -253,23 +277,25 @@ describe_shaders(VkPhysicalDevice physical, tvk_properties *properties)
    properties->shaderSignedZeroInfNanPreserveFloat16 = true;
    properties->shaderSignedZeroInfNanPreserveFloat32 = true;
    properties->shaderDenormPreserveFloat16 = true;
-   properties->shaderDenormPreserveFloat32 = true;
+   properties->shaderDenormPreserveFloat32 = has(gpu, HAL_FEATURE_FLOAT32_DENORMALS);
    properties->shaderRoundingModeRTEFloat16 = true;
    properties->shaderRoundingModeRTEFloat32 = true;
 
-   properties->integerDotProduct4x8BitPackedUnsignedAccelerated = true;
-   properties->integerDotProduct4x8BitPackedSignedAccelerated = true;
+   properties->integerDotProduct4x8BitPackedUnsignedAccelerated =
+      has(gpu, HAL_FEATURE_FAST_DOT_4X8);
+   properties->integerDotProduct4x8BitPackedSignedAccelerated = has(gpu, HAL_FEATURE_FAST_DOT_4X8);
 }
 
 /* Shaders read descriptors straight from their sets, so updating one after binding costs nothing.
  */
 static void
-describe_descriptors(tvk_properties *properties)
+describe_descriptors(const hal_gpu *gpu, tvk_properties *properties)
 {
-   const uint32_t descriptors = TVK_MAX_SET_DESCRIPTORS;
+   const uint32_t descriptors = max_set_descriptors(gpu);
    properties->maxPerSetDescriptors = descriptors;
    properties->robustBufferAccessUpdateAfterBind = true;
-   properties->maxUpdateAfterBindDescriptorsInAllPools = UINT32_MAX;
+   properties->maxUpdateAfterBindDescriptorsInAllPools =
+      gpu->addresses[HAL_ZONE_DESCRIPTORS].size ? descriptors : UINT32_MAX;
    properties->maxPerStageDescriptorUpdateAfterBindSamplers = descriptors;
    properties->maxPerStageDescriptorUpdateAfterBindUniformBuffers = descriptors;
    properties->maxPerStageDescriptorUpdateAfterBindStorageBuffers = descriptors;
@@ -307,5 +333,5 @@ tvk_init_properties(VkPhysicalDevice physical)
    };
    describe_identity(physical, properties);
    describe_shaders(physical, properties);
-   describe_descriptors(properties);
+   describe_descriptors(&physical->gpu, properties);
 }

@@ -114,15 +114,24 @@ tvk_EnumerateDeviceLayerProperties(VkPhysicalDevice physical, uint32_t *count,
    return VK_SUCCESS;
 }
 
+uint64_t
+tvk_instance_extensions(void)
+{
+   uint64_t offered = 0;
+   for (unsigned i = 0; i < TVK_EXTENSION_COUNT; i++)
+      offered |= (uint64_t)!tvk_extensions[i].for_device << i;
+   return offered;
+}
+
 static VkResult
-list_extensions(bool for_device, const char *layer, uint32_t *count, VkExtensionProperties *list)
+list_extensions(uint64_t offered, const char *layer, uint32_t *count, VkExtensionProperties *list)
 {
    if (layer)
       return VK_ERROR_LAYER_NOT_PRESENT;
 
    uint32_t available = 0;
    for (unsigned i = 0; i < TVK_EXTENSION_COUNT; i++) {
-      if (tvk_extensions[i].for_device != for_device)
+      if (!(offered >> i & 1))
          continue;
       if (list && available < *count)
          list[available] = tvk_extensions[i].properties;
@@ -137,18 +146,18 @@ VkResult
 tvk_EnumerateInstanceExtensionProperties(const char *layer, uint32_t *count,
                                          VkExtensionProperties *list)
 {
-   return list_extensions(false, layer, count, list);
+   return list_extensions(tvk_instance_extensions(), layer, count, list);
 }
 
 VkResult
 tvk_EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer,
                                        uint32_t *count, VkExtensionProperties *list)
 {
-   return list_extensions(true, layer, count, list);
+   return list_extensions(tvk_device_extensions(&physical->gpu), layer, count, list);
 }
 
 VkResult
-tvk_enable_extensions(VkInstance instance, bool for_device, const char *const *names,
+tvk_enable_extensions(VkInstance instance, uint64_t offered, const char *const *names,
                       uint32_t count, uint64_t *enabled)
 {
    for (uint32_t i = 0; i < count; i++) {
@@ -156,9 +165,9 @@ tvk_enable_extensions(VkInstance instance, bool for_device, const char *const *n
       while (found < TVK_EXTENSION_COUNT &&
              strcmp(tvk_extensions[found].properties.extensionName, names[i]) != 0)
          found++;
-      if (found == TVK_EXTENSION_COUNT || tvk_extensions[found].for_device != for_device)
+      if (found == TVK_EXTENSION_COUNT || !(offered >> found & 1))
          return tvk_fail(instance, VK_ERROR_EXTENSION_NOT_PRESENT, "there is no %s extension %s",
-                         for_device ? "device" : "instance", names[i]);
+                         offered == tvk_instance_extensions() ? "instance" : "device", names[i]);
       *enabled |= UINT64_C(1) << found;
    }
    return VK_SUCCESS;
@@ -234,8 +243,9 @@ tvk_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks
 
    VkResult result = tvk_add_creation_listeners(instance, info->pNext);
    if (result == VK_SUCCESS)
-      result = tvk_enable_extensions(instance, false, info->ppEnabledExtensionNames,
-                                     info->enabledExtensionCount, &instance->extensions);
+      result =
+         tvk_enable_extensions(instance, tvk_instance_extensions(), info->ppEnabledExtensionNames,
+                               info->enabledExtensionCount, &instance->extensions);
    if (result != VK_SUCCESS) {
       tvk_DestroyInstance(instance, allocator);
       return result;

@@ -79,10 +79,16 @@ count_layout(const VkDescriptorSetLayoutCreateInfo *info)
    return counts;
 }
 
-static bool
-is_supported(const layout_counts *counts)
+static uint32_t
+max_descriptors(VkDevice device)
 {
-   return !counts->unknown_type && counts->descriptors <= TVK_MAX_SET_DESCRIPTORS &&
+   return device->physical->properties.maxPerSetDescriptors;
+}
+
+static bool
+is_supported(VkDevice device, const layout_counts *counts)
+{
+   return !counts->unknown_type && counts->descriptors <= max_descriptors(device) &&
           counts->dynamic_buffers <= SHADER_MAX_DYNAMIC_BUFFERS;
 }
 
@@ -91,14 +97,14 @@ tvk_GetDescriptorSetLayoutSupport(VkDevice device, const VkDescriptorSetLayoutCr
                                   VkDescriptorSetLayoutSupport *support)
 {
    layout_counts counts = count_layout(info);
-   support->supported = is_supported(&counts);
+   support->supported = is_supported(device, &counts);
 
    VkDescriptorSetVariableDescriptorCountLayoutSupport *variable =
       tvk_find(support->pNext, DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_LAYOUT_SUPPORT);
    uint64_t fixed = counts.descriptors - counts.variable_descriptors;
    if (variable)
       variable->maxVariableDescriptorCount =
-         counts.variable && support->supported ? (uint32_t)(TVK_MAX_SET_DESCRIPTORS - fixed) : 0;
+         counts.variable && support->supported ? (uint32_t)(max_descriptors(device) - fixed) : 0;
 }
 
 static int
@@ -144,11 +150,11 @@ tvk_CreateDescriptorSetLayout(VkDevice device, const VkDescriptorSetLayoutCreate
                               const VkAllocationCallbacks *allocator, VkDescriptorSetLayout *out)
 {
    layout_counts counts = count_layout(info);
-   if (!is_supported(&counts))
+   if (!is_supported(device, &counts))
       return tvk_fail(device->instance, VK_ERROR_OUT_OF_DEVICE_MEMORY,
                       "vkCreateDescriptorSetLayout: a set holds at most %u descriptors, %u of them "
                       "dynamic, all of Vulkan 1.2's types",
-                      TVK_MAX_SET_DESCRIPTORS, SHADER_MAX_DYNAMIC_BUFFERS);
+                      max_descriptors(device), SHADER_MAX_DYNAMIC_BUFFERS);
 
    /* It may outlive the call that destroys it, and so that call's allocator. */
    VkDescriptorSetLayout layout =

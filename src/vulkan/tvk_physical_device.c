@@ -21,6 +21,12 @@ describe_memory(const hal_gpu *gpu, VkPhysicalDeviceMemoryProperties *memory)
    const VkMemoryPropertyFlags host =
       VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
 
+   if (!gpu->local_memory) {
+      uint32_t heap = add_heap(memory, gpu->system_memory, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT);
+      add_type(memory, heap, local | host | VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
+      return;
+   }
+
    /* Without a resizable BAR, the host sees only a window of the GPU's memory. */
    bool windowed = gpu->mappable_local_memory < gpu->local_memory / 10 * 9;
    uint64_t window = windowed ? gpu->mappable_local_memory : 0;
@@ -53,7 +59,7 @@ tvk_physical_device_init(VkPhysicalDevice physical, VkInstance instance, const h
    physical->instance = instance;
    physical->gpu = *gpu;
    physical->has_build_id = util_hash_build_id(&physical->build);
-   tvk_init_features(&physical->features);
+   tvk_init_features(gpu, &physical->features);
    tvk_init_properties(physical);
    describe_memory(gpu, &physical->memory);
 }
@@ -114,12 +120,16 @@ tvk_GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice physical,
    memory->memoryProperties = physical->memory;
 }
 
-static const VkQueueFamilyProperties queue_family = {
-   .queueFlags = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT,
-   .queueCount = 1,
-   .timestampValidBits = 64,
-   .minImageTransferGranularity = {1, 1, 1},
-};
+static VkQueueFamilyProperties
+describe_queue_family(const hal_gpu *gpu)
+{
+   return (VkQueueFamilyProperties){
+      .queueFlags = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT,
+      .queueCount = 1,
+      .timestampValidBits = gpu->timestamp_bits,
+      .minImageTransferGranularity = {1, 1, 1},
+   };
+}
 
 void
 tvk_GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice physical, uint32_t *count,
@@ -127,7 +137,7 @@ tvk_GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice physical, uint32_t *
 {
    VkResult result;
    if (tvk_list_size(1, count, families, &result))
-      families[0] = queue_family;
+      families[0] = describe_queue_family(&physical->gpu);
 }
 
 void
@@ -136,7 +146,7 @@ tvk_GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice physical, uint32_t 
 {
    VkResult result;
    if (tvk_list_size(1, count, families, &result))
-      families[0].queueFamilyProperties = queue_family;
+      families[0].queueFamilyProperties = describe_queue_family(&physical->gpu);
 }
 
 /* Nothing can be imported or exported. */

@@ -25,14 +25,7 @@ bind_scratch(hal_cmd *cmd, uint32_t bytes_per_wave, shader_root *root)
       MIN2(SCRATCH_WAVES_PER_UNIT * cmd->device->gpu.compute_units, TMPRING_MAX_WAVES);
    waves = MAX2(MIN2(waves, SCRATCH_BUDGET_KIB / kib), MAX_WORKGROUP_WAVES);
 
-   amd_device *device = amd_device_from_hal(cmd->device);
-   hal_bo **bo = &device->scratch[size_index];
-   pthread_mutex_lock(&device->scratch_lock);
-   if (!*bo)
-      *bo = hal_bo_create(cmd->device, (uint64_t)waves * kib * 1024, HAL_MEMORY_LOCAL, &cmd->error);
-   root->scratch_address = *bo ? (*bo)->address : 0;
-   pthread_mutex_unlock(&device->scratch_lock);
-
+   root->scratch_address = hal_cmd_scratch(cmd, size_index, (uint64_t)waves * kib * 1024, 0);
    amd_set_sh_regs(cmd, COMPUTE_TMPRING_SIZE, TMPRING_SIZE(waves, kib));
 }
 
@@ -71,10 +64,8 @@ emit_user_sgprs(hal_cmd *cmd, const compiler_shader_info *info, const shader_roo
       PM4_HEADER(PM4_SET_SH_REG, 1 + amd.num_user_sgprs),
       AMD_SH_REG_INDEX(COMPUTE_USER_DATA_0),
    };
-   for (uint32_t i = 0; i < amd.num_user_sgprs; i++) {
-      size_t offset = amd.user_sgpr_root_words[i] * sizeof(uint32_t);
-      memcpy(&packet[2 + i], (const uint8_t *)root + offset, sizeof(uint32_t));
-   }
+   for (uint32_t i = 0; i < amd.num_user_sgprs; i++)
+      packet[2 + i] = hal_root_word(root, amd.user_sgpr_root_words[i]);
    hal_cmd_emit(cmd, packet, 2 + amd.num_user_sgprs);
 }
 

@@ -1,6 +1,4 @@
 /* GFX10.3 buffer and sampler descriptors, and the formats that the hardware handles. */
-#include <math.h>
-
 #include "amd/hal/amd_device.h"
 
 /* Where a component of a loaded value comes from. */
@@ -93,7 +91,7 @@ write_buffer(uint64_t address, uint32_t stride, uint32_t records, uint32_t flags
 }
 
 void
-amd_write_buffer_descriptor(uint64_t address, uint32_t size, void *out)
+amd_write_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t size, void *out)
 {
    /* Raw access ignores the format, but a descriptor without one is unbound. */
    uint32_t flags = component_selects(UTIL_FORMAT(32_32_32_32, FLOAT)) |
@@ -102,19 +100,12 @@ amd_write_buffer_descriptor(uint64_t address, uint32_t size, void *out)
 }
 
 void
-amd_write_texel_buffer_descriptor(uint64_t address, uint32_t elements, util_format format,
-                                  void *out)
+amd_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t elements,
+                                  util_format format, void *out)
 {
    uint32_t flags =
       component_selects(format) | BUFFER_FORMAT(buffer_format(format)) | BUFFER_CHECK_ELEMENTS;
    write_buffer(address, util_format_bytes(format), elements, flags, out);
-}
-
-/* With eight bits of fraction. */
-static uint32_t
-fixed_point(float value, float low, float high, unsigned bits)
-{
-   return (uint32_t)(int32_t)(fminf(fmaxf(value, low), high) * 256) & (uint32_t)util_mask(bits);
 }
 
 void
@@ -132,8 +123,9 @@ amd_write_sampler_descriptor(const hal_sampler *sampler, void *out)
    const uint32_t words[AMD_SAMPLER_DESCRIPTOR_BYTES / 4] = {
       wraps[sampler->wrap[0]] | wraps[sampler->wrap[1]] << 3 | wraps[sampler->wrap[2]] << 6 |
          sampler->compare << 12 | (uint32_t)sampler->unnormalized << 15 | (uint32_t)truncate << 27,
-      fixed_point(sampler->min_lod, 0, 15, 12) | fixed_point(sampler->max_lod, 0, 15, 12) << 12,
-      fixed_point(sampler->lod_bias, -16, 16, 14) | (uint32_t)sampler->linear_magnify << 20 |
+      hal_fixed_point(sampler->min_lod, 0, 15, 12, 8) |
+         hal_fixed_point(sampler->max_lod, 0, 15, 12, 8) << 12,
+      hal_fixed_point(sampler->lod_bias, -16, 16, 14, 8) | (uint32_t)sampler->linear_magnify << 20 |
          (uint32_t)sampler->linear_minify << 22 | (sampler->linear_mip ? 2u : 1u) << 26,
       borders[sampler->border] << 30,
    };

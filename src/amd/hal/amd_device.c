@@ -42,22 +42,26 @@ amd_describe(hal_gpu *gpu, int fd, unsigned kernel_minor_version, util_error *er
    gpu->local_memory = memory.vram.total_heap_size;
    gpu->mappable_local_memory = memory.cpu_accessible_vram.total_heap_size;
    gpu->system_memory = memory.gtt.total_heap_size;
-   gpu->addresses.start = MAX2(chip.virtual_address_offset, LOWEST_ADDRESS);
-   gpu->addresses.size = chip.virtual_address_max - gpu->addresses.start;
+   uint64_t start = MAX2(chip.virtual_address_offset, LOWEST_ADDRESS);
+   gpu->addresses[HAL_ZONE_ANY] = (util_range){start, chip.virtual_address_max - start};
    gpu->page_size = MAX2(chip.virtual_address_alignment, 4096);
+   gpu->max_buffer_range = UINT32_MAX & ~3u;
    gpu->code_alignment = AMD_CODE_ALIGNMENT;
    gpu->code_prefetch = 4 * 64; /* the rest of a cache line, and three more */
    gpu->compute_units = chip.cu_active_number;
+   gpu->features = HAL_FEATURE_BUFFER_INT64_ATOMICS | HAL_FEATURE_SHARED_INT64_ATOMICS |
+                   HAL_FEATURE_FLOAT32_DENORMALS | HAL_FEATURE_FAST_DOT_4X8;
+   gpu->timestamp_bits = 64;
    gpu->timestamp_period = 1e6f / (float)chip.gpu_counter_freq; /* which is in kHz */
    return true;
 }
 
-static void
-amd_device_init(hal_device *base)
+static bool
+amd_device_init(hal_device *base, util_error *error)
 {
    amd_device *device = amd_device_from_hal(base);
    hal_cmd_init(&device->preamble, base);
-   pthread_mutex_init(&device->scratch_lock, NULL);
+   return true;
 }
 
 static void
@@ -69,9 +73,6 @@ amd_device_finish(hal_device *base)
       hal_ioctl(base, DRM_IOCTL_AMDGPU_CTX, &context, NULL);
 
    hal_cmd_finish(&device->preamble);
-   for (unsigned i = 0; i < AMD_SCRATCH_SIZES; i++)
-      hal_bo_destroy(base, device->scratch[i]);
-   pthread_mutex_destroy(&device->scratch_lock);
 }
 
 static bool
@@ -161,6 +162,7 @@ const hal_backend amd_hal_backend = {
    .bo_unbind = amd_bo_unbind,
    .bo_map_offset = amd_bo_map_offset,
    .write_buffer_descriptor = amd_write_buffer_descriptor,
+   .write_dynamic_buffer_descriptor = amd_write_buffer_descriptor,
    .write_texel_buffer_descriptor = amd_write_texel_buffer_descriptor,
    .write_sampler_descriptor = amd_write_sampler_descriptor,
    .format_uses = amd_format_uses,

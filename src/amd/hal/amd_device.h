@@ -4,19 +4,12 @@
 #include "amd/compiler/amd_compiler.h"
 #include "amd/hal/amd_hal.h"
 
-/* Scratch memory comes in one size for each power of two of KiB a wave. */
-#define AMD_SCRATCH_SIZES 14
-
 typedef struct amd_device {
    hal_device base;
 
    /* The first submission makes these. Context 0 is none. */
    atomic_uint context;
    hal_cmd preamble;
-
-   /* Recorded commands hold the addresses of these, so they stay until the device closes. */
-   pthread_mutex_t scratch_lock;
-   hal_bo *scratch[AMD_SCRATCH_SIZES];
 } amd_device;
 
 static inline amd_device *
@@ -25,9 +18,9 @@ amd_device_from_hal(hal_device *device)
    return (amd_device *)device;
 }
 
-void amd_write_buffer_descriptor(uint64_t address, uint32_t size, void *out);
-void amd_write_texel_buffer_descriptor(uint64_t address, uint32_t elements, util_format format,
-                                       void *out);
+void amd_write_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t size, void *out);
+void amd_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t elements,
+                                       util_format format, void *out);
 void amd_write_sampler_descriptor(const hal_sampler *sampler, void *out);
 uint32_t amd_format_uses(util_format format);
 
