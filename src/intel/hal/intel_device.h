@@ -1,0 +1,73 @@
+/* What the files of the Intel hardware layer share.
+ *
+ * Every base address in the hardware's state is zero, so an offset from one is a plain address.
+ * Descriptors therefore lie in the low 64 MiB, and code and uploads in the low 4 GiB.
+ */
+#pragma once
+
+#include "intel/compiler/intel_compiler.h"
+#include "intel/hal/intel_hal.h"
+
+#define INTEL_SURFACE_WORDS (INTEL_DESCRIPTOR_BYTES / 4)
+
+/* State that others point to. It is the first block of the descriptor heap. */
+#define INTEL_FIXED_STATE_ADDRESS (2u << 20)
+
+typedef struct intel_fixed_state {
+   float border_colors[HAL_BORDER_WHITE + 1][16];
+   uint32_t scratch_surfaces[HAL_SCRATCH_SIZES][INTEL_SURFACE_WORDS];
+} intel_fixed_state;
+
+typedef struct intel_device {
+   hal_device base;
+   hal_block fixed_state;
+   hal_block sync_word; /* written only so that a flush has something to finish with */
+
+   /* Made by the first submission. */
+   atomic_uint context;
+   hal_cmd preamble, idle;
+} intel_device;
+
+static inline intel_device *
+intel_device_from_hal(hal_device *device)
+{
+   return (intel_device *)device;
+}
+
+static inline bool
+intel_is_dg2(const hal_gpu *gpu)
+{
+   return gpu->target == &intel_target_dg2;
+}
+
+/* The kernel's entry in the table of cache policies for "write back through L3". */
+static inline uint32_t
+intel_mocs(const hal_gpu *gpu)
+{
+   return (intel_is_dg2(gpu) ? 3 : 2) << 1;
+}
+
+void intel_write_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t size, void *out);
+void intel_write_dynamic_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t size,
+                                           void *out);
+void intel_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t elements,
+                                         util_format format, void *out);
+void intel_write_scratch_surface(const hal_gpu *gpu, uint64_t address, uint32_t threads,
+                                 uint32_t bytes_per_thread, void *out);
+void intel_write_sampler_descriptor(const hal_sampler *sampler, void *out);
+uint32_t intel_format_uses(util_format format);
+
+/* Sets the state that a context keeps for life. */
+void intel_cmd_preamble(hal_cmd *cmd);
+void intel_cmd_end(hal_cmd *cmd);
+void intel_cmd_barrier(hal_cmd *cmd, uint32_t flags);
+void intel_cmd_write_word(hal_cmd *cmd, uint64_t address, uint32_t value);
+void intel_cmd_write_timestamp(hal_cmd *cmd, uint64_t address);
+void intel_cmd_wait_word(hal_cmd *cmd, uint64_t address, uint32_t value);
+
+/* Gen12.5 only. `scratch_surface` is the address of a surface state, or zero. */
+void intel_cmd_front_end(hal_cmd *cmd, uint32_t scratch_surface);
+void intel_cmd_bind_compute(hal_cmd *cmd, const hal_shader *shader, shader_root *root);
+void intel_cmd_dispatch(hal_cmd *cmd, const shader_root *root, const hal_grid *grid);
+
+bool intel_submit(hal_device *base, const hal_submission *submission, util_error *error);

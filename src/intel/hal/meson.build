@@ -1,0 +1,9 @@
+libintel_hal = static_library(
+  'tepui_intel_hal',
+  files('intel_cmd.c', 'intel_compute.c', 'intel_descriptor.c', 'intel_device.c', 'intel_submit.c'),
+  dependencies : [idep_util, dep_libdrm],
+)
+idep_intel_hal = declare_dependency(
+  link_with : libintel_hal,
+  dependencies : [idep_hal, idep_intel_compiler],
+)
