@@ -186,6 +186,7 @@ typedef struct intel_instr {
    bool acc_write : 1; /* AccWrEn; for a branch, BranchCtrl */
    bool eot : 1;
    bool desc_in_a0 : 1, ex_desc_in_a0 : 1;
+   bool extended_offset : 1; /* ExBSO: a0.2 is all offset, and the length stays in `ex_desc` */
    intel_swsb swsb;
    intel_reg dst, src[3];
    union {
@@ -291,4 +292,13 @@ static inline unsigned
 intel_payload_length(const intel_instr *send, unsigned payload)
 {
    return payload ? send->ex_desc >> 6 & 31 : send->desc >> 25 & 15;
+}
+
+/* From the first byte that it writes to the last. */
+static inline unsigned
+intel_written_bytes(const intel_instr *instr)
+{
+   if (intel_op_has(instr->op, INTEL_PROP_SEND))
+      return intel_result_length(instr) * INTEL_GRF_BYTES;
+   return ((instr->exec_size - 1) * intel_dst_stride(instr->dst) + 1) << (instr->dst.type & 3);
 }

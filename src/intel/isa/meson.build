@@ -5,10 +5,25 @@ intel_opcodes_gen = custom_target(
   command : [prog_python, '-B', '@INPUT@', '@OUTPUT@'],
 )
 
+intel_compaction_gen = custom_target(
+  'intel_compaction',
+  input : 'intel_compaction.py',
+  output : 'intel_compaction.c',
+  command : [prog_python, '-B', '@INPUT@', '@OUTPUT@'],
+)
+
 libintel_isa = static_library(
   'tepui_intel_isa',
   [
+    intel_compaction_gen,
     intel_opcodes_gen,
+    files(
+      'intel_check.c',
+      'intel_compact.c',
+      'intel_decode.c',
+      'intel_disasm.c',
+      'intel_encode.c',
+    ),
   ],
   dependencies : idep_util,
 )

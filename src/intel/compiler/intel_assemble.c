@@ -1,0 +1,203 @@
+/* One walk annotates, encodes and compacts. Branches keep their full size, so their distances can
+ * be patched in afterwards without moving anything.
+ */
+#include "intel/compiler/intel_assemble.h"
+
+#include "intel/compiler/intel_compiler.h"
+#include "intel/compiler/intel_scoreboard.h"
+#include "intel/isa/intel_encoding.h"
+
+/* The instruction fetcher reads ahead, and a block load of constants may read past their end. */
+#define PADDING_BYTES 128
+
+typedef struct assembler {
+   util_job *job;
+   intel_gen gen;
+   bool validate;
+   UTIL_VEC(uint64_t) words;
+   uint32_t instructions, sync_nops;
+   const intel_instr *descriptor_write; /* whose result is still in a0.2 */
+} assembler;
+
+static void
+check(const assembler *a, const intel_instr *instr)
+{
+   const char *broken = intel_check(a->gen, instr);
+   if (broken) {
+      util_text text = util_text_create(&a->job->arena);
+      intel_print_instr(a->gen, instr, a->words.count * 8, &text);
+      util_job_fail(a->job, UTIL_ERROR_INTERNAL, "%s: %s", broken, util_text_string(&text));
+   }
+}
+
+static void
+put(assembler *a, const intel_instr *instr)
+{
+   if (unlikely(a->validate))
+      check(a, instr);
+
+   intel_bits native = intel_encode(a->gen, instr);
+   uint64_t compacted = intel_compact(a->gen, &native);
+   util_vec_reserve(&a->job->arena, &a->words, 2);
+   a->words.data[a->words.count] = compacted ? compacted : native.words[0];
+   a->words.data[a->words.count + 1] = native.words[1];
+   a->words.count += compacted ? 1 : 2;
+}
+
+static void
+put_wait(assembler *a, intel_swsb wait)
+{
+   put(a, &(intel_instr){.op = INTEL_OP_SYNC, .exec_size = 1, .no_mask = true, .swsb = wait});
+   a->sync_nops++;
+}
+
+/* Of the ways to write a region, this picks the legal one that compacts. */
+static ALWAYS_INLINE void
+choose_regions(intel_gen gen, intel_instr *instr)
+{
+   unsigned count = intel_num_srcs(instr);
+   for (unsigned i = 0; i < count; i++) {
+      intel_reg *src = &instr->src[i];
+      if (instr->exec_size == 1 && src->file != INTEL_REG_INDIRECT) {
+         src->vstride = src->hstride = 0;
+         src->width = 1;
+      } else if (gen == INTEL_TGL && count < 3 && instr->exec_size >= 8 && src->vstride == 1 &&
+                 src->width == 1 && src->file == INTEL_REG_GRF &&
+                 !(src->value & (8 * intel_type_size(src->type) - 1))) {
+         src->vstride = src->width = 8;
+         src->hstride = 1;
+      }
+   }
+}
+
+static bool
+overwrites(const intel_instr *instr, intel_reg scalar)
+{
+   return instr->dst.file == scalar.file && instr->dst.value < scalar.value + 4 &&
+          scalar.value < instr->dst.value + intel_written_bytes(instr);
+}
+
+/* Consecutive messages often go to one surface. Returns whether a0.2 has this value already. */
+static bool
+repeats_descriptor(assembler *a, const intel_instr *instr)
+{
+   const intel_instr *last = a->descriptor_write;
+   intel_reg a0_2 = intel_arf_reg(INTEL_ARF_ADDRESS, INTEL_EX_DESC_ADDRESS_BYTE, INTEL_TYPE_UD, 0);
+   if (instr->dst.file == a0_2.file && instr->dst.value == a0_2.value && instr->exec_size == 1 &&
+       instr->dst.type == INTEL_TYPE_UD && instr->no_mask && !instr->predicate) {
+      a->descriptor_write = instr;
+      return last && last->op == instr->op &&
+             !memcmp(last->src, instr->src, intel_num_srcs(instr) * sizeof(intel_reg));
+   }
+   if (last && (instr->dst.file == INTEL_REG_INDIRECT || overwrites(instr, a0_2) ||
+                overwrites(instr, last->src[0]) ||
+                (intel_num_srcs(last) > 1 && overwrites(instr, last->src[1]))))
+      a->descriptor_write = NULL;
+   return false;
+}
+
+static const bool *
+find_targets(util_job *job, const intel_instr_vec *instrs, uint32_t *num_branches)
+{
+   bool *is_target = util_znew(&job->scratch, bool, instrs->count + 1);
+   for (const intel_instr *instr = instrs->data; instr < instrs->data + instrs->count; instr++) {
+      if (intel_op_has(instr->op, INTEL_PROP_BRANCH)) {
+         is_target[instr->jip] = true;
+         is_target[intel_op_has(instr->op, INTEL_PROP_HAS_UIP) ? instr->uip : instr->jip] = true;
+         ++*num_branches;
+      }
+   }
+   return is_target;
+}
+
+static void
+patch_branches(assembler *a, const intel_instr_vec *instrs, const uint32_t *starts)
+{
+   for (uint32_t i = 0; i < instrs->count; i++) {
+      const intel_instr *instr = &instrs->data[i];
+      if (!intel_op_has(instr->op, INTEL_PROP_BRANCH))
+         continue;
+      uint64_t distances = (uint64_t)((starts[instr->jip] - starts[i]) * 8) << 32;
+      if (intel_op_has(instr->op, INTEL_PROP_HAS_UIP))
+         distances |= (uint32_t)((starts[instr->uip] - starts[i]) * 8);
+      a->words.data[starts[i] + 1] = distances;
+   }
+}
+
+/* Erratum 14015360517: a thread's first instruction must have an active channel. */
+static void
+start_thread(assembler *a, const intel_instr *first, unsigned width)
+{
+   if (first->no_mask || first->exec_size == width)
+      return;
+   put(a, &(intel_instr){.op = INTEL_OP_MOV,
+                         .exec_size = 8,
+                         .no_mask = true,
+                         .dst = intel_null(INTEL_TYPE_UD),
+                         .src = {intel_imm(0, INTEL_TYPE_UD)}});
+   a->instructions++;
+}
+
+static void
+finish_image(assembler *a, const intel_code *code, compiler_binary *out)
+{
+   uint32_t code_size = a->words.count * 8;
+   uint32_t data_offset = (uint32_t)util_align(code_size, INTEL_CODE_ALIGNMENT);
+   uint32_t size = (uint32_t)util_align(data_offset + code->constant_size + PADDING_BYTES, 8);
+   util_vec_reserve(&a->job->arena, &a->words, (size - code_size) / 8);
+   uint8_t *image = (uint8_t *)a->words.data;
+   memset(image + code_size, 0, size - code_size);
+   if (code->constant_size)
+      memcpy(image + data_offset, code->constant_data, code->constant_size);
+
+   intel_shader_info info = intel_get_shader_info(&out->info);
+   info.constant_data_offset = data_offset;
+   info.sync_nops = a->sync_nops;
+   memcpy(out->info.vendor, &info, sizeof(info));
+   out->image = image;
+   out->image_size = size;
+   out->info.stats.code_size = code_size;
+   out->info.stats.instructions = a->instructions;
+}
+
+void
+intel_assemble(util_job *job, const intel_code *code, bool validate, compiler_binary *out)
+{
+   util_arena_mark mark = util_arena_save(&job->scratch);
+   const intel_instr_vec *instrs = &code->instrs;
+   assembler a = {.job = job, .gen = code->gen, .validate = validate};
+   intel_scoreboard *board = intel_scoreboard_create(job, code->gen, instrs->count);
+   out->info.stats.branches = 0;
+   const bool *is_target = find_targets(job, instrs, &out->info.stats.branches);
+   uint32_t *starts = util_new(&job->scratch, uint32_t, instrs->count + 1);
+   util_vec_reserve(&job->arena, &a.words, instrs->count * 2 + 64);
+
+   start_thread(&a, &instrs->data[0], out->info.subgroup_size);
+   for (uint32_t i = 0; i < instrs->count; i++) {
+      starts[i] = a.words.count;
+      if (is_target[i])
+         a.descriptor_write = NULL;
+      if (repeats_descriptor(&a, &instrs->data[i]))
+         continue;
+
+      intel_instr instr = instrs->data[i];
+      intel_swsb waits[INTEL_MAX_WAITS];
+      unsigned num_waits = intel_annotate(board, i, &instr, waits);
+      for (unsigned w = 0; w < num_waits; w++)
+         put_wait(&a, waits[w]);
+      if (instr.op == INTEL_OP_SYNC && instr.function == INTEL_SYNC_NOP)
+         continue;
+
+      /* Channels wait at the address of a branch itself. */
+      if (intel_op_has(instr.op, INTEL_PROP_BRANCH))
+         starts[i] = a.words.count;
+      choose_regions(a.gen, &instr);
+      put(&a, &instr);
+      a.instructions++;
+   }
+   starts[instrs->count] = a.words.count;
+
+   patch_branches(&a, instrs, starts);
+   finish_image(&a, code, out);
+   util_arena_restore(&job->scratch, mark);
+}
