@@ -14,6 +14,7 @@ if with_intel
 endif
 if with_asahi
   subdir('asahi/isa')
+  subdir('asahi/sim')
 endif
 subdir('sim')
 subdir('hal')

@@ -14,6 +14,13 @@ void sim_report(const char *format, ...) PRINTFLIKE(1, 2);
 /* A number from the environment. Anything else in the variable is reported and ignored. */
 uint64_t sim_setting(const char *name, uint64_t fallback);
 
+/* How many instructions one workgroup may run before it counts as hung. */
+static inline uint64_t
+sim_instruction_budget(void)
+{
+   return sim_setting("TEPUI_SIM_BUDGET", 100000000);
+}
+
 /* CLOCK_MONOTONIC, which DRM deadlines are measured on. */
 int64_t sim_now_ns(void);
 

@@ -35,6 +35,7 @@
 #define SYSFS_DEVICE "/sys/dev/char/226:128/device"
 #define PCI_SLOT "0000:03:00.0"
 #define PCI_DEVICE "/sys/devices/pci0000:00/" PCI_SLOT
+#define PLATFORM_DEVICE "/sys/devices/platform/soc/gpu"
 #define MAX_LISTINGS 16
 
 /* The definition that this library hides. */
@@ -115,8 +116,11 @@ static FILE *
 open_attribute(const char *name)
 {
    const sim_gpu *gpu = simulated_gpu();
-   char text[64];
-   if (!strcmp(name, "uevent"))
+   char text[128];
+   if (gpu->identity.compatible && !strcmp(name, "uevent"))
+      snprintf(text, sizeof(text), "OF_FULLNAME=/soc/gpu\nOF_COMPATIBLE_0=%s\nOF_COMPATIBLE_N=1\n",
+               gpu->identity.compatible);
+   else if (!strcmp(name, "uevent"))
       snprintf(text, sizeof(text), "PCI_SLOT_NAME=%s\n", PCI_SLOT);
    else if (!strcmp(name, "vendor") || !strcmp(name, "subsystem_vendor"))
       snprintf(text, sizeof(text), "0x%04x\n", gpu->identity.pci_vendor);
@@ -137,11 +141,19 @@ open_attribute(const char *name)
    return file;
 }
 
+/* Where SYSFS_DEVICE leads. */
+static const char *
+device_folder(void)
+{
+   const sim_gpu *gpu = simulated_gpu();
+   return gpu && gpu->identity.compatible ? PLATFORM_DEVICE : PCI_DEVICE;
+}
+
 static const char *
 attribute_name(const char *path)
 {
    const char *name = inside(path, SYSFS_DEVICE);
-   return name ? name : inside(path, PCI_DEVICE);
+   return name ? name : inside(path, device_folder());
 }
 
 static listing *
@@ -263,12 +275,13 @@ access(const char *path, int mode)
 PUBLIC ssize_t
 readlink(const char *path, char *target, size_t size)
 {
-   static const char bus[] = "../../../bus/pci";
    const char *attribute = attribute_name(path);
    if (!attribute || strcmp(attribute, "subsystem") != 0)
       return NEXT(readlink)(path, target, size);
 
-   size_t length = MIN2(size, sizeof(bus) - 1);
+   const char *bus =
+      simulated_gpu()->identity.compatible ? "../../../bus/platform" : "../../../bus/pci";
+   size_t length = MIN2(size, strlen(bus));
    memcpy(target, bus, length);
    return (ssize_t)length;
 }
@@ -278,7 +291,8 @@ realpath(const char *path, char *resolved)
 {
    if (!is_path(path, SYSFS_DEVICE))
       return NEXT(realpath)(path, resolved);
-   return resolved ? memcpy(resolved, PCI_DEVICE, sizeof(PCI_DEVICE)) : strdup(PCI_DEVICE);
+   const char *folder = device_folder();
+   return resolved ? memcpy(resolved, folder, strlen(folder) + 1) : strdup(folder);
 }
 
 PUBLIC char *

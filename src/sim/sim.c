@@ -7,6 +7,9 @@
 
 #include "sim/device.h"
 
+#if TEPUI_WITH_ASAHI
+#include "asahi/sim/g13.h"
+#endif
 #if TEPUI_WITH_AMD
 #include "amd/sim/navi21.h"
 #endif
@@ -14,6 +17,9 @@
 static const sim_gpu *const gpus[] = {
 #if TEPUI_WITH_AMD
    &amdsim_navi21,
+#endif
+#if TEPUI_WITH_ASAHI
+   &agxsim_g13,
 #endif
    NULL,
 };

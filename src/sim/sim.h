@@ -8,6 +8,7 @@
 typedef struct sim_gpu_identity {
    const char *target; /* as in TEPUI_SIM */
    uint16_t pci_vendor, pci_device;
+   const char *compatible; /* in the device tree, for a platform device; NULL for one on PCI */
 } sim_gpu_identity;
 
 /* NULL if this build does not simulate `target`. */

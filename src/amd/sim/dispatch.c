@@ -11,7 +11,6 @@
 
 #include "amd/sim/wave.h"
 
-#define DEFAULT_BUDGET 100000000
 #define SLICE 20000
 #define MAX_INVOCATIONS 1024
 #define MAX_USER_SGPRS 16
@@ -55,7 +54,7 @@ amdsim_engine_create(void)
 {
    amdsim_engine *engine = calloc(1, sizeof(*engine));
    if (engine)
-      engine->budget = sim_setting("TEPUI_SIM_BUDGET", DEFAULT_BUDGET);
+      engine->budget = sim_instruction_budget();
    return engine;
 }
 

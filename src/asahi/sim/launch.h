@@ -1,0 +1,87 @@
+/* A launch: a preshader that fills uniform registers, then a grid of workgroups. */
+#pragma once
+
+#include <setjmp.h>
+
+#include "sim/device.h"
+
+#define AGXSIM_CORES 8
+#define AGXSIM_HALVES 256
+#define AGXSIM_HELPER_HALVES 32
+#define AGXSIM_UNIFORMS 512
+#define AGXSIM_LOCAL_SIZE 32768
+
+/* Each is a NaN, in half precision and twice over in single precision. */
+enum {
+   AGXSIM_POISON_REGISTER = 0x7fd7,
+   AGXSIM_POISON_DISCARDED = 0x7fdd,
+   AGXSIM_POISON_UNIFORM = 0x7fd5,
+   AGXSIM_POISON_LOCAL = 0x7fd1,
+   AGXSIM_POISON_STACK = 0x7fdc,
+};
+
+static inline void
+agxsim_poison(uint16_t *halves, size_t count, uint16_t pattern)
+{
+   for (size_t i = 0; i < count; i++)
+      halves[i] = pattern;
+}
+
+/* What an executed instruction is counted as. */
+typedef enum agxsim_unit {
+   AGXSIM_ALU,
+   AGXSIM_CONTROL,
+   AGXSIM_DEVICE,
+   AGXSIM_LOCAL,
+   AGXSIM_STACK,
+   AGXSIM_IN_PRESHADER,
+   AGXSIM_IN_HELPER,
+   AGXSIM_UNIT_COUNT,
+} agxsim_unit;
+
+typedef struct agxsim_statistics {
+   uint64_t dispatches, waves, instructions[AGXSIM_UNIT_COUNT];
+} agxsim_statistics;
+
+typedef enum agxsim_role {
+   AGXSIM_MAIN,
+   AGXSIM_PRESHADER,
+   AGXSIM_HELPER,
+   AGXSIM_ROLE_COUNT,
+} agxsim_role;
+
+typedef struct agxsim_program {
+   uint64_t entry; /* 0 if there is none */
+   unsigned halves;
+} agxsim_program;
+
+typedef struct agxsim_launch {
+   agxsim_program programs[AGXSIM_ROLE_COUNT];
+   uint64_t threads[3];
+   uint32_t group_size[3], groups[3];
+   unsigned local_size;
+   unsigned stack_class; /* 0 for none; else each thread gets 16 << stack_class bytes */
+   bool preshader_has_stack;
+   uint64_t helper_data;
+   unsigned uniform_count;
+   uint16_t uniforms[AGXSIM_UNIFORMS];
+} agxsim_launch;
+
+/* What is kept from one job to the next. */
+typedef struct agxsim_engine {
+   struct agxsim_group *groups[SIM_MAX_WORKERS];
+   uint64_t budget, launches;
+} agxsim_engine;
+
+typedef struct agxsim_submission {
+   agxsim_engine *engine;
+   sim_pool *pool;
+   const sim_vm *vm;
+   uint64_t usc_base;
+   agxsim_statistics statistics;
+   char fault[SIM_MESSAGE_SIZE];
+} agxsim_submission;
+
+/* Returns false with the submission's fault filled in. */
+bool agxsim_run_launch(agxsim_submission *submission, agxsim_launch *launch);
+void agxsim_engine_finish(agxsim_engine *engine);

@@ -1,0 +1,12 @@
+# The loops over lanes are optimised in every build, since most tests run shaders.
+libasahi_sim = static_library(
+  'tepui_asahi_sim',
+  files(
+    'compare.c', 'control.c', 'decode.c', 'float.c', 'integer.c', 'kernel.c', 'lanes.c',
+    'launch.c', 'memory.c', 'stack.c', 'stream.c', 'submit.c', 'wave.c',
+  ),
+  c_args : cc.get_supported_arguments('-fno-trapping-math'),
+  override_options : ['optimization=2'],
+  dependencies : [idep_util, dep_libdrm.partial_dependency(compile_args : true)],
+)
+idep_asahi_sim = declare_dependency(link_with : libasahi_sim)
