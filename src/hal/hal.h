@@ -81,8 +81,9 @@ typedef struct hal_bo {
    uint64_t address, size;
    void *map; /* or NULL */
    uint32_t handle;
-   uint32_t index; /* in the device's list */
-   uint32_t flags; /* hal_memory_flags */
+   uint32_t vendor_handle; /* a second one, for the back end's own use */
+   uint32_t index;         /* in the device's list */
+   uint32_t flags;         /* hal_memory_flags */
 } hal_bo;
 
 typedef enum hal_heap_kind {
@@ -114,7 +115,7 @@ typedef struct hal_shader {
    compiler_shader_info info;
 } hal_shader;
 
-#define HAL_TRANSFER_SHADERS 5
+#define HAL_TRANSFER_SHADERS 6
 #define HAL_SCRATCH_SIZES 32
 
 typedef struct hal_device {
@@ -162,7 +163,7 @@ bool hal_shader_create(hal_device *device, const compiler_binary *binary, hal_sh
 void hal_shader_destroy(hal_device *device, hal_shader *shader);
 
 /* No descriptor but a combined one is larger. compiler_target has each size. */
-#define HAL_MAX_DESCRIPTOR_WORDS 16
+#define HAL_MAX_DESCRIPTOR_WORDS 20
 
 typedef enum hal_wrap {
    HAL_WRAP_REPEAT,

@@ -11,7 +11,8 @@
 struct hal_backend {
    const char *kernel_driver; /* as DRM_IOCTL_VERSION names it */
    uint16_t pci_vendor;
-   size_t device_size; /* of a zeroed structure that starts with a hal_device */
+   const char *platform_prefix; /* of a device tree's "compatible", for a GPU that is not on PCI */
+   size_t device_size;          /* of a zeroed structure that starts with a hal_device */
 
    bool (*describe)(hal_gpu *gpu, int fd, unsigned kernel_minor_version, util_error *error);
    /* device_finish is called even if device_init fails. */
@@ -36,16 +37,20 @@ struct hal_backend {
 
    /* Uploads the words, of which there are some, and sets the stream's entry. */
    void (*cmd_end)(hal_cmd *cmd);
-   /* Sets root->scratch_address, if the shader reads it. */
+   /* Sets root->scratch_address, if the shader reads it. NULL if a dispatch carries all state. */
    void (*cmd_bind_compute)(hal_cmd *cmd, const hal_shader *shader, shader_root *root);
    void (*cmd_dispatch)(hal_cmd *cmd, const shader_root *root, const hal_grid *grid);
-   void (*cmd_barrier)(hal_cmd *cmd, uint32_t flags);
    void (*cmd_copy)(hal_cmd *cmd, uint64_t destination, uint64_t source, uint64_t size);
    void (*cmd_fill)(hal_cmd *cmd, uint64_t destination, uint64_t size, uint32_t value);
    void (*cmd_copy_if)(hal_cmd *cmd, uint64_t condition, uint64_t destination, uint64_t source,
                        uint32_t size);
    void (*cmd_write_word)(hal_cmd *cmd, uint64_t address, uint32_t value);
    void (*cmd_write_timestamp)(hal_cmd *cmd, uint64_t address);
+
+   /* NULL if each command is over, with its writes visible, before the next one starts. The host
+    * sets a word before it submits a wait for it.
+    */
+   void (*cmd_barrier)(hal_cmd *cmd, uint32_t flags);
    void (*cmd_wait_word)(hal_cmd *cmd, uint64_t address, uint32_t value);
 };
 
@@ -84,6 +89,12 @@ hal_root_word(const shader_root *root, uint32_t index)
    return word;
 }
 
+/* In a list of root words, this and the next stand for the two halves of `constant_data`. */
+#define HAL_WORD_CONSTANT_DATA 254
+
+void hal_gather_root_words(const shader_root *root, const uint8_t *list, uint32_t count,
+                           uint64_t constant_data, uint32_t *out);
+
 /* The low `bits` of the clamped value, with `fraction_bits` after the point. */
 static inline uint32_t
 hal_fixed_point(float value, float low, float high, unsigned bits, unsigned fraction_bits)
@@ -97,3 +108,4 @@ void hal_copy_with_shader(hal_cmd *cmd, uint64_t destination, uint64_t source, u
 void hal_fill_with_shader(hal_cmd *cmd, uint64_t destination, uint64_t size, uint32_t value);
 void hal_copy_if_with_shader(hal_cmd *cmd, uint64_t condition, uint64_t destination,
                              uint64_t source, uint32_t size);
+void hal_increment_with_shader(hal_cmd *cmd, uint64_t word_address);

@@ -139,12 +139,23 @@ hal_cmd_append(hal_cmd *cmd, const hal_cmd *other)
 }
 
 void
+hal_gather_root_words(const shader_root *root, const uint8_t *list, uint32_t count,
+                      uint64_t constant_data, uint32_t *out)
+{
+   for (uint32_t i = 0; i < count; i++) {
+      out[i] = list[i] < HAL_WORD_CONSTANT_DATA
+                  ? hal_root_word(root, list[i])
+                  : (uint32_t)(constant_data >> 32 * (list[i] - HAL_WORD_CONSTANT_DATA));
+   }
+}
+
+void
 hal_cmd_dispatch(hal_cmd *cmd, const hal_shader *shader, shader_root *root, const hal_grid *grid)
 {
    if (!grid->indirect_address && !(grid->size[0] && grid->size[1] && grid->size[2]))
       return;
 
-   if (cmd->compute_shader != shader)
+   if (cmd->compute_shader != shader && backend(cmd)->cmd_bind_compute)
       backend(cmd)->cmd_bind_compute(cmd, shader, root);
    cmd->compute_shader = shader;
 
@@ -160,7 +171,8 @@ hal_cmd_dispatch(hal_cmd *cmd, const hal_shader *shader, shader_root *root, cons
 void
 hal_cmd_barrier(hal_cmd *cmd, uint32_t flags)
 {
-   backend(cmd)->cmd_barrier(cmd, flags);
+   if (backend(cmd)->cmd_barrier)
+      backend(cmd)->cmd_barrier(cmd, flags);
 }
 
 void
@@ -205,5 +217,6 @@ hal_cmd_write_timestamp(hal_cmd *cmd, uint64_t address)
 void
 hal_cmd_wait_word(hal_cmd *cmd, uint64_t address, uint32_t value)
 {
-   backend(cmd)->cmd_wait_word(cmd, address, value);
+   if (backend(cmd)->cmd_wait_word)
+      backend(cmd)->cmd_wait_word(cmd, address, value);
 }

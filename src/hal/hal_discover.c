@@ -91,6 +91,39 @@ describe_gpu(hal_gpu *gpu, const char *path, util_error *error)
    return described;
 }
 
+static bool
+is_compatible(const hal_backend *backend, const drmPlatformDeviceInfo *platform)
+{
+   const char *prefix = backend->platform_prefix;
+   for (char **name = platform->compatible; prefix && name && *name; name++) {
+      if (strncmp(*name, prefix, strlen(prefix)) == 0)
+         return true;
+   }
+   return false;
+}
+
+/* A platform device takes its vendor's PCI id, and its back end supplies the other. */
+static void
+identify(const drmDevice *device, hal_gpu *gpu)
+{
+   if (device->bustype == DRM_BUS_PCI) {
+      gpu->pci_vendor = device->deviceinfo.pci->vendor_id;
+      gpu->pci_device = device->deviceinfo.pci->device_id;
+   } else if (device->bustype == DRM_BUS_PLATFORM) {
+      for (const hal_backend *const *backend = backends; *backend; backend++) {
+         if (is_compatible(*backend, device->deviceinfo.platform))
+            gpu->pci_vendor = (*backend)->pci_vendor;
+      }
+   }
+}
+
+static bool
+is_simulated(const hal_gpu *gpu, const sim_gpu_identity *identity)
+{
+   return gpu->pci_vendor == identity->pci_vendor &&
+          (!gpu->pci_device || gpu->pci_device == identity->pci_device);
+}
+
 /* With `simulated`, takes only the GPU that the shim offers. */
 static unsigned
 find_render_nodes(hal_gpu *gpus, const sim_gpu_identity *simulated, util_error *error)
@@ -102,17 +135,12 @@ find_render_nodes(hal_gpu *gpus, const sim_gpu_identity *simulated, util_error *
    unsigned count = 0;
    for (int i = 0; i < num_devices && count < (simulated ? 1 : HAL_MAX_GPUS); i++) {
       const drmDevice *device = devices[i];
-      if (device->bustype != DRM_BUS_PCI || !(device->available_nodes & 1 << DRM_NODE_RENDER))
-         continue;
-      const drmPciDeviceInfo *pci = device->deviceinfo.pci;
-      if (simulated &&
-          (pci->vendor_id != simulated->pci_vendor || pci->device_id != simulated->pci_device))
-         continue;
-      gpus[count] = (hal_gpu){.drm = &libdrm_ops,
-                              .simulated = simulated != NULL,
-                              .pci_vendor = pci->vendor_id,
-                              .pci_device = pci->device_id};
-      count += describe_gpu(&gpus[count], device->nodes[DRM_NODE_RENDER], error);
+      hal_gpu *gpu = &gpus[count];
+      *gpu = (hal_gpu){.drm = &libdrm_ops, .simulated = simulated != NULL};
+      identify(device, gpu);
+      if ((device->available_nodes & 1 << DRM_NODE_RENDER) &&
+          (!simulated || is_simulated(gpu, simulated)))
+         count += describe_gpu(gpu, device->nodes[DRM_NODE_RENDER], error);
    }
    drmFreeDevices(devices, num_devices);
 

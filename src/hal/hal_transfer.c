@@ -15,6 +15,7 @@ typedef enum transfer_kind {
    COPY_WORDS_IF,
    FILL_WORDS,
    FILL_BLOCKS,
+   INCREMENT_WORD,
    TRANSFER_KIND_COUNT,
 } transfer_kind;
 
@@ -22,7 +23,7 @@ static_assert(TRANSFER_KIND_COUNT == HAL_TRANSFER_SHADERS, "the device keeps one
 
 typedef struct transfer_shape {
    uint8_t unit; /* in bytes; any but a single byte is aligned to a word */
-   bool fills, conditional;
+   bool fills, conditional, increments;
 } transfer_shape;
 
 static const transfer_shape shapes[TRANSFER_KIND_COUNT] = {
@@ -31,6 +32,7 @@ static const transfer_shape shapes[TRANSFER_KIND_COUNT] = {
    [COPY_WORDS_IF] = {4, .conditional = true},
    [FILL_WORDS] = {4, .fills = true},
    [FILL_BLOCKS] = {BLOCK_SIZE, .fills = true},
+   [INCREMENT_WORD] = {4, .increments = true},
 };
 
 /* The shaders' push constants. */
@@ -60,6 +62,8 @@ build_unit(nir_builder *b, const transfer_shape *shape, nir_value index)
    nir_value data = shape->fills
                        ? load_argument(b, value)
                        : load(b, nir_iadd(b, load_argument(b, source), offset), shape->unit);
+   if (shape->increments)
+      data = nir_iadd_imm(b, data, 1);
 
    nir_value srcs[1 + BLOCK_SIZE / 4] = {nir_iadd(b, load_argument(b, destination), offset)};
    unsigned count = DIV_ROUND_UP(shape->unit, 4);
@@ -185,5 +189,14 @@ hal_copy_if_with_shader(hal_cmd *cmd, uint64_t condition, uint64_t destination, 
    transfer at = {.destination = destination, .source = source, .condition = condition};
    begin_transfer(cmd);
    advance(cmd, COPY_WORDS_IF, &at, size);
+   end_transfer(cmd);
+}
+
+void
+hal_increment_with_shader(hal_cmd *cmd, uint64_t word_address)
+{
+   transfer at = {.destination = word_address, .source = word_address};
+   begin_transfer(cmd);
+   advance(cmd, INCREMENT_WORD, &at, sizeof(uint32_t));
    end_transfer(cmd);
 }

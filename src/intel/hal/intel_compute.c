@@ -61,13 +61,9 @@ static void
 gather_pushed_words(const hal_shader *shader, const shader_root *root, uint32_t *out)
 {
    intel_shader_info intel = intel_get_shader_info(&shader->info);
-   uint64_t constants = shader->code.address + intel.constant_data_offset;
-   for (uint32_t i = 0; i < intel.num_pushed_words; i++) {
-      uint32_t word = intel.pushed_words[i];
-      out[i] = word < INTEL_WORD_CONSTANT_DATA
-                  ? hal_root_word(root, word)
-                  : (uint32_t)(constants >> 32 * (word - INTEL_WORD_CONSTANT_DATA));
-   }
+   static_assert(INTEL_WORD_CONSTANT_DATA == HAL_WORD_CONSTANT_DATA, "the list is read there");
+   hal_gather_root_words(root, intel.pushed_words, intel.num_pushed_words,
+                         shader->code.address + intel.constant_data_offset, out);
 }
 
 /* Dispatches that share a buffer must agree on the slots' size, so each size has its own. */

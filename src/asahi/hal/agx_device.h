@@ -1,0 +1,73 @@
+/* What the files of the Apple hardware layer share.
+ *
+ * HAL_ZONE_NEAR is the 4 GiB in which the shader cores find code and USC words by 32-bit offsets.
+ */
+#pragma once
+
+#include "asahi/compiler/agx_compiler.h"
+#include "asahi/hal/agx_hal.h"
+#include "asahi/hal/agx_kernel.h"
+
+typedef struct agx_device {
+   hal_device base;
+   agx_kernel_parameters parameters;
+   uint32_t vm, queue;
+   hal_block fetch_sampler;
+
+   /* The kernel reports no faults. So each command ends by adding one to this word, and the kernel
+    * raises the timeline to the number of commands that it has finished with, however they ended.
+    */
+   hal_block commands_run;
+   hal_timeline commands_retired;
+   uint64_t commands_submitted;
+
+   hal_cmd idle; /* for a submission without commands; recorded when first needed */
+} agx_device;
+
+static inline agx_device *
+agx_device_from_hal(hal_device *device)
+{
+   return (agx_device *)device;
+}
+
+static inline uint32_t
+agx_usc_offset(const hal_device *device, uint64_t address)
+{
+   return (uint32_t)(address - device->gpu.addresses[HAL_ZONE_NEAR].start);
+}
+
+/* A field that counts groups: at least one, and zero for the most that it can say. */
+static inline uint32_t
+agx_groups(uint32_t count, uint32_t group_size, unsigned bits)
+{
+   return DIV_ROUND_UP(MAX2(count, 1), group_size) & (uint32_t)util_mask(bits);
+}
+
+void agx_write_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t size, void *out);
+void agx_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t elements,
+                                       util_format format, void *out);
+void agx_write_sampler_descriptor(const hal_sampler *sampler, void *out);
+/* The hardware's sampler that texel fetches go through. */
+uint64_t agx_fetch_sampler(void);
+uint32_t agx_format_uses(util_format format);
+
+/* Uploads the words that tell the shader cores how to start the shader, and returns their offset.
+ */
+uint32_t agx_upload_usc_words(hal_cmd *cmd, const hal_shader *shader, const shader_root *root);
+
+/* A stream runs as several kernel commands, since only the end of one can take a timestamp. */
+typedef struct agx_segment {
+   size_t first_word, num_words, next_word; /* in hal_cmd.words */
+   uint64_t offset, next_offset;            /* from hal_cmd.entry_address */
+   uint64_t timestamp_address;              /* or zero */
+} agx_segment;
+
+/* Steps to the next segment, or from all zeros to the first. False if there is none. */
+bool agx_next_segment(const hal_cmd *cmd, agx_segment *segment);
+
+void agx_cmd_end(hal_cmd *cmd);
+void agx_cmd_end_segment(hal_cmd *cmd, uint64_t timestamp_address);
+void agx_cmd_dispatch(hal_cmd *cmd, const shader_root *root, const hal_grid *grid);
+void agx_cmd_write_word(hal_cmd *cmd, uint64_t address, uint32_t value);
+
+bool agx_submit(hal_device *base, const hal_submission *submission, util_error *error);
