@@ -70,7 +70,6 @@ const nir_syntax_word nir_syntax_words[] = {
    {FLAG("coherent", is_access, NIR_FLAG_COHERENT)},
    {FLAG("volatile", is_access, NIR_FLAG_VOLATILE)},
    {FLAG("non_uniform", is_access, NIR_FLAG_NON_UNIFORM)},
-   {FLAG("may_wrap", is_access, NIR_FLAG_SUM_MAY_WRAP)},
    {FLAG("sum_may_wrap", is_access, NIR_FLAG_SUM_MAY_WRAP)},
    {FLAG("can_speculate", is_access, NIR_FLAG_CAN_SPECULATE)},
    {"unroll", is_loop, NIR_FIELD_AUX, UINT8_MAX, NIR_LOOP_UNROLL},
