@@ -25,6 +25,7 @@
 #define MIR_MAX_FILES 4
 #define MIR_MAX_FILE_REGS 256
 #define MIR_MAX_REGS 1024
+#define MIR_MAX_TEMP_SIZE 64
 
 typedef struct mir_temp {
    uint32_t id; /* from 1 */
@@ -64,11 +65,11 @@ typedef struct mir_operand {
     * fills it in, `offset` included.
     */
    uint32_t reg : 10;
-   uint32_t size : 6;   /* in units of its file */
+   uint32_t size : 7;   /* in units of its file */
    uint32_t offset : 6; /* a source may name part of a temp */
    uint32_t file : 2;
    uint32_t kind : 2;  /* mir_operand_kind */
-   uint32_t flags : 6; /* mir_operand_flags */
+   uint32_t flags : 5; /* mir_operand_flags */
 } mir_operand;
 
 static_assert(sizeof(mir_operand) == 8, "operands are passed by value");

@@ -86,7 +86,7 @@ typedef struct mir_assigner {
 static ALWAYS_INLINE void
 mir_mask_set(mir_reg_mask *mask, unsigned reg, unsigned size)
 {
-   uint64_t bits = (UINT64_C(1) << size) - 1;
+   uint64_t bits = util_mask(size);
    mask->words[reg / 64] |= bits << (reg % 64);
    if (unlikely(reg % 64 + size > 64))
       mask->words[reg / 64 + 1] |= bits >> (64 - reg % 64);
@@ -95,7 +95,7 @@ mir_mask_set(mir_reg_mask *mask, unsigned reg, unsigned size)
 static ALWAYS_INLINE void
 mir_mask_clear(mir_reg_mask *mask, unsigned reg, unsigned size)
 {
-   uint64_t bits = (UINT64_C(1) << size) - 1;
+   uint64_t bits = util_mask(size);
    mask->words[reg / 64] &= ~(bits << (reg % 64));
    if (unlikely(reg % 64 + size > 64))
       mask->words[reg / 64 + 1] &= ~(bits >> (64 - reg % 64));
@@ -107,7 +107,7 @@ mir_mask_get(const mir_reg_mask *mask, unsigned reg, unsigned size)
    uint64_t bits = mask->words[reg / 64] >> (reg % 64);
    if (unlikely(reg % 64 + size > 64))
       bits |= mask->words[reg / 64 + 1] << (64 - reg % 64);
-   return bits & ((UINT64_C(1) << size) - 1);
+   return bits & util_mask(size);
 }
 
 /* Whether a temp of this size may start there, whatever else is in the file. */

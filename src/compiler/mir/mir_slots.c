@@ -72,7 +72,7 @@ static void
 choose_slots(scan *s)
 {
    mir_shader *shader = s->live->shader;
-   uint32_t free_by_size[64] = {0}, expired = 0;
+   uint32_t free_by_size[MIR_MAX_TEMP_SIZE + 1] = {0}, expired = 0;
 
    for (uint32_t b = 0; b < shader->blocks.count; b++) {
       const mir_instr_vec *instrs = &shader->blocks.data[b].instrs;
