@@ -55,7 +55,8 @@ typedef struct hal_gpu {
    uint32_t code_alignment;
    uint32_t code_prefetch; /* bytes after any code that must be mapped */
    uint32_t compute_units;
-   uint32_t features; /* hal_feature */
+   uint32_t max_workgroup_subgroups; /* 0 if only its invocations are limited */
+   uint32_t features;                /* hal_feature */
    uint32_t timestamp_bits;
    float timestamp_period; /* in nanoseconds */
 } hal_gpu;

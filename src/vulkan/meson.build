@@ -12,6 +12,13 @@ foreach name : ['tvk_api.h', 'tvk_api.c']
   )
 endforeach
 
+hardware_layers = []
+vulkan_targets = []
+if with_amd
+  hardware_layers += idep_amd_hal
+  vulkan_targets += 'gfx1030'
+endif
+
 version_parts = meson.project_version().split('.')
 libvulkan_tepui = shared_library(
   'vulkan_tepui',
@@ -46,7 +53,7 @@ libvulkan_tepui = shared_library(
   ],
   link_args : '-Wl,--build-id=sha1', # caches are keyed by it
   dependencies : [
-    idep_compiler, idep_hal, with_amd ? idep_amd_hal : [], idep_util_driver, dep_vulkan_headers,
+    idep_compiler, idep_hal, hardware_layers, idep_util_driver, dep_vulkan_headers,
   ],
   install : true,
 )

@@ -263,7 +263,8 @@ describe_shaders(VkPhysicalDevice physical, tvk_properties *properties)
    properties->minSubgroupSize = target->min_subgroup_size;
    properties->maxSubgroupSize = target->max_subgroup_size;
    properties->maxComputeWorkgroupSubgroups =
-      target->max_workgroup_invocations / target->min_subgroup_size;
+      gpu->max_workgroup_subgroups ? gpu->max_workgroup_subgroups
+                                   : target->max_workgroup_invocations / target->min_subgroup_size;
    properties->requiredSubgroupSizeStages = VK_SHADER_STAGE_COMPUTE_BIT;
    properties->subgroupSupportedStages = SHADER_STAGES;
    properties->subgroupSupportedOperations =

@@ -28,6 +28,13 @@ def is_sanitized() -> bool:
 
 
 @functools.cache
+def targets() -> list[str]:
+    """Those that this build has."""
+    listing = subprocess.check_output([TEPUI, "targets"], text=True, env=clean_environment())
+    return [line.split()[0] for line in listing.splitlines()]
+
+
+@functools.cache
 def preload_environment() -> dict[str, str]:
     """For a process that loads the shim or our driver: ASan's runtime must come before them."""
     if not is_sanitized():

@@ -1,6 +1,7 @@
 #include "vulkan/client.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "compiler/glsl/glsl.h"
 #include "util/text.h"
@@ -17,6 +18,25 @@ keep_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessag
    else if ((type & VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT) && !c->validation_message[0])
       snprintf(c->validation_message, sizeof(c->validation_message), "%s", data->pMessage);
    return VK_FALSE;
+}
+
+const client_chip *
+client_find_chip(void)
+{
+   const VkPhysicalDeviceType discrete = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+   const VkPhysicalDeviceType integrated = VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
+   const client_chip chips[] = {
+      {"gfx1030", VENDOR_AMD, 0x73bf, discrete, 32, 64, 0x04, "s_endpgm"},
+      {"tgl", VENDOR_INTEL, 0x9a49, integrated, 8, 32, 0x29, "EOT"},
+      {"dg2", VENDOR_INTEL, 0x56a0, discrete, 8, 32, 0x29, "EOT"},
+      {"g13", VENDOR_APPLE, 0x8103, integrated, 32, 32, 0x0a, "stop"},
+   };
+   const char *target = getenv("TEPUI_SIM");
+   for (size_t i = 0; target && i < ARRAY_SIZE(chips); i++) {
+      if (strcmp(chips[i].target, target) == 0)
+         return util_memdup(&test_job()->arena, &chips[i], sizeof(chips[i]));
+   }
+   FAIL("TEPUI_SIM names no simulated GPU");
 }
 
 client *

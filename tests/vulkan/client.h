@@ -41,6 +41,23 @@ typedef struct client {
    char validation_message[2048], driver_message[2048];
 } client;
 
+/* What tests expect of a simulated GPU. */
+typedef struct client_chip {
+   const char *target;
+   uint32_t vendor, device;
+   VkPhysicalDeviceType type;
+   uint32_t min_subgroup_size, max_subgroup_size;
+   uint32_t submit_ioctl;    /* counted from DRM_COMMAND_BASE */
+   const char *ends_program; /* in the assembly */
+} client_chip;
+
+#define VENDOR_AMD 0x1002
+#define VENDOR_APPLE 0x106b
+#define VENDOR_INTEL 0x8086
+
+/* The one that TEPUI_SIM names. */
+const client_chip *client_find_chip(void);
+
 /* The instance alone, for an application named "tepui-test". */
 client *client_open_instance(uint32_t flags);
 /* With the first device, and all of its features but robust access. */

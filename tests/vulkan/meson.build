@@ -18,18 +18,18 @@ test_vulkan = executable(
   export_dynamic : true, # it counts the driver's calls to libdrm
 )
 
-if with_amd
+foreach target : vulkan_targets
   test(
-    'vulkan',
+    'vulkan-' + target,
     test_vulkan,
     depends : libvulkan_tepui,
     env : {
       'VK_ICD_FILENAMES' : meson.project_build_root() / 'src/vulkan/tepui_icd.json',
       'NODEVICE_SELECT' : '1',
-      'TEPUI_SIM' : 'gfx1030',
+      'TEPUI_SIM' : target,
       'TEPUI_CACHE' : '0',
       'TEPUI_DEBUG' : 'validate',
     },
     timeout : 300,
   )
-endif
+endforeach

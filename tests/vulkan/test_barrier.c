@@ -1,5 +1,5 @@
-/* The simulator has no caches, so no result shows a missing flush. These tests read the PM4 that a
- * barrier records, and expect the bits that RADV sets for the same caches on GFX10.
+/* The simulator has no caches, so no result shows a missing flush. These tests read the commands
+ * that a barrier records, and expect the bits that Mesa's drivers set for the same caches.
  */
 #include "vulkan/client.h"
 
@@ -16,13 +16,25 @@
 #define STAGE(name) VK_PIPELINE_STAGE_##name##_BIT
 #define ACCESS(name) VK_ACCESS_##name##_BIT
 
-TEST(barrier, waits_and_flushes_for_what_is_on_each_side)
+typedef struct barrier_case {
+   VkPipelineStageFlags from_stage, to_stage;
+   VkAccessFlags from, to;
+   uint32_t count, words[12];
+} barrier_case;
+
+static const hal_cmd *
+record(client *c, const barrier_case *sides)
 {
-   static const struct {
-      VkPipelineStageFlags from_stage, to_stage;
-      VkAccessFlags from, to;
-      uint32_t count, words[12];
-   } cases[] = {
+   VkCommandBuffer cmd = client_begin(c);
+   const VkMemoryBarrier barrier = {STRUCTURE(MEMORY_BARRIER), NULL, sides->from, sides->to};
+   vkCmdPipelineBarrier(cmd, sides->from_stage, sides->to_stage, 0, 1, &barrier, 0, NULL, 0, NULL);
+   return &cmd->stream;
+}
+
+static void
+check_amd(client *c)
+{
+   static const barrier_case cases[] = {
       {STAGE(COMPUTE_SHADER),
        STAGE(COMPUTE_SHADER),
        ACCESS(SHADER_WRITE),
@@ -62,14 +74,69 @@ TEST(barrier, waits_and_flushes_for_what_is_on_each_side)
        8,
        {CACHE_CONTROL(INVALIDATE_L2 | INVALIDATE_SHADER_CACHES)}},
    };
-   client *c = client_open(0);
    for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-      VkCommandBuffer cmd = client_begin(c);
-      const VkMemoryBarrier barrier = {STRUCTURE(MEMORY_BARRIER), NULL, cases[i].from, cases[i].to};
-      vkCmdPipelineBarrier(cmd, cases[i].from_stage, cases[i].to_stage, 0, 1, &barrier, 0, NULL, 0,
-                           NULL);
-      EXPECT_EQ(cmd->stream.num_words, cases[i].count);
-      client_expect_words(__FILE__, __LINE__, cmd->stream.words, cases[i].words, cases[i].count);
+      const hal_cmd *stream = record(c, &cases[i]);
+      EXPECT_EQ(stream->num_words, cases[i].count);
+      client_expect_words(__FILE__, __LINE__, stream->words, cases[i].words, cases[i].count);
    }
+}
+
+/* The first two of each PIPE_CONTROL's six words. */
+static void
+check_intel(client *c, bool dg2)
+{
+   const uint32_t plain = 0x7a000004, data_port = plain | (dg2 ? 0xa00 : 0x200);
+   const uint32_t wait = 0x104000, flush_l3 = wait | 0x20, invalidate = 0x408;
+   const VkPipelineStageFlags compute = STAGE(COMPUTE_SHADER);
+   const VkAccessFlags write = ACCESS(SHADER_WRITE);
+   const barrier_case cases[] = {
+      {compute, compute, write, ACCESS(UNIFORM_READ), 2, {data_port, wait, plain, invalidate}},
+      {compute, STAGE(TRANSFER), write, ACCESS(TRANSFER_READ), 1, {data_port, wait}},
+      {compute,
+       STAGE(DRAW_INDIRECT),
+       write,
+       ACCESS(INDIRECT_COMMAND_READ),
+       2,
+       {data_port, flush_l3, plain, invalidate}},
+      {compute, STAGE(HOST), write, ACCESS(HOST_READ), 1, {data_port, flush_l3}},
+      {STAGE(HOST),
+       compute,
+       ACCESS(HOST_WRITE),
+       ACCESS(SHADER_READ),
+       2,
+       {data_port, flush_l3, plain, invalidate}},
+      {STAGE(TRANSFER), STAGE(TRANSFER), ACCESS(TRANSFER_WRITE), ACCESS(TRANSFER_READ), 0, {0}},
+   };
+   for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+      const hal_cmd *stream = record(c, &cases[i]);
+      EXPECT_EQ(stream->num_words, cases[i].count * 6);
+      for (size_t j = 0; j < cases[i].count; j++)
+         client_expect_words(__FILE__, __LINE__, stream->words + j * 6, cases[i].words + j * 2, 2);
+   }
+}
+
+/* Each launch brings its own. */
+static void
+check_apple(client *c)
+{
+   client_kernel kernel = client_kernel_create(c, 1, "void main() { data[0] = 1; }");
+   VkCommandBuffer cmd = client_begin(c);
+   client_kernel_bind(cmd, &kernel);
+   vkCmdDispatch(cmd, 5, 6, 7);
+   client_barrier(cmd, STAGE(COMPUTE_SHADER), STAGE(COMPUTE_SHADER));
+   EXPECT_EQ(cmd->stream.num_words, 9);
+   EXPECT_WORDS(cmd->stream.words + 2, 5, 6, 7, 1, 1, 1, 0x600fffff);
+}
+
+TEST(barrier, waits_and_flushes_for_what_is_on_each_side)
+{
+   const client_chip *chip = client_find_chip();
+   client *c = client_open(0);
+   if (chip->vendor == VENDOR_AMD)
+      check_amd(c);
+   else if (chip->vendor == VENDOR_INTEL)
+      check_intel(c, strcmp(chip->target, "dg2") == 0);
+   else
+      check_apple(c);
    client_close(c);
 }

@@ -185,9 +185,20 @@ TEST(compute, each_subgroup_size_can_be_required)
    client_close(c);
 }
 
-TEST(compute, denormals_are_preserved_on_request)
+TEST(compute, denormals_are_preserved_on_request_if_that_is_offered)
 {
    client *c = client_open(0);
+   VkPhysicalDeviceFloatControlsProperties controls = {
+      STRUCTURE(PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES)};
+   vkGetPhysicalDeviceProperties2(
+      c->physical,
+      &(VkPhysicalDeviceProperties2){STRUCTURE(PHYSICAL_DEVICE_PROPERTIES_2), &controls});
+   EXPECT_EQ(controls.shaderDenormPreserveFloat32, client_find_chip()->vendor != VENDOR_APPLE);
+   if (!controls.shaderDenormPreserveFloat32) {
+      client_close(c);
+      return;
+   }
+
    client_kernel kernel = client_kernel_create(
       c, 2,
       "#extension GL_EXT_spirv_intrinsics : require\n"

@@ -1,5 +1,4 @@
 /* Which devices are offered, how they reach the kernel, their options, refusals and loss. */
-#include <amdgpu_drm.h>
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -10,6 +9,7 @@
 #include "vulkan/client.h"
 
 static atomic_uint libdrm_listings, libdrm_ioctls, libdrm_submissions;
+static uint32_t submit_ioctl;
 
 static void *
 libdrm_function(const char *name)
@@ -33,7 +33,7 @@ PUBLIC int
 drmIoctl(int fd, unsigned long request, void *arg)
 {
    libdrm_ioctls++;
-   libdrm_submissions += request == DRM_IOCTL_AMDGPU_CS;
+   libdrm_submissions += _IOC_NR(request) == DRM_COMMAND_BASE + submit_ioctl;
    return ((int (*)(int, unsigned long, void *))libdrm_function("drmIoctl"))(fd, request, arg);
 }
 
@@ -42,13 +42,14 @@ TEST(device, goes_through_libdrm_exactly_when_the_shim_is_preloaded)
    const char *preload = getenv("LD_PRELOAD");
    bool shim = preload && strstr(preload, "libtepui_drm_shim");
    libdrm_listings = libdrm_ioctls = libdrm_submissions = 0;
+   submit_ioctl = client_find_chip()->submit_ioctl;
 
    client *c = client_open(0);
    client_kernel kernel = client_kernel_create(c, 1, "void main() { data[0] = 3; }");
    client_kernel_run(c, &kernel, 1);
    EXPECT_EQ(kernel.data.words[0], 3);
    EXPECT_EQ(libdrm_listings > 0, shim);
-   EXPECT_EQ(libdrm_submissions, shim);
+   EXPECT_EQ(libdrm_submissions > 0, shim);
 
    /* Further pipelines cost no call to the kernel. */
    unsigned before = libdrm_ioctls;
@@ -62,9 +63,10 @@ TEST(device, goes_through_libdrm_exactly_when_the_shim_is_preloaded)
 static const char *
 expect_no_device(const char *target)
 {
+   const client_chip *chip = client_find_chip();
    setenv("TEPUI_SIM", target, 1);
    client *c = client_open_instance(0);
-   setenv("TEPUI_SIM", "gfx1030", 1);
+   setenv("TEPUI_SIM", chip->target, 1);
    uint32_t count = 0;
    vkEnumeratePhysicalDevices(c->instance, &count, NULL);
    client_close(c);
@@ -90,14 +92,34 @@ TEST(device, is_the_real_chip_and_claims_no_conformance)
    VkPhysicalDeviceProperties2 all = {STRUCTURE(PHYSICAL_DEVICE_PROPERTIES_2), &core};
    core.conformanceVersion.major = 9;
    vkGetPhysicalDeviceProperties2(c->physical, &all);
-   EXPECT_EQ(all.properties.vendorID, 0x1002);
-   EXPECT_EQ(all.properties.deviceID, 0x73bf);
-   EXPECT_EQ(all.properties.deviceType, VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU);
+   const client_chip *chip = client_find_chip();
+   EXPECT_EQ(all.properties.vendorID, chip->vendor);
+   EXPECT_EQ(all.properties.deviceID, chip->device);
+   EXPECT_EQ(all.properties.deviceType, chip->type);
    EXPECT_EQ(VK_API_VERSION_MINOR(all.properties.apiVersion), 2);
    EXPECT_STRING(driver.driverName, "Tepui");
    EXPECT_STRING(core.driverName, "Tepui");
    EXPECT(memcmp(&core.conformanceVersion, &(VkConformanceVersion){0},
                  sizeof(VkConformanceVersion)) == 0);
+   client_close(c);
+}
+
+TEST(device, offers_64_bit_atomics_only_where_the_hardware_has_them)
+{
+   client *c = client_open(0);
+   VkPhysicalDeviceVulkan12Features core = {STRUCTURE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)};
+   vkGetPhysicalDeviceFeatures2(
+      c->physical, &(VkPhysicalDeviceFeatures2){STRUCTURE(PHYSICAL_DEVICE_FEATURES_2), &core});
+   uint32_t vendor = client_find_chip()->vendor;
+   EXPECT_EQ(core.shaderBufferInt64Atomics, vendor != VENDOR_APPLE);
+   EXPECT_EQ(core.shaderSharedInt64Atomics, vendor == VENDOR_AMD);
+
+   VkExtensionProperties list[64];
+   uint32_t count = ARRAY_SIZE(list), listed = 0;
+   EXPECT_OK(vkEnumerateDeviceExtensionProperties(c->physical, NULL, &count, list));
+   for (uint32_t i = 0; i < count; i++)
+      listed += strcmp(list[i].extensionName, "VK_KHR_shader_atomic_int64") == 0;
+   EXPECT_EQ(listed, core.shaderBufferInt64Atomics);
    client_close(c);
 }
 
@@ -210,15 +232,15 @@ TEST(device, takes_its_subgroup_size_from_drirc)
 {
    const char *folder = test_folder_create();
    setenv("DRIRC_CONFIGDIR", folder, 1);
-   static const char *const sizes[] = {"32", "64", "16"};
-   for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+   const client_chip *chip = client_find_chip();
+   for (uint32_t size = chip->min_subgroup_size / 2; size <= chip->max_subgroup_size; size *= 2) {
       util_text text = util_text_create(&test_job()->arena);
       util_text_printf(&text,
                        "<driconf><device driver='tepui'>"
                        "<application application_name_match='^tepui-test$'>"
-                       "<option name='tepui_subgroup_size' value='%s'/>"
+                       "<option name='tepui_subgroup_size' value='%u'/>"
                        "</application></device></driconf>",
-                       sizes[i]);
+                       size);
       test_folder_write(folder, "test.conf", util_text_string(&text));
       client *c = client_open(0);
       client_kernel kernel =
@@ -226,10 +248,10 @@ TEST(device, takes_its_subgroup_size_from_drirc)
                               "#extension GL_KHR_shader_subgroup_basic : require\n"
                               "void main() { data[0] = gl_SubgroupSize; }");
       client_kernel_run(c, &kernel, 1);
-      if (i < 2)
-         EXPECT_EQ(kernel.data.words[0], 32 << i);
+      if (size >= chip->min_subgroup_size)
+         EXPECT_EQ(kernel.data.words[0], size);
       else
-         EXPECT_CONTAINS(c->driver_message, "gfx1030 has no subgroups of 16");
+         EXPECT_CONTAINS(c->driver_message, " has no subgroups of ");
       client_close(c);
    }
    test_folder_remove(folder);

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import unittest
 import xml.etree.ElementTree as ET
 
 import support
@@ -9,7 +10,8 @@ import support
 CLIENT = support.BUILD / "tests" / "vulkan" / "test_vulkan"
 LIBRARY = support.BUILD / "src" / "vulkan" / "libvulkan_tepui.so"
 SIMULATED = {"VK_ICD_FILENAMES": str(LIBRARY.with_name("tepui_icd.json")),
-             "TEPUI_SIM": "gfx1030", "TEPUI_CACHE": "0"}
+             "TEPUI_SIM": support.targets()[0], "TEPUI_CACHE": "0"}
+CHIPS = {"gfx1030": "AMD Navi 21", "tgl": "Intel Tiger Lake", "dg2": "Intel DG2", "g13": "Apple M1"}
 # For programs that we did not write.
 FOREIGN = {**support.preload_environment(), "ASAN_OPTIONS": "detect_leaks=0:exitcode=99"}
 
@@ -29,18 +31,21 @@ print(*(name for name in sys.argv[2:] if not lookup(instance, name.encode())))
 
 
 class DriverTest(support.CommandTest):
-    def run_client_behind_shim(self, suites, env):
-        output = self.tepui("sim", "-t", "gfx1030", "--", CLIENT, *suites,
+    def run_client_behind_shim(self, target, suites, env):
+        output = self.tepui("sim", "-t", target, "--", CLIENT, *suites,
                             env={**support.preload_environment(), **env}).stdout
         for suite in suites:
             self.assertIn(f"PASS {suite}", output)
 
     def test_the_client_passes_through_libdrm(self):
-        self.run_client_behind_shim(
-            [*PORTABLE_SUITES, "device.goes_through_libdrm", "device.is_lost"], SIMULATED)
+        suites = [*PORTABLE_SUITES, "device.goes_through_libdrm", "device.is_lost"]
+        for target in support.targets():
+            with self.subTest(target):
+                self.run_client_behind_shim(target, suites, SIMULATED)
 
+    @unittest.skipUnless("gfx1030" in support.targets(), "built without AMD")
     def test_radv_meets_the_clients_expectations_too(self):
-        self.run_client_behind_shim(PORTABLE_SUITES, support.stock_driver("radeon"))
+        self.run_client_behind_shim("gfx1030", PORTABLE_SUITES, support.stock_driver("radeon"))
 
     def test_every_core_command_has_a_function(self):
         registry = ET.parse("/usr/share/vulkan/registry/vk.xml")
@@ -58,11 +63,12 @@ class DriverTest(support.CommandTest):
                           "vk_icdNegotiateLoaderICDInterfaceVersion"])
 
     def test_vulkaninfo_describes_the_device_with_validation_clean(self):
-        outcome = self.command("vulkaninfo", "--show-formats",
-                               env={**SIMULATED, **FOREIGN, **support.VALIDATION_LAYER})
-        self.assertRegex(outcome.stdout, r"deviceName\s+= AMD Navi 21 \(Tepui gfx1030, simulated\)")
-        self.assertRegex(outcome.stdout, r"conformanceVersion:(\s+[a-z]+ += 0){4}")
-        self.assertNotIn("Validation Error", outcome.stdout + outcome.stderr)
+        for target in support.targets():
+            env = {**SIMULATED, **FOREIGN, **support.VALIDATION_LAYER, "TEPUI_SIM": target}
+            outcome = self.command("vulkaninfo", "--show-formats", env=env)
+            self.assertIn(f"= {CHIPS[target]} (Tepui {target}, simulated)", outcome.stdout)
+            self.assertRegex(outcome.stdout, r"conformanceVersion:(\s+[a-z]+ += 0){4}")
+            self.assertNotIn("Validation Error", outcome.stdout + outcome.stderr)
 
     def test_messages_reach_stderr_only_when_asked_for(self):
         self.assertEqual(self.command(CLIENT, "device.refuses", env=SIMULATED).stderr, "")

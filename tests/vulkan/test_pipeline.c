@@ -66,8 +66,8 @@ TEST(pipeline, reports_statistics_nir_and_assembly)
    client_kernel_build(c, &kernel, VK_NULL_HANDLE);
 
    const char *assembly = listing(c, kernel.pipeline, 0, "Assembly");
-   EXPECT_CONTAINS(assembly, "0x12345");
-   EXPECT_CONTAINS(assembly, "s_endpgm");
+   EXPECT_CONTAINS(assembly, "xor");
+   EXPECT_CONTAINS(assembly, client_find_chip()->ends_program);
    EXPECT_CONTAINS(listing(c, kernel.pipeline, 0, "NIR"), "barrier");
 
    uint64_t lines = 0;
@@ -181,19 +181,21 @@ TEST(pipeline, graphics_state_shapes_the_fetch_and_the_export)
    client *c = client_open(0);
    VkPipeline narrow =
       create_graphics(c, (graphics_case){VK_FORMAT_R8G8B8A8_SNORM, VK_FORMAT_B8G8R8A8_UNORM, 0xf});
-   EXPECT_EQ(count_executables(c, narrow), 2);
-   EXPECT_CONTAINS(listing(c, narrow, 0, "Assembly"), "format:2 "); /* 8_SNORM */
-   EXPECT_CONTAINS(listing(c, narrow, 0, "Assembly"), "offset:48");
-   EXPECT_CONTAINS(listing(c, narrow, 1, "Assembly"), "compr");
-
    VkPipeline wide = create_graphics(
       c, (graphics_case){VK_FORMAT_R32G32_SFLOAT, VK_FORMAT_R32G32B32A32_SFLOAT, 0xf});
-   EXPECT_CONTAINS(listing(c, wide, 1, "Assembly"), "exp mrt0");
-   EXPECT(!strstr(listing(c, wide, 1, "Assembly"), "compr"));
-
    VkPipeline masked =
       create_graphics(c, (graphics_case){VK_FORMAT_R32G32_SFLOAT, VK_FORMAT_R8_UNORM, 0});
-   EXPECT(!strstr(listing(c, masked, 1, "Assembly"), "exp mrt0"));
+   EXPECT_EQ(count_executables(c, narrow), 2);
+   EXPECT(statistic(c, masked, 1, "Instructions") < statistic(c, wide, 1, "Instructions"));
+
+   if (client_find_chip()->vendor == VENDOR_AMD) {
+      EXPECT_CONTAINS(listing(c, narrow, 0, "Assembly"), "format:2 "); /* 8_SNORM */
+      EXPECT_CONTAINS(listing(c, narrow, 0, "Assembly"), "offset:48");
+      EXPECT_CONTAINS(listing(c, narrow, 1, "Assembly"), "compr");
+      EXPECT_CONTAINS(listing(c, wide, 1, "Assembly"), "exp mrt0");
+      EXPECT(!strstr(listing(c, wide, 1, "Assembly"), "compr"));
+      EXPECT(!strstr(listing(c, masked, 1, "Assembly"), "exp mrt0"));
+   }
 
    VkPipeline unseen =
       create_graphics(c, (graphics_case){VK_FORMAT_R32G32_SFLOAT, VK_FORMAT_R8_UNORM, 0, true});

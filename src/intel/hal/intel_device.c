@@ -126,6 +126,7 @@ intel_describe(hal_gpu *gpu, int fd, unsigned kernel_minor_version, util_error *
    gpu->code_prefetch = 2048; /* also covers what the command streamer reads ahead */
    gpu->features =
       HAL_FEATURE_BUFFER_INT64_ATOMICS | HAL_FEATURE_FLOAT32_DENORMALS | HAL_FEATURE_FAST_DOT_4X8;
+   gpu->max_workgroup_subgroups = intel_is_dg2(gpu) ? 0 : 64;
    gpu->timestamp_bits = 36;
    gpu->timestamp_period = 1e9f / (float)frequency;
    return true;
