@@ -91,18 +91,18 @@ describe_gpu(hal_gpu *gpu, const char *path, util_error *error)
    return described;
 }
 
-static bool
-is_compatible(const hal_backend *backend, const drmPlatformDeviceInfo *platform)
+/* A platform device takes its vendor's PCI id, and its back end supplies the other. */
+static uint16_t
+platform_vendor(const char *compatible)
 {
-   const char *prefix = backend->platform_prefix;
-   for (char **name = platform->compatible; prefix && name && *name; name++) {
-      if (strncmp(*name, prefix, strlen(prefix)) == 0)
-         return true;
+   for (const hal_backend *const *backend = backends; *backend; backend++) {
+      const char *prefix = (*backend)->platform_prefix;
+      if (prefix && strncmp(compatible, prefix, strlen(prefix)) == 0)
+         return (*backend)->pci_vendor;
    }
-   return false;
+   return 0;
 }
 
-/* A platform device takes its vendor's PCI id, and its back end supplies the other. */
 static void
 identify(const drmDevice *device, hal_gpu *gpu)
 {
@@ -110,18 +110,22 @@ identify(const drmDevice *device, hal_gpu *gpu)
       gpu->pci_vendor = device->deviceinfo.pci->vendor_id;
       gpu->pci_device = device->deviceinfo.pci->device_id;
    } else if (device->bustype == DRM_BUS_PLATFORM) {
-      for (const hal_backend *const *backend = backends; *backend; backend++) {
-         if (is_compatible(*backend, device->deviceinfo.platform))
-            gpu->pci_vendor = (*backend)->pci_vendor;
-      }
+      char **name = device->deviceinfo.platform->compatible;
+      for (; name && *name && !gpu->pci_vendor; name++)
+         gpu->pci_vendor = platform_vendor(*name);
    }
+}
+
+static uint16_t
+simulated_vendor(const sim_gpu_identity *identity)
+{
+   return identity->compatible ? platform_vendor(identity->compatible) : identity->pci_vendor;
 }
 
 static bool
 is_simulated(const hal_gpu *gpu, const sim_gpu_identity *identity)
 {
-   return gpu->pci_vendor == identity->pci_vendor &&
-          (!gpu->pci_device || gpu->pci_device == identity->pci_device);
+   return gpu->pci_vendor == simulated_vendor(identity) && gpu->pci_device == identity->pci_device;
 }
 
 /* With `simulated`, takes only the GPU that the shim offers. */
@@ -164,7 +168,7 @@ find_simulated_gpu(hal_gpu *gpu, const char *target, util_error *error)
 
    *gpu = (hal_gpu){.drm = &sim_drm_ops,
                     .simulated = true,
-                    .pci_vendor = identity->pci_vendor,
+                    .pci_vendor = simulated_vendor(identity),
                     .pci_device = identity->pci_device};
    return describe_gpu(gpu, target, error);
 }
