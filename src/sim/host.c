@@ -2,10 +2,12 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fenv.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
 
 void
@@ -55,4 +57,13 @@ sim_start_thread(pthread_t *thread, void *(*body)(void *), void *argument)
    int error = pthread_create(thread, NULL, body, argument);
    pthread_sigmask(SIG_SETMASK, &old, NULL);
    return !error;
+}
+
+/* A workspace is large and mostly never touched, so it comes straight from the kernel. */
+void *
+sim_workspace_create(size_t size)
+{
+   fesetenv(FE_DFL_ENV);
+   void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+   return memory == MAP_FAILED ? NULL : memory;
 }

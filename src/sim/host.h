@@ -27,6 +27,11 @@ int64_t sim_now_ns(void);
 /* The thread takes no signals, since those belong to the program that we are loaded into. */
 bool sim_start_thread(pthread_t *thread, void *(*body)(void *), void *argument);
 
+/* Zeroed memory for the calling worker, which munmap frees; NULL if there is none. Also resets the
+ * rounding and denormal modes that the thread inherited from the program.
+ */
+void *sim_workspace_create(size_t size);
+
 /* Ioctl structures carry pointers as 64-bit integers. */
 static inline void *
 sim_user_pointer(uint64_t address)

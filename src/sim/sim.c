@@ -13,10 +13,17 @@
 #if TEPUI_WITH_AMD
 #include "amd/sim/navi21.h"
 #endif
+#if TEPUI_WITH_INTEL
+#include "intel/sim/gpus.h"
+#endif
 
 static const sim_gpu *const gpus[] = {
 #if TEPUI_WITH_AMD
    &amdsim_navi21,
+#endif
+#if TEPUI_WITH_INTEL
+   &intelsim_tgl,
+   &intelsim_dg2,
 #endif
 #if TEPUI_WITH_ASAHI
    &agxsim_g13,

@@ -3,7 +3,6 @@
  */
 #include "amd/sim/dispatch.h"
 
-#include <fenv.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -294,20 +293,13 @@ run_waves(amdsim_group *group)
    }
 }
 
-/* A workspace is large and mostly never touched, so it comes straight from the kernel. */
 static amdsim_group *
 get_workspace(amdsim_engine *engine, unsigned worker)
 {
-   if (!engine->groups[worker]) {
-      void *memory = mmap(NULL, sizeof(amdsim_group), PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-      if (memory == MAP_FAILED)
-         return NULL;
-      engine->groups[worker] = memory;
+   if (!engine->groups[worker])
+      engine->groups[worker] = sim_workspace_create(sizeof(amdsim_group));
+   if (engine->groups[worker])
       engine->groups[worker]->worker = worker;
-      /* The thread inherited whatever rounding and denormal mode the program had set. */
-      fesetenv(FE_DFL_ENV);
-   }
    return engine->groups[worker];
 }
 

@@ -1,0 +1,89 @@
+/* Messages to the shared functions. The data ports differ only in how they describe an access. */
+#pragma once
+
+#include "intel/sim/thread.h"
+
+#define MAX_PAYLOAD (15 + 31)
+
+typedef struct eu_message {
+   eu_thread *thread;
+   uint32_t descriptor, extended;
+   uint32_t bindless_offset; /* of the surface state that the extended descriptor would name */
+   uint32_t enabled;
+   unsigned channels;
+   unsigned first_length, length, response_length; /* in registers; `length` is both payloads' */
+   uint8_t *response;
+   uint8_t payload[MAX_PAYLOAD * REG_SIZE]; /* a copy of the two, joined */
+} eu_message;
+
+/* What addresses are offsets into. */
+typedef struct eu_space {
+   enum {
+      SPACE_FLAT,
+      SPACE_BUFFER, /* beyond its size, reads give zero and writes are dropped */
+      SPACE_SCRATCH,
+      SPACE_SLM,
+   } kind;
+   uint64_t base, size;
+   uint32_t format, pitch, swizzle; /* of a surface */
+} eu_space;
+
+typedef enum eu_atomic {
+   ATOMIC_NONE,
+   ATOMIC_INCREMENT,
+   ATOMIC_DECREMENT,
+   ATOMIC_LOAD,
+   /* These take an operand. */
+   ATOMIC_STORE,
+   ATOMIC_ADD,
+   ATOMIC_SUB,
+   ATOMIC_REVERSE_SUB,
+   ATOMIC_SMIN,
+   ATOMIC_SMAX,
+   ATOMIC_UMIN,
+   ATOMIC_UMAX,
+   ATOMIC_AND,
+   ATOMIC_OR,
+   ATOMIC_XOR,
+   ATOMIC_FADD,
+   ATOMIC_FSUB,
+   ATOMIC_FMIN,
+   ATOMIC_FMAX,
+   /* These take the value to expect, then the one to store. */
+   ATOMIC_COMPARE_STORE,
+   ATOMIC_FCOMPARE_STORE,
+} eu_atomic;
+
+/* An access with an address for each channel. The payload is the header, the addresses and then
+ * the data, in which each component starts a register.
+ */
+typedef struct eu_access {
+   eu_space space;
+   bool has_header, stores, returns;
+   bool garbage_above; /* a narrow load leaves the rest of its slot undefined */
+   eu_atomic atomic;
+   unsigned slots, address_size, address_shift;
+   unsigned size, slot_size, alignment; /* of an element: in memory, in registers */
+   uint64_t components;                 /* a mask of the consecutive elements to move */
+} eu_access;
+
+void intelsim_access(eu_message *message, const eu_access *access);
+/* Moves consecutive bytes. The data of a store starts at the payload's second register. */
+void intelsim_access_block(eu_message *message, const eu_space *space, uint64_t address,
+                           unsigned size, bool stores, uint64_t dword_mask);
+/* NULL for bytes that are beyond a buffer. */
+uint8_t *intelsim_locate(eu_thread *thread, const eu_space *space, uint64_t offset, unsigned size);
+void intelsim_expect_lengths(const eu_message *message, unsigned payload, unsigned response);
+
+eu_space intelsim_surface(eu_thread *thread, const intelsim_heap *heap, uint32_t offset);
+eu_space intelsim_bound_surface(eu_thread *thread, unsigned index);
+/* For the descriptors whose low byte is a binding table index. */
+eu_space intelsim_indexed_surface(const eu_message *message);
+eu_space intelsim_slm(const eu_thread *thread);
+eu_space intelsim_general_state(eu_thread *thread);
+void intelsim_require_raw(eu_thread *thread, const eu_space *space);
+
+void intelsim_data_port_0(eu_message *message, bool read_only);
+void intelsim_data_port_1(eu_message *message);
+void intelsim_lsc(eu_message *message, bool is_slm);
+void intelsim_sampler(eu_message *message);
