@@ -43,19 +43,6 @@ describe(const mir_instr *instr)
    return (mir_traits){MIR_MOTION_LOAD, is_constant ? 0 : memory};
 }
 
-/* A cap for tests is raised to what the largest instruction needs. */
-static unsigned
-apply_cap(const mir_liveness *live, const mir_file *files, unsigned file, unsigned limit,
-          unsigned cap)
-{
-   if (!cap || cap >= limit)
-      return limit;
-
-   unsigned alignment = files[file].max_alignment;
-   unsigned least = (unsigned)util_align(mir_least_demand(live, file), alignment);
-   return MIN2(limit, MAX2(least, cap - cap % alignment));
-}
-
 static unsigned
 take_scratch(amd_program *program, uint32_t words)
 {
@@ -119,13 +106,13 @@ amd_allocate(amd_program *program)
 
    unsigned sgprs = files[AMD_FILE_SGPR].num_regs;
    sgprs -= sgprs % files[AMD_FILE_SGPR].max_alignment;
-   sgprs = apply_cap(live, files, AMD_FILE_SGPR, sgprs, debug ? debug->max_scalar_registers : 0);
+   sgprs = mir_cap_limit(live, AMD_FILE_SGPR, sgprs, debug ? debug->max_scalar_registers : 0);
    schedule(program, live, sgprs);
    mir_spill(live, AMD_FILE_SGPR, sgprs);
    place_sgpr_slots(program, &layout);
 
    unsigned vgprs = vgpr_limit(program, mir_demand(live, AMD_FILE_VGPR));
-   vgprs = apply_cap(live, files, AMD_FILE_VGPR, vgprs, debug ? debug->max_registers : 0);
+   vgprs = mir_cap_limit(live, AMD_FILE_VGPR, vgprs, debug ? debug->max_registers : 0);
    mir_spill(live, AMD_FILE_VGPR, vgprs);
    layout.vgpr_offset = take_scratch(program, mir->files[AMD_FILE_VGPR].spill_slots);
 

@@ -18,6 +18,9 @@ unsigned mir_demand(const mir_liveness *live, unsigned file);
 /* The least limit to which a file can be spilled. */
 unsigned mir_least_demand(const mir_liveness *live, unsigned file);
 
+/* A limit lowered to a test's cap, if that is not 0, but not below what can be spilled to. */
+unsigned mir_cap_limit(const mir_liveness *live, unsigned file, unsigned limit, unsigned cap);
+
 /* Lowers a file's demand to the limit. It does nothing if the demand fits already. */
 void mir_spill(mir_liveness *live, unsigned file, unsigned limit);
 

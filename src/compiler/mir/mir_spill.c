@@ -412,3 +412,14 @@ mir_least_demand(const mir_liveness *live, unsigned file)
    }
    return MIN2(least, live->demand[file]);
 }
+
+unsigned
+mir_cap_limit(const mir_liveness *live, unsigned file, unsigned limit, unsigned cap)
+{
+   if (!cap || cap >= limit)
+      return limit;
+
+   unsigned alignment = live->shader->target->files[file].max_alignment;
+   unsigned least = (unsigned)util_align(mir_least_demand(live, file), alignment);
+   return MIN2(limit, MAX2(least, cap - cap % alignment));
+}

@@ -83,8 +83,8 @@ counts_for_this_lane(nir_builder *b, const nir_instr *old, nir_value lane)
    return old->op == NIR_OP_INCLUSIVE_SCAN ? nir_uge(b, self, lane) : nir_ult(b, lane, self);
 }
 
-static nir_value
-reduce_lane_by_lane(nir_builder *b, const nir_instr *old, nir_value x)
+nir_value
+nir_reduce_lane_by_lane(nir_builder *b, const nir_instr *old, nir_value x)
 {
    nir_value state[2], phis[2], result;
    state[0] = nir_ballot(b, nir_imm_bool(b, true));
@@ -111,7 +111,7 @@ reduce_wide(nir_builder *b, const nir_instr *old, nir_value x)
    if (old->imm == NIR_OP_IADD)
       return add_wide(b, old, x);
    if (old->imm == NIR_OP_IMUL || is_min_or_max(old->imm))
-      return reduce_lane_by_lane(b, old, x);
+      return nir_reduce_lane_by_lane(b, old, x);
 
    nir_value low = reduce_word(b, old, nir_u2u(b, x, 32));
    nir_value high = reduce_word(b, old, nir_unpack_high(b, x));

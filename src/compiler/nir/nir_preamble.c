@@ -50,7 +50,7 @@ may_move(const planner *p, const nir_instr *instr, bool is_guarded)
 }
 
 static void
-find_movable(planner *p, nir_hoisting (*classify)(const nir_shader *, const nir_instr *))
+find_movable(planner *p, nir_hoisting_fn *classify, const void *data)
 {
    const nir_instr *instrs = p->shader->code.instrs.data;
    uint32_t guarded_until = 0, loop_until = 0;
@@ -69,7 +69,7 @@ find_movable(planner *p, nir_hoisting (*classify)(const nir_shader *, const nir_
          loop_until = MAX2(loop_until, instr->imm);
       } else if (p->uses[i] && instr->num_results && instr->op != NIR_OP_PHI &&
                  may_move(p, instr, i < guarded_until)) {
-         nir_hoisting hoisting = classify(p->shader, instr);
+         nir_hoisting hoisting = classify(instr, data);
          if (hoisting != NIR_HOIST_NEVER)
             p->notes[i] = MOVABLE | (i < loop_until ? IN_LOOP : 0);
          if (hoisting == NIR_HOIST_WORTHWHILE)
@@ -137,11 +137,11 @@ keep_best(planner *p, uint32_t max_units)
 
 nir_preamble
 nir_plan_preamble(const nir_shader *shader, const uint32_t *uses, uint32_t max_units,
-                  nir_hoisting (*classify)(const nir_shader *shader, const nir_instr *instr))
+                  nir_hoisting_fn *classify, const void *data)
 {
    util_arena *scratch = &shader->job->scratch;
    planner p = {shader, uses, util_znew(scratch, uint8_t, shader->code.instrs.count)};
-   find_movable(&p, classify);
+   find_movable(&p, classify, data);
    if (assign_roles(&p) > max_units) {
       keep_best(&p, max_units);
       assign_roles(&p);

@@ -14,6 +14,8 @@ typedef enum nir_hoisting {
    NIR_HOIST_WORTHWHILE,
 } nir_hoisting;
 
+typedef nir_hoisting nir_hoisting_fn(const nir_instr *instr, const void *data);
+
 typedef enum nir_role {
    NIR_ROLE_MAIN = 1 << 0,     /* the main program runs this instruction */
    NIR_ROLE_PREAMBLE = 1 << 1, /* the preamble does */
@@ -35,5 +37,4 @@ typedef struct nir_preamble {
  * is read-only, and out of control flow only if it cannot fault. The plan is in the scratch arena.
  */
 nir_preamble nir_plan_preamble(const nir_shader *shader, const uint32_t *uses, uint32_t max_units,
-                               nir_hoisting (*classify)(const nir_shader *shader,
-                                                        const nir_instr *instr));
+                               nir_hoisting_fn *classify, const void *data);

@@ -19,6 +19,9 @@ nir_is_unusual_reduction(const nir_instr *instr)
 bool nir_lower_reduction(nir_builder *b, const nir_instr *old, const nir_value *src,
                          nir_value *dst);
 
+/* Any reduction or scan, as a loop over the active lanes. */
+nir_value nir_reduce_lane_by_lane(nir_builder *b, const nir_instr *old, nir_value x);
+
 /* A shuffle for hardware whose own stays within aligned groups of `span` lanes. The lanes that read
  * from another group are served by a loop, one source lane at a time.
  */
