@@ -30,7 +30,6 @@ typedef struct agx_selector {
    agx_flow *flow;
    void *stage; /* for agx_select_begin to set */
 
-   bool shuffles_by_register;
    uint16_t literal_buckets[AGX_LITERAL_BUCKETS]; /* a literal's uniform unit, plus one */
 } agx_selector;
 
@@ -144,7 +143,7 @@ agx_value(agx_selector *s, nir_value value)
 }
 
 /* Some units of an operand of any kind. */
-mir_operand agx_part(mir_operand whole, unsigned offset, unsigned units);
+mir_operand agx_part(const agx_selector *s, mir_operand whole, unsigned offset, unsigned units);
 
 /* These copy the operand unless it has the form already: registers; an integer source of
  * arithmetic; the base of an access to device memory.
@@ -183,7 +182,7 @@ _Noreturn void agx_fail_unsupported(const agx_selector *s, const nir_instr *inst
 /* Fills program->mir, and program->preamble if there is work for one. Control flow is left for
  * agx_lower_flow, which needs the result.
  */
-agx_flow *agx_select(agx_program *program, const nir_shader *nir);
+agx_flow *agx_select(agx_program *program, const nir_shader *nir, bool with_preamble);
 
 /* Each of these selects s->current and returns true, or returns false if it is not theirs. */
 bool agx_select_memory(agx_selector *s, const nir_instr *instr);
