@@ -14,6 +14,7 @@ typedef struct compilation {
    compiler_binary *binaries;
    nir_resource_layout resources;
    const shader_graphics_state *graphics;
+   bool may_narrow[SHADER_STAGE_COUNT];
    compiler_backend_input input; /* for the stage that is being finished */
 } compilation;
 
@@ -79,6 +80,8 @@ choose_subgroup_size(const compiler_target *target, const compiler_stage *stage,
    size = target->subgroup_size;
    if (stage->stage == SHADER_STAGE_COMPUTE &&
        (stage->varying_subgroup_size || !can_see_subgroup_size(shader))) {
+      if (target->preferred_subgroup_size)
+         size = target->preferred_subgroup_size;
       while (size > target->min_subgroup_size && size / 2 >= count_invocations(&shader->info))
          size /= 2;
    }
@@ -96,13 +99,14 @@ build_nir(util_job *job, const compiler_stage *stage, const nir_options *options
 }
 
 static nir_shader *
-translate(util_job *job, const compilation *c, const compiler_stage *stage)
+translate(util_job *job, compilation *c, const compiler_stage *stage)
 {
    const nir_options *options = c->target->nir_options;
    nir_shader *shader =
       stage->build ? build_nir(job, stage, options) : spirv_to_nir(job, stage, options, false);
    check_limits(c->target, shader);
    shader->info.subgroup_size = choose_subgroup_size(c->target, stage, shader);
+   c->may_narrow[stage->stage] = !stage->required_subgroup_size && !can_see_subgroup_size(shader);
    after_pass(c, shader, "spirv_to_nir");
    return shader;
 }
@@ -149,6 +153,7 @@ finish(compilation *c, nir_shader *shader, const compiler_stage *stage, compiler
       .graphics = c->graphics,
       .flags = c->request->flags,
       .debug = &c->request->debug,
+      .may_narrow = c->may_narrow[stage->stage],
    };
    shader->lowers_alu = true;
    RUN(c, nir_vectorize_memory, shader, lower_to_pipeline, c);

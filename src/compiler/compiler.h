@@ -104,6 +104,7 @@ typedef struct compiler_backend_input {
    const shader_graphics_state *graphics;
    uint32_t flags;
    const compiler_debug *debug;
+   bool may_narrow; /* nothing depends on the subgroup size, so a smaller one would do as well */
 } compiler_backend_input;
 
 typedef struct compiler_target {
@@ -111,7 +112,8 @@ typedef struct compiler_target {
    const char *description;
    const nir_options *nir_options;
    uint32_t min_subgroup_size, max_subgroup_size;
-   uint32_t subgroup_size; /* the advertised one */
+   uint32_t subgroup_size;           /* the advertised one */
+   uint32_t preferred_subgroup_size; /* where there is a choice; 0 for the advertised one */
    uint32_t max_workgroup_invocations;
    uint32_t max_shared_size;
    uint16_t descriptor_sizes[SHADER_DESCRIPTOR_TYPE_COUNT]; /* in bytes */

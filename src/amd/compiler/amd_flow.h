@@ -55,8 +55,9 @@ typedef struct amd_frame {
 
 struct amd_flow {
    UTIL_VEC(amd_frame) frames;
-   struct amd_marker *markers; /* by position */
-   mir_operand restored;       /* a copy of EXEC during that epoch */
+   uint32_t *frame_of; /* by the position of an open block */
+   const bool *escapes;
+   mir_operand restored; /* a copy of EXEC during that epoch */
    uint32_t restored_epoch;
    unsigned loop_depth;
    bool reachable;
@@ -95,7 +96,6 @@ typedef struct amd_edge_lanes {
 
 /* amd_select_phis.c */
 
-uint32_t amd_count_phis(const amd_selector *s, uint32_t marker);
 mir_operand amd_get_edge_lanes(amd_selector *s, amd_edge_lanes *lanes);
 /* `condition` is an if's, or NIR_NONE for a block. */
 void amd_create_booleans(amd_selector *s, amd_frame *frame, nir_value condition);

@@ -18,43 +18,6 @@
 /* The most edges into one merge: a phi's sources are counted in 16 bits. */
 #define MAX_EDGES UINT16_MAX
 
-struct amd_marker {
-   uint32_t frame; /* of an open block */
-   bool escapes;   /* from the arm, block or loop that starts here */
-};
-
-typedef struct open_region {
-   uint32_t start, outermost_target;
-} open_region;
-
-static void
-find_escapes(amd_selector *s)
-{
-   UTIL_VEC(open_region) open = {0};
-   util_vec_push(&s->job->scratch, &open, (open_region){0, UINT32_MAX});
-
-   for (uint32_t position = 1; position < s->nir->code.instrs.count; position++) {
-      const nir_instr *instr = &s->nir->code.instrs.data[position];
-      if (!nir_op_has(instr->op, NIR_PROP_CONTROL))
-         continue;
-
-      bool opens = instr->op == NIR_OP_IF || instr->op == NIR_OP_BLOCK || instr->op == NIR_OP_LOOP;
-      uint32_t target = UINT32_MAX;
-      if (instr->op == NIR_OP_BREAK && (instr->flags & NIR_FLAG_DIVERGENT)) {
-         target = instr->imm;
-      } else if (instr->op != NIR_OP_BREAK && !opens) {
-         open_region closed = util_vec_pop(&open);
-         target = closed.outermost_target;
-         s->flow->markers[closed.start].escapes = target < closed.start;
-      }
-
-      open_region *parent = &util_vec_last(&open);
-      parent->outermost_target = MIN2(parent->outermost_target, target);
-      if (opens || instr->op == NIR_OP_ELSE)
-         util_vec_push(&s->job->scratch, &open, (open_region){position, UINT32_MAX});
-   }
-}
-
 static void
 start_block(amd_selector *s)
 {
@@ -81,11 +44,11 @@ void
 amd_flow_begin(amd_selector *s)
 {
    s->flow = util_znew(&s->job->scratch, amd_flow, 1);
-   s->flow->markers = util_new(&s->job->scratch, struct amd_marker, s->nir->code.instrs.count);
+   s->flow->frame_of = util_new(&s->job->scratch, uint32_t, s->nir->code.instrs.count);
    const uint32_t *size = s->program->workgroup_size;
    s->flow->has_full_waves = s->program->stage == SHADER_STAGE_COMPUTE &&
                              size[0] * size[1] * size[2] % s->program->wave_size == 0;
-   find_escapes(s);
+   s->flow->escapes = nir_find_escapes(s->nir, true);
    amd_open_scope(s);
    start_block(s);
 }
@@ -177,11 +140,11 @@ push_frame(amd_selector *s, uint32_t end, bool divergent)
    amd_frame frame = {
       .start = s->current.id,
       .end = end,
-      .num_phis = amd_count_phis(s, end),
+      .num_phis = nir_count_phis(&s->nir->code, end),
       .stop = flow->frames.count ? amd_innermost(s)->stop : AMD_NO_FRAME,
       .loop = flow->frames.count ? amd_innermost(s)->loop : AMD_NO_FRAME,
       .divergent = divergent,
-      .escapes = flow->markers[s->current.id].escapes,
+      .escapes = flow->escapes[s->current.id],
       .first = s->block,
    };
    if (divergent)
@@ -333,7 +296,7 @@ begin_else(amd_selector *s, const nir_instr *instr)
    }
 
    join_linear_edges(s, frame);
-   frame->escapes |= s->flow->markers[s->current.id].escapes;
+   frame->escapes |= s->flow->escapes[s->current.id];
    bool restores = !frame->escapes && !frame->ignores_exec;
    if (frame->ignores_exec) {
       set_exec(s, MIR_INSTR_EXIT, frame->mask);
@@ -352,7 +315,7 @@ begin_else(amd_selector *s, const nir_instr *instr)
 static void
 begin_block(amd_selector *s, const nir_instr *instr)
 {
-   s->flow->markers[s->current.id].frame = s->flow->frames.count;
+   s->flow->frame_of[s->current.id] = s->flow->frames.count;
    mir_operand saved = find_saved_exec(s);
    amd_frame *frame = push_frame(s, instr->imm, instr->flags & NIR_FLAG_DIVERGENT);
    if (!frame->divergent)
@@ -400,7 +363,7 @@ static void
 select_break(amd_selector *s, const nir_instr *instr)
 {
    const nir_value *srcs = nir_srcs(s->nir, instr);
-   uint32_t index = s->flow->markers[instr->imm].frame;
+   uint32_t index = s->flow->frame_of[instr->imm];
    amd_frame *target = &s->flow->frames.data[index];
    amd_edge_lanes lanes = {amd_is_const_equal(s, srcs[0], 1) ? NIR_NONE : srcs[0]};
    mir_operand *args = amd_pass_arguments(s, target, srcs + 1, &lanes);

@@ -6,16 +6,6 @@
  */
 #include "amd/compiler/amd_flow.h"
 
-uint32_t
-amd_count_phis(const amd_selector *s, uint32_t marker)
-{
-   uint32_t count = 0;
-   while (marker + 1 + count < s->nir->code.instrs.count &&
-          amd_marker_at(s, marker + 1 + count)->op == NIR_OP_PHI)
-      count++;
-   return count;
-}
-
 static nir_value
 phi_of(const amd_frame *frame, uint32_t index)
 {

@@ -43,6 +43,7 @@ nir_core_files = files(
 
 # The text form, the validator, the evaluator and the interpreter.
 nir_tool_files = files(
+  'nir_escapes.c',
   'nir_eval.c',
   'nir_expand_alu.c',
   'nir_expand_division.c',

@@ -332,6 +332,21 @@ uint32_t *nir_count_uses(const nir_shader *shader);
  */
 void nir_analyze_divergence(nir_shader *shader);
 
+/* Returns, in the job's scratch arena and by the position of the marker that starts an arm, a block
+ * or a loop, whether a break in it goes to a block further out.
+ */
+bool *nir_find_escapes(const nir_shader *shader, bool only_divergent);
+
+/* The number of phis that follow the marker at this position. */
+static inline unsigned
+nir_count_phis(const nir_code *code, uint32_t marker)
+{
+   uint32_t end = marker + 1;
+   while (end < code->instrs.count && code->instrs.data[end].op == NIR_OP_PHI)
+      end++;
+   return end - marker - 1;
+}
+
 /* An upper bound on a value, as an unsigned number, and how many of its low bits are zero. These
  * look only a few instructions deep.
  */

@@ -71,15 +71,6 @@ nir_construct_merge(const nir_instr *instrs, uint32_t construct)
    return instrs[construct].op == NIR_OP_LOOP ? construct : nir_construct_end(instrs, construct);
 }
 
-static inline unsigned
-nir_count_phis(const nir_code *code, uint32_t merge)
-{
-   uint32_t end = merge + 1;
-   while (end < code->instrs.count && code->instrs.data[end].op == NIR_OP_PHI)
-      end++;
-   return end - merge - 1;
-}
-
 /* Sets `args` to what the edge at `edge` gives the phis that the new code keeps of `construct`. */
 void nir_rebuild_edge(nir_rebuilder *r, uint32_t edge, uint32_t construct);
 
