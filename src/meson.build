@@ -11,6 +11,7 @@ if with_amd
 endif
 if with_intel
   subdir('intel/isa')
+  subdir('intel/compiler')
   subdir('intel/sim')
 endif
 if with_asahi

@@ -1,7 +1,7 @@
 /* A shader on its way through the Intel back end, and how instructions are added to it.
  *
  * The GRF holds, from r0 up: the thread payload, which stays for the whole shader; a few registers
- * for what copies and spills expand to; the uniform file; and the lane file, which ends at r127.
+ * for what spills expand to; the uniform file; and the lane file, which ends at r127.
  *
  * A unit of the lane file is one dword for each lane, and only that lane may write it. Narrower
  * values sit in its low bits. A unit of the uniform file is one dword. Whatever is not laid out by
@@ -33,7 +33,6 @@ typedef enum intel_pseudo_op {
    INTEL_PSEUDO_MUL_HIGH = INTEL_OP_COUNT,
    INTEL_PSEUDO_INDEX, /* the element of src[0] that lies src[1] bytes on; it changes a0 */
    INTEL_PSEUDO_LOOP_EXIT,
-   INTEL_PSEUDO_END,
 } intel_pseudo_op;
 
 extern const mir_target intel_mir_target;
@@ -47,8 +46,23 @@ typedef struct intel_arg {
 /* A MIR instruction's imm[1]. Its temps are in this order, and any others follow them. */
 typedef enum intel_temp_mask {
    INTEL_TEMP_DST = 1 << 0,
-   INTEL_TEMP_SRC0 = 1 << 1, /* and the next two bits */
+   INTEL_TEMP_SRC0 = 1 << 1,        /* and the next two bits */
+   INTEL_TEMP_SRC0_IS_DST = 1 << 4, /* likewise: it reads the destination's temp, and has none */
 } intel_temp_mask;
+
+/* Branches are not MIR instructions: they stand between its blocks. */
+typedef struct intel_block_flow {
+   uint8_t entry;   /* endif or join, if any */
+   uint8_t exit;    /* if, else, goto or while, if any */
+   bool predicated; /* the exit, by `flag` */
+   bool invert;
+   uint8_t flag;
+   bool is_break_edge; /* the predicate applies to all that the block does to the lane file */
+   bool is_else;       /* it starts the second arm of an `if` */
+   uint32_t depth;     /* of nested scopes */
+   /* Labels. A join's is where the thread goes if no lane is on; 0 if some always are. */
+   uint32_t entry_jip, exit_jip, exit_uip;
+} intel_block_flow;
 
 typedef struct intel_program {
    util_job *job;
@@ -60,7 +74,12 @@ typedef struct intel_program {
    unsigned bank_width; /* those of one instruction: 8 or 16 */
 
    mir_block_id block; /* where instructions go */
+   uint32_t position;  /* in the NIR */
    intel_instr_vec templates;
+   UTIL_VEC(intel_block_flow) flow; /* by block */
+   UTIL_VEC(mir_block_id) labels;
+   /* Set when the uniform file overflowed: nothing may stay there from one NIR instruction on. */
+   bool avoids_uniforms;
    struct intel_constants *constants;
    /* The open arms, blocks and loops. A temp may be used while the scope that made it is open. */
    UTIL_VEC(bool) scope_is_open;
@@ -74,7 +93,7 @@ typedef struct intel_program {
    bool reads_root_memory, reads_num_workgroups;
 
    /* Results of allocation. */
-   unsigned temp_grf; /* the first of intel_num_temp_grfs */
+   unsigned temp_grf; /* the first of two, if anything is spilled */
    unsigned uniform_grf, lane_grf, bank_grfs;
    uint32_t spill_offset; /* bytes per lane below the first slot */
    intel_instr_vec code;
@@ -86,13 +105,6 @@ static inline unsigned
 intel_unit_grfs(const intel_program *p)
 {
    return p->bank_width / 8;
-}
-
-/* Nothing stays in these from one MIR instruction to the next. */
-static inline unsigned
-intel_num_temp_grfs(const intel_program *p)
-{
-   return intel_unit_grfs(p) + (p->mir->files[INTEL_FILE_LANE].spill_slots ? 2 : 0);
 }
 
 static inline intel_arg
@@ -223,6 +235,9 @@ mir_operand intel_copy_source(intel_program *p, intel_arg x, unsigned file);
 /* A lane temp with a unit for each argument. A zeroed argument leaves its unit undefined. */
 mir_operand intel_collect(intel_program *p, const intel_arg *args, unsigned count);
 
+/* Gives each unit of a vector a temp of its own, so that they need not die together. */
+void intel_split(intel_program *p, mir_operand vector, intel_arg *args);
+
 /* intel_allocate.c */
 
 typedef enum intel_fit {
@@ -231,8 +246,7 @@ typedef enum intel_fit {
    INTEL_TOO_MANY_UNIFORM_VALUES, /* they are never spilled */
 } intel_fit;
 
-/* `narrower` receives the widest width that is likely to fit, if this one does not. */
-intel_fit intel_allocate(intel_program *p, bool may_spill, unsigned *narrower);
+intel_fit intel_allocate(intel_program *p, bool may_spill);
 
 /* intel_generate.c: fills p->code from allocated MIR. */
 void intel_generate(intel_program *p);

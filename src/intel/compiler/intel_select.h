@@ -18,6 +18,7 @@ typedef struct intel_value {
    /* A `mov` from here gives the value: it may have modifiers, or a type that has to be extended.
     */
    intel_arg words[2];
+   uint32_t scope;
 } intel_value;
 
 typedef struct intel_flag_state {
@@ -34,8 +35,6 @@ typedef struct intel_selector {
    const uint32_t *uses;
    nir_value current;
    intel_value *values;
-   /* Set when the uniform file overflowed: no NIR value stays there, and nothing else should. */
-   bool avoids_uniforms;
 
    intel_flag_state flags[INTEL_NUM_FLAGS];
    unsigned num_flags; /* in a fragment shader f1.1 is left out, for the live pixels */
@@ -71,8 +70,7 @@ intel_float_type(unsigned bit_size)
 
 /* intel_select.c */
 
-void intel_select(intel_program *program, const nir_shader *nir, const uint32_t *uses,
-                  bool avoids_uniforms);
+void intel_select(intel_program *program, const nir_shader *nir, const uint32_t *uses);
 _Noreturn void intel_fail_unsupported(const intel_selector *s, const nir_instr *instr);
 
 /* intel_values.c */

@@ -1,0 +1,122 @@
+/* Divides the GRF between the two files, and runs the shared allocator within them.
+ *
+ * A thread has all 128 registers whatever it uses, so each file gets its demand and a share of what
+ * is left over, which saves copies.
+ */
+#include "compiler/mir/mir_allocate.h"
+#include "compiler/mir/mir_check.h"
+#include "intel/compiler/intel_program.h"
+
+#define DWORDS_PER_GRF 8
+#define MAX_UNIFORM_GRFS (MIR_MAX_FILE_REGS / DWORDS_PER_GRF)
+#define SPILL_TEMP_GRFS 2
+
+/* The linear graph goes through every block, but the thread may jump over some. So a uniform value
+ * must not move inside a construct that it outlives.
+ */
+static bool
+keeps_uniforms_in_place(const intel_program *p)
+{
+   const mir_shader *mir = p->mir;
+   if (!mir->splits)
+      return true;
+
+   uint32_t *depth_of = util_znew(&p->job->scratch, uint32_t, mir->temps.count);
+   for (uint32_t index = 0; index < mir->blocks.count; index++) {
+      const mir_instr_vec *instrs = &mir->blocks.data[index].instrs;
+      uint32_t depth = p->flow.data[index].depth + 1;
+      for (uint32_t i = 0; i < instrs->count; i++) {
+         mir_instr *instr = instrs->data[i];
+         for (unsigned d = 0; d < instr->num_defs; d++) {
+            mir_operand def = mir_defs(instr)[d];
+            if (def.kind != MIR_OPERAND_TEMP || def.file != INTEL_FILE_UNIFORM)
+               continue;
+            if (!depth_of[def.value])
+               depth_of[def.value] = depth;
+            else if (depth_of[def.value] < depth && instr->op == MIR_OP_COPY &&
+                     mir_srcs(instr)[d].kind == MIR_OPERAND_TEMP &&
+                     mir_srcs(instr)[d].value == def.value)
+               return false;
+         }
+      }
+   }
+   return true;
+}
+
+static void
+lay_out(intel_program *p)
+{
+   const mir_shader *mir = p->mir;
+   uint32_t slots = mir->files[INTEL_FILE_LANE].spill_slots;
+   unsigned uniform_grfs = DIV_ROUND_UP(mir->files[INTEL_FILE_UNIFORM].high_water, DWORDS_PER_GRF);
+   p->temp_grf = p->payload_grfs;
+   p->uniform_grf = p->temp_grf + (slots ? SPILL_TEMP_GRFS : 0);
+   p->bank_grfs = mir->files[INTEL_FILE_LANE].high_water * intel_unit_grfs(p);
+   p->lane_grf = INTEL_NUM_GRFS - p->bank_grfs * (p->width / p->bank_width);
+   if (slots) {
+      p->spill_offset = (uint32_t)util_align(p->scratch_size, 4);
+      p->scratch_size = p->spill_offset + 4 * slots;
+   }
+
+   p->stats.registers = p->uniform_grf + uniform_grfs + INTEL_NUM_GRFS - p->lane_grf;
+   p->stats.scalar_registers = mir->files[INTEL_FILE_UNIFORM].high_water;
+   p->stats.spills = mir->files[INTEL_FILE_LANE].spills;
+   p->stats.fills = mir->files[INTEL_FILE_LANE].fills;
+   p->stats.splits = mir->splits;
+}
+
+static intel_fit
+allocate(intel_program *p, bool may_spill)
+{
+   mir_shader *mir = p->mir;
+   const compiler_debug *debug = p->input->debug;
+   const mir_snapshot *before = p->input->flags & COMPILER_VALIDATE ? mir_take_snapshot(mir) : NULL;
+   mir_liveness *live = mir_analyze_liveness(mir);
+
+   unsigned uniform_demand = mir_demand(live, INTEL_FILE_UNIFORM);
+   unsigned uniform_grfs = DIV_ROUND_UP(uniform_demand, DWORDS_PER_GRF);
+   bool is_capped = debug && debug->max_scalar_registers && !p->avoids_uniforms &&
+                    uniform_demand > debug->max_scalar_registers;
+   if (is_capped || uniform_grfs > MAX_UNIFORM_GRFS ||
+       p->payload_grfs + SPILL_TEMP_GRFS + uniform_grfs > INTEL_NUM_GRFS)
+      return INTEL_TOO_MANY_UNIFORM_VALUES;
+
+   unsigned unit = p->width / 8, demand = mir_demand(live, INTEL_FILE_LANE);
+   unsigned least = mir_least_demand(live, INTEL_FILE_LANE);
+   unsigned room = INTEL_NUM_GRFS - p->payload_grfs - uniform_grfs;
+   if (demand * unit > room && !may_spill)
+      return INTEL_TOO_MANY_LANE_VALUES;
+
+   unsigned wanted = demand;
+   if (debug && debug->max_registers)
+      wanted = MIN2(demand, MAX2(least, debug->max_registers));
+   if (wanted < demand || demand * unit > room)
+      room -= SPILL_TEMP_GRFS;
+   if (least * unit > room)
+      return INTEL_TOO_MANY_UNIFORM_VALUES;
+
+   unsigned used = MIN2(wanted, room / unit), spare = room - used * unit;
+   unsigned units = wanted < demand ? used : used + spare / 2 / unit;
+   uniform_grfs = MIN2(uniform_grfs + room - units * unit, MAX_UNIFORM_GRFS);
+
+   mir_spill(live, INTEL_FILE_LANE, units);
+   mir_assign(live,
+              (unsigned[MIR_MAX_FILES]){
+                 [INTEL_FILE_UNIFORM] = uniform_grfs * DWORDS_PER_GRF, [INTEL_FILE_LANE] = units});
+   if (before)
+      mir_check_allocation(before, mir);
+   assert(mir->blocks.count == p->flow.count);
+   if (!keeps_uniforms_in_place(p))
+      return INTEL_TOO_MANY_UNIFORM_VALUES;
+   lay_out(p);
+   return INTEL_FITS;
+}
+
+intel_fit
+intel_allocate(intel_program *p, bool may_spill)
+{
+   util_arena_mark mark = util_arena_save(&p->job->scratch);
+   intel_fit fit = allocate(p, may_spill);
+   util_arena_restore(&p->job->scratch, mark);
+   return fit;
+}

@@ -1,0 +1,210 @@
+/* The tgl and dg2 targets, the order of their passes, and the choice of width. */
+#include "compiler/nir/nir_subgroups.h"
+#include "compiler/nir/nir_validate.h"
+#include "intel/compiler/intel_assemble.h"
+#include "intel/compiler/intel_binary.h"
+#include "intel/compiler/intel_select.h"
+
+#define MIN_WIDTH 8
+#define MAX_WORKGROUP_THREADS 64
+#define MIN_SCRATCH_BYTES 1024
+#define MAX_SCRATCH_BYTES (2u << 20) /* for one thread */
+
+#define EVERY_SIZE (8 | 16 | 32 | 64)
+#define ALL_BUT_32 (8 | 16 | 64)
+
+/* clang-format off */
+#define LACKED_BY_BOTH                                                                             \
+   [NIR_OP_UDIV] = EVERY_SIZE, [NIR_OP_UMOD] = EVERY_SIZE, [NIR_OP_IDIV] = EVERY_SIZE,             \
+   [NIR_OP_IREM] = EVERY_SIZE, [NIR_OP_IMOD] = EVERY_SIZE, [NIR_OP_ISIGN] = EVERY_SIZE,            \
+   [NIR_OP_USUB_SAT] = EVERY_SIZE, [NIR_OP_IFIND_MSB] = EVERY_SIZE,                                \
+   [NIR_OP_UDOT_2X16] = EVERY_SIZE, [NIR_OP_SDOT_2X16] = EVERY_SIZE,                               \
+   [NIR_OP_FSIGN] = EVERY_SIZE, [NIR_OP_FCEIL] = EVERY_SIZE, [NIR_OP_FLDEXP] = EVERY_SIZE,         \
+   [NIR_OP_FFREXP_SIGNIFICAND] = EVERY_SIZE, [NIR_OP_FFREXP_EXPONENT] = EVERY_SIZE,                \
+   [NIR_OP_F2F_RTZ] = EVERY_SIZE,                                                                  \
+                                                                                                   \
+   [NIR_OP_IADD] = ALL_BUT_32, [NIR_OP_ISUB] = ALL_BUT_32, [NIR_OP_IMUL] = ALL_BUT_32,             \
+   [NIR_OP_IMUL_HIGH] = ALL_BUT_32, [NIR_OP_UMUL_HIGH] = ALL_BUT_32, [NIR_OP_IABS] = ALL_BUT_32,   \
+   [NIR_OP_UADD_SAT] = ALL_BUT_32, [NIR_OP_IADD_SAT] = ALL_BUT_32,                                 \
+   [NIR_OP_IMIN] = ALL_BUT_32, [NIR_OP_IMAX] = ALL_BUT_32, [NIR_OP_UMIN] = ALL_BUT_32,             \
+   [NIR_OP_UMAX] = ALL_BUT_32, [NIR_OP_IAND] = ALL_BUT_32, [NIR_OP_IOR] = ALL_BUT_32,              \
+   [NIR_OP_IXOR] = ALL_BUT_32, [NIR_OP_INOT] = ALL_BUT_32, [NIR_OP_ISHL] = ALL_BUT_32,             \
+   [NIR_OP_ISHR] = ALL_BUT_32, [NIR_OP_USHR] = ALL_BUT_32, [NIR_OP_BIT_REVERSE] = ALL_BUT_32,      \
+   [NIR_OP_BIT_COUNT] = ALL_BUT_32, [NIR_OP_FIND_LSB] = ALL_BUT_32,                                \
+   [NIR_OP_UFIND_MSB] = ALL_BUT_32, [NIR_OP_IEQ] = 1 | ALL_BUT_32, [NIR_OP_INE] = 1 | ALL_BUT_32,  \
+   [NIR_OP_ILT] = ALL_BUT_32, [NIR_OP_IGE] = ALL_BUT_32, [NIR_OP_ULT] = ALL_BUT_32,                \
+   [NIR_OP_UGE] = ALL_BUT_32,                                                                      \
+                                                                                                   \
+   [NIR_OP_SELECT] = 64, [NIR_OP_I2I] = 64, [NIR_OP_B2I] = 64, [NIR_OP_F2I] = 64,                  \
+   [NIR_OP_F2U] = 64, [NIR_OP_I2F] = 64, [NIR_OP_U2F] = 64,                                        \
+                                                                                                   \
+   [NIR_OP_FRCP] = 16, [NIR_OP_FRSQ] = 16, [NIR_OP_FSQRT] = 16, [NIR_OP_FEXP2] = 16,               \
+   [NIR_OP_FLOG2] = 16, [NIR_OP_FSIN] = 16, [NIR_OP_FCOS] = 16, [NIR_OP_FFLOOR] = 16,              \
+   [NIR_OP_FTRUNC] = 16, [NIR_OP_FROUND_EVEN] = 16, [NIR_OP_FFRACT] = 16,                          \
+   [NIR_OP_FSIN_TURNS] = EVERY_SIZE, [NIR_OP_FCOS_TURNS] = EVERY_SIZE
+/* clang-format on */
+
+static const nir_options tgl_options = {
+   .lower_sizes = {LACKED_BY_BOTH, [NIR_OP_BIT_SELECT] = EVERY_SIZE}};
+static const nir_options dg2_options = {
+   .lower_sizes = {LACKED_BY_BOTH, [NIR_OP_BIT_SELECT] = ALL_BUT_32}};
+
+static bool
+lower(nir_builder *b, intel_gen gen, const compiler_backend_input *input, const nir_instr *old,
+      const nir_value *src, nir_value *dst)
+{
+   bool is_reduction = old->op == NIR_OP_REDUCE || old->op == NIR_OP_INCLUSIVE_SCAN ||
+                       old->op == NIR_OP_EXCLUSIVE_SCAN;
+   if (!is_reduction)
+      return intel_lower_nir(b, gen, input, old, src, dst);
+   if (old->imm != NIR_OP_IMUL)
+      return nir_lower_reduction(b, old, src, dst);
+
+   /* No one instruction multiplies two dwords. */
+   *dst = nir_reduce_lane_by_lane(b, old, src[0]);
+   return true;
+}
+
+/* intel_select_flow.c explains why a merge cannot keep a value in the uniform file. */
+static void
+analyze_divergence(nir_shader *shader)
+{
+   nir_instr *instrs = shader->code.instrs.data;
+   for (uint32_t i = 1; shader->has_op[NIR_OP_PHI] && i < shader->code.instrs.count; i++) {
+      if (instrs[i].op == NIR_OP_PHI && instrs[nir_phi_marker(&instrs[i], i)].op != NIR_OP_LOOP)
+         instrs[i].flags |= NIR_FLAG_DIVERGENT;
+   }
+   nir_analyze_divergence(shader);
+}
+
+static unsigned
+narrowest_width(const nir_shader *shader, const compiler_backend_input *input, unsigned widest)
+{
+   if (shader->info.stage != SHADER_STAGE_COMPUTE)
+      return input->stage->required_subgroup_size ? widest : MIN_WIDTH;
+
+   const uint32_t *size = shader->info.workgroup_size;
+   uint32_t invocations = size[0] * size[1] * size[2];
+   if (invocations > widest * MAX_WORKGROUP_THREADS) {
+      util_job_fail(shader->job, UTIL_ERROR_UNSUPPORTED,
+                    "a workgroup of %u invocations in subgroups of %u: at most %u subgroups fit",
+                    invocations, widest, MAX_WORKGROUP_THREADS);
+   }
+   return input->may_narrow && invocations <= MIN_WIDTH * MAX_WORKGROUP_THREADS ? MIN_WIDTH
+                                                                                : widest;
+}
+
+/* Takes the widest width whose values fit the registers, and spills only at the narrowest. */
+static intel_program *
+select_and_allocate(const nir_shader *shader, const compiler_backend_input *input, intel_gen gen)
+{
+   const uint32_t *uses = nir_count_uses(shader);
+   unsigned width = MIN2(shader->info.subgroup_size, intel_max_width(shader, input));
+   unsigned narrowest = narrowest_width(shader, input, width);
+   for (bool avoids_uniforms = false;;) {
+      intel_program *program = intel_program_create(shader, input, gen, width);
+      program->avoids_uniforms = avoids_uniforms;
+      intel_select(program, shader, uses);
+
+      intel_fit fit = intel_allocate(program, width == narrowest);
+      if (fit == INTEL_FITS)
+         return program;
+      if (fit == INTEL_TOO_MANY_UNIFORM_VALUES && !avoids_uniforms) {
+         avoids_uniforms = true;
+      } else if (width > narrowest) {
+         width /= 2;
+      } else {
+         util_job_fail(shader->job, UTIL_ERROR_UNSUPPORTED,
+                       "the shader's inputs take %u of %u registers, which leaves too few",
+                       program->payload_grfs, INTEL_NUM_GRFS);
+      }
+   }
+}
+
+static uint32_t
+scratch_per_thread(const intel_program *program)
+{
+   uint64_t bytes = (uint64_t)program->scratch_size * program->width;
+   if (bytes > MAX_SCRATCH_BYTES) {
+      util_job_fail(program->job, UTIL_ERROR_UNSUPPORTED,
+                    "%u bytes of private memory: each of %u lanes has at most %u",
+                    program->scratch_size, program->width, MAX_SCRATCH_BYTES / program->width);
+   }
+   return bytes ? 2u << util_log2(MAX2(bytes, MIN_SCRATCH_BYTES) - 1) : 0;
+}
+
+static void
+compile(nir_shader *shader, const compiler_backend_input *input, intel_gen gen,
+        compiler_binary *binary)
+{
+   util_job *job = shader->job;
+   analyze_divergence(shader);
+   util_arena_mark mark = util_arena_save(&job->scratch);
+   intel_program *program = select_and_allocate(shader, input, gen);
+   util_arena_restore(&job->scratch, mark);
+   program->info.scratch_bytes_per_thread = scratch_per_thread(program);
+   intel_generate(program);
+
+   binary->info = (compiler_shader_info){
+      .stage = program->stage,
+      .subgroup_size = program->width,
+      .shared_size = program->shared_size,
+      .scratch_size = program->scratch_size,
+      .reads_root_memory = program->reads_root_memory,
+      .reads_num_workgroups = program->reads_num_workgroups,
+      .stats = program->stats,
+   };
+   binary->info.stats.waves = gen == INTEL_TGL ? 7 : 8; /* the threads of one execution unit */
+   memcpy(binary->info.workgroup_size, shader->info.workgroup_size,
+          sizeof(shader->info.workgroup_size));
+   memcpy(binary->info.vendor, &program->info, sizeof(program->info));
+
+   intel_code code = {.gen = gen,
+                      .instrs = program->code,
+                      .constant_data = shader->constant_data.data,
+                      .constant_size = shader->constant_data.count};
+   intel_assemble(job, &code, input->flags & COMPILER_VALIDATE, binary);
+}
+
+#define DEFINE_TARGET(chip, gen, text)                                                             \
+   static bool lower_##chip(nir_builder *b, const compiler_backend_input *input,                   \
+                            const nir_instr *old, const nir_value *src, nir_value *dst)            \
+   {                                                                                               \
+      return lower(b, gen, input, old, src, dst);                                                  \
+   }                                                                                               \
+   static void compile_##chip(nir_shader *shader, const compiler_backend_input *input,             \
+                              compiler_binary *binary)                                             \
+   {                                                                                               \
+      compile(shader, input, gen, binary);                                                         \
+   }                                                                                               \
+   const compiler_target intel_target_##chip = {                                                   \
+      .name = #chip,                                                                               \
+      .description = text,                                                                         \
+      .nir_options = &chip##_options,                                                              \
+      .min_subgroup_size = MIN_WIDTH,                                                              \
+      .max_subgroup_size = 32,                                                                     \
+      .subgroup_size = 32,                                                                         \
+      .preferred_subgroup_size = 16,                                                               \
+      .max_workgroup_invocations = 1024,                                                           \
+      .max_shared_size = 64 * 1024,                                                                \
+      .descriptor_sizes =                                                                          \
+         {                                                                                         \
+            [SHADER_DESCRIPTOR_SAMPLER] = INTEL_DESCRIPTOR_BYTES,                                  \
+            [SHADER_DESCRIPTOR_COMBINED_IMAGE_SAMPLER] = 2 * INTEL_DESCRIPTOR_BYTES,               \
+            [SHADER_DESCRIPTOR_SAMPLED_IMAGE] = INTEL_DESCRIPTOR_BYTES,                            \
+            [SHADER_DESCRIPTOR_STORAGE_IMAGE] = INTEL_DESCRIPTOR_BYTES,                            \
+            [SHADER_DESCRIPTOR_UNIFORM_TEXEL_BUFFER] = INTEL_DESCRIPTOR_BYTES,                     \
+            [SHADER_DESCRIPTOR_STORAGE_TEXEL_BUFFER] = INTEL_DESCRIPTOR_BYTES,                     \
+            [SHADER_DESCRIPTOR_UNIFORM_BUFFER] = INTEL_DESCRIPTOR_BYTES,                           \
+            [SHADER_DESCRIPTOR_STORAGE_BUFFER] = INTEL_DESCRIPTOR_BYTES,                           \
+            [SHADER_DESCRIPTOR_INPUT_ATTACHMENT] = INTEL_DESCRIPTOR_BYTES,                         \
+         },                                                                                        \
+      .lower = lower_##chip,                                                                       \
+      .compile = compile_##chip,                                                                   \
+      .disassemble = intel_disassemble_##chip,                                                     \
+      .write_elf = intel_write_elf_##chip,                                                         \
+      .read_elf = intel_read_elf,                                                                  \
+   }
+
+DEFINE_TARGET(tgl, INTEL_TGL, "Intel Gen12 (Tiger Lake)");
+DEFINE_TARGET(dg2, INTEL_DG2, "Intel Gen12.5 (DG2, Arc A770)");
