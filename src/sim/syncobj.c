@@ -72,6 +72,9 @@ sim_syncobj_set_fence(sim_device *device, uint32_t handle, uint64_t point, uint6
       object->capacity = capacity;
    }
    sync_point last = object->count ? object->points[object->count - 1] : (sync_point){0};
+   /* As on Linux, a point that is given again is found with its newer fence. */
+   if (object->count && point == last.point)
+      object->count--;
    object->points[object->count++] = (sync_point){MAX2(point, last.point), MAX2(fence, last.fence)};
    pthread_cond_broadcast(&device->changed);
    return 0;
