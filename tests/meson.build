@@ -3,9 +3,9 @@ subdir('util')
 subdir('nir')
 subdir('spirv')
 subdir('mir')
+subdir('sim')
 if with_amd
   subdir('amd')
-  subdir('sim')
   subdir('generator')
 endif
 if with_vulkan

@@ -1,7 +1,15 @@
-sim_client = declare_dependency(
-  sources : files('client.c'),
-  dependencies : [idep_sim, dep_libdrm.partial_dependency(compile_args : true)],
-)
-test('sim_kernel', executable('test_kernel', 'test_kernel.c', dependencies : [idep_test, sim_client]))
-executable('submit', 'submit.c', dependencies : sim_client)
+sim_kernel = [idep_sim, dep_libdrm.partial_dependency(compile_args : true)]
+
+if with_amd
+  sim_client = declare_dependency(sources : files('client.c'), dependencies : sim_kernel)
+  test('sim_kernel', executable('test_kernel', 'test_kernel.c', dependencies : [idep_test, sim_client]))
+  executable('submit', 'submit.c', dependencies : sim_client)
+endif
+
+if with_asahi
+  test('sim_g13_kernel',
+       executable('test_g13_kernel', 'test_g13_kernel.c', dependencies : [idep_test, sim_kernel]))
+  executable('g13_submit', 'g13_submit.c', dependencies : sim_kernel)
+endif
+
 executable('vulkan_client', 'vulkan_client.c', dependencies : [idep_test, idep_glsl, dep_vulkan_loader])

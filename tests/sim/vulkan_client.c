@@ -33,13 +33,28 @@ typedef struct rig {
    VkCommandBuffer commands;
 } rig;
 
-static void
+static bool
+has_extension(VkPhysicalDevice physical, const char *name)
+{
+   VkExtensionProperties extensions[512];
+   uint32_t count = ARRAY_SIZE(extensions);
+   OK(vkEnumerateDeviceExtensionProperties(physical, NULL, &count, extensions));
+   while (count && strcmp(extensions[count - 1].extensionName, name) != 0)
+      count--;
+   return count;
+}
+
+/* Returns the family, which is the only one if the driver has no other. */
+static uint32_t
 create_device(rig *r, uint32_t family)
 {
    VkApplicationInfo application = {TYPE(APPLICATION_INFO), .apiVersion = VK_API_VERSION_1_2};
    VkInstanceCreateInfo instance = {TYPE(INSTANCE_CREATE_INFO), .pApplicationInfo = &application};
    OK(vkCreateInstance(&instance, NULL, &r->instance));
    EXPECT(vkEnumeratePhysicalDevices(r->instance, &(uint32_t){1}, &r->physical) >= 0);
+   uint32_t families;
+   vkGetPhysicalDeviceQueueFamilyProperties(r->physical, &families, NULL);
+   family = MIN2(family, families - 1);
 
    VkPhysicalDeviceVulkan12Features newer = {TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)};
    VkPhysicalDeviceFeatures2 features = {TYPE(PHYSICAL_DEVICE_FEATURES_2), .pNext = &newer};
@@ -47,11 +62,15 @@ create_device(rig *r, uint32_t family)
    VkDeviceQueueCreateInfo queue = {TYPE(DEVICE_QUEUE_CREATE_INFO), .queueFamilyIndex = family,
                                     .queueCount = 1, .pQueuePriorities = &(float){1}};
    const char *extension = VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME;
-   VkDeviceCreateInfo device = {TYPE(DEVICE_CREATE_INFO),   .pNext = &features,
-                                .queueCreateInfoCount = 1,  .pQueueCreateInfos = &queue,
-                                .enabledExtensionCount = 1, .ppEnabledExtensionNames = &extension};
+   VkDeviceCreateInfo device = {TYPE(DEVICE_CREATE_INFO),
+                                .pNext = &features,
+                                .queueCreateInfoCount = 1,
+                                .pQueueCreateInfos = &queue,
+                                .enabledExtensionCount = has_extension(r->physical, extension),
+                                .ppEnabledExtensionNames = &extension};
    OK(vkCreateDevice(r->physical, &device, NULL, &r->device));
    vkGetDeviceQueue(r->device, family, 0, &r->queue);
+   return family;
 }
 
 static void
@@ -96,7 +115,7 @@ static rig
 open_rig(uint32_t family)
 {
    rig r = {0};
-   create_device(&r, family);
+   family = create_device(&r, family);
    create_buffer(&r);
    VkCommandPoolCreateInfo pool = {TYPE(COMMAND_POOL_CREATE_INFO), .queueFamilyIndex = family};
    OK(vkCreateCommandPool(r.device, &pool, NULL, &r.pool));

@@ -6,6 +6,7 @@
 
 #include "asahi/sim/g13.h"
 
+#define APPLE_VENDOR_ID 0x106b
 #define CHIP_ID 0x8103
 #define VM_START UINT64_C(0x4000)
 #define VM_END UINT64_C(0x7fffff8000)
@@ -328,7 +329,7 @@ destroy_kernel(void *vendor)
 }
 
 const sim_gpu agxsim_g13 = {
-   .identity = {.target = "g13", .compatible = "apple,agx-t8103"},
+   .identity = {"g13", APPLE_VENDOR_ID, CHIP_ID, "apple,agx-t8103"},
    .driver_name = "asahi",
    .driver_description = "Apple AGX Graphics",
    .create = create_kernel,

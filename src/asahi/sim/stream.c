@@ -125,10 +125,11 @@ read_shared(reader *r, agxsim_launch *launch, uint64_t word)
       refuse(r, "%u bytes of local memory are more than a core has", launch->local_size);
 }
 
+/* Bit 24 is set for applications' shaders, and clear for Honeykrisp's own. */
 static void
 read_registers(reader *r, agxsim_launch *launch, uint64_t word)
 {
-   expect_bits(r, "the USC registers word", word, 0x3c1fff, 1 << 24);
+   expect_bits(r, "the USC registers word", word, 0x13c1fff, 0);
    launch->programs[AGXSIM_MAIN].halves = count_field(word, 8, 5, 8);
    launch->stack_class = sim_bits((uint32_t)word, 18, 4);
 }
