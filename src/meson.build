@@ -16,6 +16,7 @@ if with_intel
 endif
 if with_asahi
   subdir('asahi/isa')
+  subdir('asahi/compiler')
   subdir('asahi/sim')
 endif
 subdir('sim')

@@ -182,8 +182,9 @@ typedef enum tepui_stat {
    TEPUI_STAT_BRANCHES = 9,
    TEPUI_STAT_WAVES = 10, /* subgroups that fit one SIMD unit */
    TEPUI_STAT_SUBGROUP_SIZE = 11,
-   TEPUI_STAT_SHARED_SIZE = 12,  /* bytes for each workgroup */
-   TEPUI_STAT_SCRATCH_SIZE = 13, /* bytes for each invocation */
+   TEPUI_STAT_SHARED_SIZE = 12,           /* bytes for each workgroup */
+   TEPUI_STAT_SCRATCH_SIZE = 13,          /* bytes for each invocation */
+   TEPUI_STAT_PREAMBLE_INSTRUCTIONS = 14, /* run once for a draw or dispatch, and counted apart */
 } tepui_stat;
 
 /* Such as "code_size". Statistics are numbered from 0; past the last, these give NULL and 0. */

@@ -21,6 +21,8 @@ static const struct {
    [TEPUI_STAT_SUBGROUP_SIZE] = {"subgroup_size", INFO(subgroup_size)},
    [TEPUI_STAT_SHARED_SIZE] = {"shared_size", INFO(shared_size)},
    [TEPUI_STAT_SCRATCH_SIZE] = {"scratch_size", INFO(scratch_size)},
+   [TEPUI_STAT_PREAMBLE_INSTRUCTIONS] = {"preamble_instructions",
+                                         INFO(stats.preamble_instructions)},
 };
 
 const char *

@@ -71,7 +71,8 @@ typedef struct compiler_stats {
    uint32_t splits; /* live ranges that the allocator moved */
    uint32_t copies;
    uint32_t branches;
-   uint32_t waves; /* subgroups that fit one SIMD unit */
+   uint32_t preamble_instructions; /* run once for a draw or dispatch; not in `instructions` */
+   uint32_t waves;                 /* subgroups that fit one SIMD unit */
 } compiler_stats;
 
 /* Free of pointers, so that caches store it as it is. */

@@ -3,6 +3,7 @@
 
 #include "amd/compiler/amd_compiler.h"
 #include "amd/isa/amd_isa.h"
+#include "compiler/nir/nir_stage_io.h"
 
 static nir_value
 vertex_index(nir_builder *b)
@@ -121,13 +122,9 @@ load_attribute(nir_builder *b, const shader_graphics_state *state, const nir_ins
    const shader_vertex_attribute *attribute = &state->attributes[old->imm / 4];
    util_format format = attribute->format;
    bool integer = util_format_is_integer(format);
-   unsigned channel = old->imm % 4;
-   if ((format & UTIL_FORMAT_BGR) && channel % 2 == 0)
-      channel = 2 - channel;
-
+   unsigned channel = nir_stored_channel(format, old->imm % 4);
    if (!util_format_channel_bits(format, channel))
-      return integer ? nir_imm_int(b, channel == 3, old->bit_size)
-                     : nir_imm_float(b, channel == 3, old->bit_size);
+      return nir_missing_channel(b, format, channel, old->bit_size);
    if (!is_fetchable(format)) {
       util_job_fail(b->shader->job, UTIL_ERROR_UNSUPPORTED,
                     "vertex attribute %u has a format that the hardware cannot fetch",
@@ -138,27 +135,6 @@ load_attribute(nir_builder *b, const shader_graphics_state *state, const nir_ins
    if (old->bit_size == 32)
       return value;
    return integer ? nir_u2u(b, value, 16) : nir_f2f(b, value, 16);
-}
-
-/* A 16-bit varying may be a float to interpolate or any bits to hand on. It travels as a 32-bit
- * float, with its own fraction repeated in the low bits, where it is less than half a unit in the
- * last place. That copy survives the flushing of a denormal and the quieting of a NaN.
- */
-#define HALF_FRACTION 0x3ff
-
-static nir_value
-widen_varying(nir_builder *b, nir_value half)
-{
-   nir_value fraction = nir_iand_imm(b, nir_u2u(b, half, 32), HALF_FRACTION);
-   return nir_ior(b, nir_f2f(b, half, 32), fraction);
-}
-
-static nir_value
-narrow_flat_varying(nir_builder *b, nir_value word)
-{
-   nir_value fraction = nir_iand_imm(b, nir_u2u(b, word, 16), HALF_FRACTION);
-   nir_value rest = nir_iand_imm(b, nir_f2f(b, word, 16), ~HALF_FRACTION);
-   return nir_ior(b, rest, fraction);
 }
 
 static nir_value
@@ -261,7 +237,8 @@ load_flat(nir_builder *b, const nir_instr *old)
       return ancillary_field(b, 16, 13);
    if (old->imm / 4 == SHADER_SLOT_PRIMITIVE_ID)
       util_job_fail(b->shader->job, UTIL_ERROR_UNSUPPORTED, "PrimitiveId is not supported");
-   return old->bit_size == 16 ? narrow_flat_varying(b, nir_load_input(b, old->imm, 32)) : NIR_NONE;
+   return old->bit_size == 16 ? nir_narrow_flat_varying(b, nir_load_input(b, old->imm, 32))
+                              : NIR_NONE;
 }
 
 static nir_value
@@ -323,17 +300,10 @@ store_color(nir_builder *b, const shader_graphics_state *state, uint32_t locatio
       return;
 
    /* The packing instructions saturate to 16 bits, and the colour block then cuts. */
-   bool is_narrow = bits && bits < 16;
-   if (util_format_get_number(format) == UTIL_NUMBER_UINT) {
-      value = nir_u2u(b, value, 32);
-      value = is_narrow ? nir_umin(b, value, nir_imm_int(b, util_mask(bits), 32)) : value;
-   } else if (util_format_get_number(format) == UTIL_NUMBER_SINT) {
-      value = nir_i2i(b, value, 32);
-      value = is_narrow ? nir_imin(b, value, nir_imm_int(b, util_mask(bits - 1), 32)) : value;
-      value = is_narrow ? nir_imax(b, value, nir_imm_int(b, ~util_mask(bits - 1), 32)) : value;
-   } else if (nir_bit_size(b, value) == 16) {
+   if (util_format_is_integer(format))
+      value = nir_fit_integer(b, value, format, bits < 16 ? bits : 0);
+   else if (nir_bit_size(b, value) == 16)
       value = nir_f2f(b, value, 32);
-   }
    nir_store_output(b, value, second_source ? 4 + channel : location);
 }
 
@@ -345,7 +315,7 @@ lower_output(nir_builder *b, const compiler_backend_input *input, uint32_t locat
    if (b->shader->info.stage == SHADER_STAGE_VERTEX) {
       if (nir_bit_size(b, value) == 32)
          return false;
-      nir_store_output(b, widen_varying(b, value), location);
+      nir_store_output(b, nir_widen_varying(b, value), location);
       return true;
    }
    if (slot >= SHADER_SLOT_POSITION && slot != SHADER_SLOT_DUAL_SOURCE)

@@ -55,6 +55,9 @@ typedef struct agx_sampler_descriptor {
 
 #define AGX_NO_VARYING 0xff
 
+/* In fs.slot_coefficients: the varying that the rasteriser replaces with the point sprite's. */
+#define AGX_SLOT_POINT_COORD SHADER_SLOT_POINT_SIZE
+
 typedef enum agx_shading {
    AGX_SHADING_FLAT,
    AGX_SHADING_LINEAR,
@@ -68,7 +71,6 @@ typedef struct agx_shader_info {
 
    /* The preamble, or "preshader". It has no stack. */
    uint16_t preamble_registers; /* 0 if there is none */
-   uint16_t preamble_instructions;
    uint32_t preamble_offset;
 
    /* Uniforms from first_literal on are pushed from the image. Both counts are multiples of 4. */

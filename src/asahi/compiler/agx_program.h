@@ -49,14 +49,10 @@ typedef struct agx_program {
    compiler_stats stats;
 } agx_program;
 
-/* A program whose `mir` has no blocks yet. It chooses the words of shader_root to push, so the NIR
- * must have been through agx_lower, and must not yet have lost its preamble.
+/* A program whose `mir` has no blocks yet. It pushes the words of every load_root, so the NIR
+ * must have been through agx_lower.
  */
 agx_program *agx_program_create(const nir_shader *shader, const compiler_backend_input *input);
-
-/* Whether this load_root's results are pushed uniforms, and so cost nothing. */
-bool agx_root_is_pushed(const agx_program *program, const nir_shader *shader,
-                        const nir_instr *load);
 
 /* The most threads that a core holds with this many register units each. */
 unsigned agx_threads_per_core(unsigned units);

@@ -38,9 +38,7 @@ classify(const nir_instr *instr, const void *data)
       return instr->bit_size >= 16 && instr->bit_size < agx_nir(s, instr->src[0])->bit_size
                 ? NIR_HOIST_FREE
                 : NIR_HOIST_WORTHWHILE;
-   case NIR_OP_LOAD_ROOT:
-      return agx_root_is_pushed(s->program, s->nir, instr) ? NIR_HOIST_FREE : NIR_HOIST_WORTHWHILE;
-   case NIR_OP_LOAD_CONSTANT: return NIR_HOIST_WORTHWHILE;
+   case NIR_OP_LOAD_ROOT: return NIR_HOIST_FREE;
    default:
       return instr->num_srcs && nir_op_has(instr->op, NIR_PROP_ALU | NIR_PROP_READS) &&
                    nir_op_infos[instr->op].num_srcs != NIR_VARIADIC

@@ -10,7 +10,7 @@ modifier("SAT")
 modifier("ROUND_EVEN", 1, "rtz,rte")
 modifier("NEST", 2)
 modifier("FORMAT", 4, "i8,i16,i32,f16,u8norm,s8norm,u16norm,s16norm,rgb10a2,,srgba8,,rg11b10f,"
-         "rgb9e5")
+         "rgb9e5,rg11b10f.rtz")
 modifier("MASK", 4, ",x,y,xy,z,xz,yz,xyz,w,xw,yw,xyw,zw,xzw,yzw,xyzw")
 modifier("WIDE")
 modifier("UNSIGNED", 1, "signed,unsigned")

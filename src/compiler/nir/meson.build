@@ -1,4 +1,4 @@
-nir_opcode_tables = files('nir_opcode.py', 'nir_opcodes.py', 'nir_opcodes_amd.py')
+nir_opcode_tables = files('nir_opcode.py', 'nir_opcodes.py', 'nir_opcodes_agx.py', 'nir_opcodes_amd.py')
 
 nir_opcodes_gen = custom_target(
   'nir_opcodes',

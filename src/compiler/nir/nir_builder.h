@@ -84,6 +84,8 @@ void nir_begin_if(nir_builder *b, nir_value condition);
 void nir_begin_else(nir_builder *b, const nir_value *args, unsigned count);
 void nir_end_if(nir_builder *b, const nir_value *args, unsigned count, nir_value *results);
 
+bool nir_in_control_flow(const nir_builder *b);
+
 nir_block nir_begin_block(nir_builder *b);
 void nir_break_if(nir_builder *b, nir_block block, nir_value condition, const nir_value *args,
                   unsigned count);

@@ -481,3 +481,9 @@ nir_end_loop(nir_builder *b, const nir_value *args, unsigned count)
    nir_builder_at(b, scope.marker)->imm = end;
    b->unreachable = true;
 }
+
+bool
+nir_in_control_flow(const nir_builder *b)
+{
+   return b->state->scopes.count > 1;
+}

@@ -9,7 +9,7 @@ from mako.template import Template  # type: ignore[import]
 import nir_opcode
 from nir_opcode import OPCODES, Opcode
 
-TABLES = ["nir_opcodes", "nir_opcodes_amd"]
+TABLES = ["nir_opcodes", "nir_opcodes_agx", "nir_opcodes_amd"]
 
 ENUM = """\
 /* Generated from nir_opcodes.py. */

@@ -44,7 +44,7 @@ struct run {
    uint32_t offset, bytes, last_position;
    uint8_t scalar_bytes, align_log2;
    bool may_wrap;
-   nir_value loaded;
+   nir_value *loaded; /* NULL until it is emitted */
 };
 
 typedef struct vectorizer {
@@ -309,8 +309,8 @@ extract(nir_builder *b, const nir_value *pieces, unsigned unit, unsigned offset,
 }
 
 /* `srcs` has the data in place, if there is any. */
-static nir_value
-emit_run(vectorizer *v, const run *r, nir_instr instr, nir_value *srcs)
+static void
+emit_run(vectorizer *v, const run *r, nir_instr instr, nir_value *srcs, nir_value *results)
 {
    const group_key *key = &r->group->key;
    nir_value base = {key->base};
@@ -324,7 +324,11 @@ emit_run(vectorizer *v, const run *r, nir_instr instr, nir_value *srcs)
       (uint8_t)(key->op_and_flags >> 16 | (key->base && may_wrap ? NIR_FLAG_SUM_MAY_WRAP : 0));
    instr.imm = r->offset;
    instr.aux = r->align_log2;
-   return nir_emit(v->r.b, &instr, srcs);
+   if (v->r.lower && v->r.lower(v->r.b, &instr, srcs, results))
+      return;
+   nir_value first = nir_emit(v->r.b, &instr, srcs);
+   for (unsigned i = 0; i < instr.num_results; i++)
+      results[i] = nir_nth(first, i);
 }
 
 static void
@@ -332,19 +336,17 @@ emit_load(vectorizer *v, const access *a, nir_instr load)
 {
    run *r = a->run;
    unsigned unit = unit_bytes(r);
-   if (nir_is_none(r->loaded)) {
+   if (!r->loaded) {
       load.bit_size = (uint8_t)(unit * 8);
       load.num_results = (uint8_t)(r->bytes / unit);
-      r->loaded = emit_run(v, r, load, (nir_value[2]){0});
+      r->loaded = util_new(v->scratch, nir_value, load.num_results);
+      emit_run(v, r, load, (nir_value[2]){0}, r->loaded);
    }
 
-   nir_value pieces[NIR_MAX_RESULTS];
-   for (unsigned i = 0; i < NIR_MAX_RESULTS; i++)
-      pieces[i] = nir_nth(r->loaded, i);
    for (unsigned i = 0; i < a->bytes / a->scalar_bytes; i++) {
       uint32_t result = a->position + a->first_scalar + i;
       if (v->r.uses[result] & ~NIR_USES_KEPT)
-         v->r.map[result] = extract(v->r.b, pieces, unit,
+         v->r.map[result] = extract(v->r.b, r->loaded, unit,
                                     a->offset - r->offset + i * a->scalar_bytes, a->scalar_bytes);
    }
 }
@@ -370,7 +372,7 @@ emit_store(vectorizer *v, const run *r, nir_instr store)
    store.num_srcs = (uint16_t)(first_data + r->bytes / unit);
    for (unsigned i = first_data; i < store.num_srcs; i++)
       srcs[i] = extract(b, pieces, r->scalar_bytes, (i - first_data) * unit, unit);
-   emit_run(v, r, store, srcs);
+   emit_run(v, r, store, srcs, &(nir_value){0});
 }
 
 void

@@ -1,0 +1,59 @@
+/* The back end's NIR lowering. It leaves no descriptor, buffer or image operation, and only such
+ * loads of shader_root as uniforms can hold.
+ */
+#pragma once
+
+#include "asahi/compiler/agx_compiler.h"
+#include "asahi/isa/agx_isa.h"
+#include "compiler/nir/nir_builder.h"
+
+#define AGX_MAX_CHANNELS 4
+#define AGX_ALL_SAMPLES 0xff
+
+/* The `aux` of agx_iterate. With AGX_ITERATION_PROJECTED, the value is divided by 1 / W. */
+#define AGX_ITERATION(location, shading) ((location) | (shading) << 2)
+#define AGX_ITERATION_PROJECTED (1 << 4)
+
+/* What is absent is NIR_NONE. Each of the runs becomes one vector of registers. */
+typedef enum agx_texture_src {
+   AGX_TEXTURE_HEAP,
+   AGX_TEXTURE_OFFSET,
+   AGX_TEXTURE_SAMPLER,
+   AGX_TEXTURE_COORD,
+   AGX_TEXTURE_LEVEL = AGX_TEXTURE_COORD + 4, /* or gradients, and a minimum; or a store's texel */
+   AGX_TEXTURE_EXTRA = AGX_TEXTURE_LEVEL + 7, /* the reference, then the offsets */
+   AGX_TEXTURE_SRC_COUNT = AGX_TEXTURE_EXTRA + 2,
+} agx_texture_src;
+
+/* For compiler_target.lower. */
+bool agx_lower(nir_builder *b, const compiler_backend_input *input, const nir_instr *old,
+               const nir_value *src, nir_value *dst);
+
+bool agx_lower_memory(nir_builder *b, const compiler_backend_input *input, const nir_instr *old,
+                      const nir_value *src, nir_value *dst);
+bool agx_lower_graphics(nir_builder *b, const compiler_backend_input *input, const nir_instr *old,
+                        const nir_value *src, nir_value *dst);
+bool agx_lower_image(nir_builder *b, const compiler_backend_input *input, const nir_instr *old,
+                     const nir_value *src, nir_value *dst);
+
+/* Emits an agx_load, and returns its first result. */
+nir_value agx_nir_load(nir_builder *b, nir_value base, nir_value index, agx_format format,
+                       unsigned bit_size, unsigned count, unsigned flags);
+
+/* Words at a byte offset into the descriptor that a handle names. */
+nir_value agx_nir_load_descriptor(nir_builder *b, nir_value handle, uint32_t offset,
+                                  unsigned count);
+
+/* The 64-bit value of two consecutive results. */
+static inline nir_value
+agx_nir_pair(nir_builder *b, nir_value first)
+{
+   return nir_pack(b, first, nir_nth(first, 1));
+}
+
+/* Emits an agx_atomic for what `old` does, given its data and what it compares. */
+nir_value agx_nir_atomic(nir_builder *b, const nir_instr *old, nir_value base, nir_value index,
+                         const nir_value data[2]);
+
+/* Ends an `if` around something with at most one result, which is zero if it was skipped. */
+void agx_nir_end_guard(nir_builder *b, const nir_instr *old, nir_value *dst);
