@@ -89,7 +89,7 @@ wild_leaf(generator *g, formula f)
    if (gen_chance(g, 30))
       return number(g, f.type, specials[gen_below(g, ARRAY_SIZE(specials))]);
 
-   if (f.request.depth >= 0 && gen_chance(g, 25)) {
+   if (f.request.depth >= 0 && gen_chance(g, 25) && !g->program->flushes_float32) {
       formula other = f;
       other.type.bits = f.type.bits == 16 ? 32 : 16;
       other.request.depth = gen_chance(g, 50) ? 1 : -1;
@@ -190,7 +190,8 @@ any_formula(generator *g, unsigned bits, unsigned components, gen_request reques
 static gen_node *
 observed_formula(generator *g, unsigned bits, unsigned components, gen_request request)
 {
-   if (!g->program->preserves_floats || gen_chance(g, 25))
+   if (!g->program->preserves_floats || gen_chance(g, 25) ||
+       (bits == 32 && g->program->flushes_float32))
       return any_formula(g, bits, components, request);
    request.depth = MIN2(request.depth, MAX_FORMULA_DEPTH);
    return build(g,

@@ -574,11 +574,12 @@ choose_character(generator *g)
 }
 
 gen_program *
-gen_create_program(util_arena *arena, uint64_t seed, bool for_script)
+gen_create_program(util_arena *arena, uint64_t seed, unsigned limits)
 {
    generator g = {.arena = arena, .random = {seed}, .program = util_znew(arena, gen_program, 1)};
    g.program->seed = seed;
-   g.for_script = for_script;
+   g.for_script = limits & GEN_NO_ADDRESSES;
+   g.program->flushes_float32 = limits & GEN_NO_FLOAT32_DENORMALS;
    choose_character(&g);
 
    gen_node *entry_body = gen_pin(GEN_SEQUENCE(&g, NULL));

@@ -116,6 +116,7 @@ typedef struct gen_program {
    uint32_t workgroup_size[3], num_workgroups[3];
    gen_function functions[GEN_MAX_FUNCTIONS]; /* the last is the entry point */
    uint32_t num_functions, num_variables;
+   bool flushes_float32;  /* then only halves are preserved */
    bool preserves_floats; /* denormals, infinities and NaNs, and it rounds to even */
    bool is_coherent;      /* its storage buffers are */
    bool uses_addresses;   /* in place of storage buffers' descriptors */
@@ -167,8 +168,12 @@ gen_buffer_size(const gen_program *program, unsigned buffer)
    }
 }
 
-/* A program for a script does without buffer addresses, which scripts cannot pass. */
-gen_program *gen_create_program(util_arena *arena, uint64_t seed, bool for_script);
+typedef enum gen_limits {
+   GEN_NO_ADDRESSES = 1 << 0, /* of buffers, which scripts cannot pass */
+   GEN_NO_FLOAT32_DENORMALS = 1 << 1,
+} gen_limits;
+
+gen_program *gen_create_program(util_arena *arena, uint64_t seed, unsigned limits);
 
 typedef struct gen_module {
    const uint32_t *words; /* NULL if a break or continue has lost its target */

@@ -509,7 +509,8 @@ write_preamble(writer *w, words *out, uint32_t entry)
    put(w, out, SpvOpExecutionMode,
        LIST(entry, SpvExecutionModeLocalSize, size[0], size[1], size[2]));
    for (uint32_t bits = 16; bits <= 32 && w->program->preserves_floats; bits *= 2) {
-      put(w, out, SpvOpExecutionMode, LIST(entry, SpvExecutionModeDenormPreserve, bits));
+      if (bits == 16 || !w->program->flushes_float32)
+         put(w, out, SpvOpExecutionMode, LIST(entry, SpvExecutionModeDenormPreserve, bits));
       put(w, out, SpvOpExecutionMode, LIST(entry, SpvExecutionModeSignedZeroInfNanPreserve, bits));
       put(w, out, SpvOpExecutionMode, LIST(entry, SpvExecutionModeRoundingModeRTE, bits));
    }

@@ -52,7 +52,9 @@ static const char *const outcome_names[] = {
 static gen_program *
 create(const campaign *run, uint64_t seed)
 {
-   return gen_create_program(&run->job->arena, seed, run->options.command);
+   unsigned limits = run->options.command ? GEN_NO_ADDRESSES : 0;
+   limits |= run->gpu.features & HAL_FEATURE_FLOAT32_DENORMALS ? 0 : GEN_NO_FLOAT32_DENORMALS;
+   return gen_create_program(&run->job->arena, seed, limits);
 }
 
 static gen_trial

@@ -23,7 +23,7 @@ create_subject(uint64_t seed, const nir_options *options)
    util_arena *arena = &test_job()->arena;
    util_arena_restore(arena, (util_arena_mark){0});
    util_arena_restore(&test_job()->scratch, (util_arena_mark){0});
-   subject s = {.c = gen_create_case(arena, gen_create_program(arena, seed, false), &target)};
+   subject s = {.c = gen_create_case(arena, gen_create_program(arena, seed, 0), &target)};
    s.shader = gen_translate(test_job(), &s.c);
    gen_interpret(s.shader, &s.c, s.expected);
    s.shader->options = options;

@@ -27,7 +27,7 @@ expect_shrinks_around(SpvOp op)
    static const compiler_target target = {.min_subgroup_size = 8, .max_subgroup_size = 8};
    util_arena *arena = &test_job()->arena;
    for (uint64_t seed = 1, tried = 0; tried < 3; seed++) {
-      gen_program *program = gen_create_program(arena, seed, false);
+      gen_program *program = gen_create_program(arena, seed, 0);
       if (!keeps_opcode(program, &op))
          continue;
       tried++;

@@ -5,6 +5,7 @@ nir_test_files = files(
   'test_expand.c',
   'test_interpret.c',
   'test_passes.c',
+  'test_preamble.c',
   'test_ssa.c',
   'test_text.c',
 )
