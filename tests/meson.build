@@ -8,6 +8,9 @@ if with_amd
   subdir('amd')
   subdir('generator')
 endif
+if with_asahi
+  subdir('asahi')
+endif
 if with_vulkan
   subdir('vulkan')
 endif

@@ -18,7 +18,7 @@ libgenerator = static_library(
 idep_generator = declare_dependency(
   link_with : libgenerator,
   include_directories : inc_tests,
-  dependencies : [idep_compiler, idep_hal, idep_amd_hal],
+  dependencies : [idep_compiler, idep_hal, hardware_layers],
 )
 
 tepui_generate = executable('tepui_generate', 'main.c', dependencies : idep_generator)
