@@ -24,6 +24,9 @@ subdir('hal')
 if with_amd
   subdir('amd/hal')
 endif
+if with_asahi
+  subdir('asahi/hal')
+endif
 if with_vulkan
   subdir('vulkan')
 endif

@@ -4,10 +4,16 @@
 #if TEPUI_WITH_AMD
 #include "amd/compiler/amd_compiler.h"
 #endif
+#if TEPUI_WITH_ASAHI
+#include "asahi/compiler/agx_compiler.h"
+#endif
 
 static const tepui_target targets[] = {
 #if TEPUI_WITH_AMD
    {&amd_target_gfx1030},
+#endif
+#if TEPUI_WITH_ASAHI
+   {&agx_target_g13},
 #endif
    {NULL},
 };

@@ -16,12 +16,18 @@
 #if TEPUI_WITH_AMD
 #include "amd/hal/amd_hal.h"
 #endif
+#if TEPUI_WITH_ASAHI
+#include "asahi/hal/agx_hal.h"
+#endif
 
 #define MAX_DRM_DEVICES 64
 
 static const hal_backend *const backends[] = {
 #if TEPUI_WITH_AMD
    &amd_hal_backend,
+#endif
+#if TEPUI_WITH_ASAHI
+   &agx_hal_backend,
 #endif
    NULL,
 };

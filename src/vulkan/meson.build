@@ -18,6 +18,10 @@ if with_amd
   hardware_layers += idep_amd_hal
   vulkan_targets += 'gfx1030'
 endif
+if with_asahi
+  hardware_layers += idep_agx_hal
+  vulkan_targets += 'g13'
+endif
 
 version_parts = meson.project_version().split('.')
 libvulkan_tepui = shared_library(

@@ -71,8 +71,21 @@ static const nir_options g13_options = {
 };
 
 static void
+check_float_controls(const nir_shader *shader)
+{
+   const nir_shader_info *info = &shader->info;
+   const char *lack = info->preserve_denorms & 32 ? "preserve 32-bit denormals"
+                      : info->flush_denorms & 16  ? "flush 16-bit denormals"
+                      : info->round_to_zero       ? "round arithmetic towards zero"
+                                                  : NULL;
+   if (lack)
+      util_job_fail(shader->job, UTIL_ERROR_UNSUPPORTED, "g13 cannot %s", lack);
+}
+
+static void
 compile(nir_shader *shader, const compiler_backend_input *input, compiler_binary *binary)
 {
+   check_float_controls(shader);
    agx_lower_subgroups(shader);
    if (input->flags & COMPILER_VALIDATE)
       nir_validate(shader, "agx_lower");
