@@ -45,6 +45,7 @@ hal_cmd_reset(hal_cmd *cmd)
    cmd->chunk_used = 0;
    cmd->error.kind = UTIL_OK;
    cmd->num_words = 0;
+   cmd->scratch_size = 0;
    cmd->compute_shader = NULL;
    cmd->entry_words = 0;
 }
@@ -135,6 +136,7 @@ hal_cmd_append(hal_cmd *cmd, const hal_cmd *other)
    if (other->error.kind != UTIL_OK)
       cmd->error = other->error;
    hal_cmd_emit(cmd, other->words, other->num_words);
+   cmd->scratch_size = MAX2(cmd->scratch_size, other->scratch_size);
    cmd->compute_shader = NULL;
 }
 

@@ -22,6 +22,7 @@ struct hal_cmd {
    uint64_t chunk_used;
 
    const hal_shader *compute_shader; /* the one that the hardware is set up for, or NULL */
+   uint32_t scratch_size; /* the most that a shader needs, where the kernel has to be told */
 
    /* Where the GPU starts, once the stream has ended. An empty stream has no words. */
    uint64_t entry_address;

@@ -79,7 +79,7 @@ typedef struct agx_shader_info {
    uint32_t constant_data_offset;
 
    /* What stack_adjust asks for, in 32-bit words a lane. If it is not 0, the command needs the
-    * program of agx_stack_helper.h.
+    * program that hands out stacks.
     */
    uint32_t stack_words;
 

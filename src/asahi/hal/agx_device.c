@@ -79,9 +79,11 @@ agx_device_init(hal_device *base, util_error *error)
    if (!get_parameters(&base->gpu, base->fd, &device->parameters, error) ||
        !create_queue(device, error) ||
        !hal_block_create(base, HAL_HEAP_UPLOAD, sizeof(sampler), &device->fetch_sampler, error) ||
+       !hal_block_create(base, HAL_HEAP_CODE, AGX_MAX_HELPER_BYTES, &device->stack_helper, error) ||
        !hal_block_create(base, HAL_HEAP_SIGNALS, sizeof(uint32_t), &device->commands_run, error))
       return false;
    memcpy(device->fetch_sampler.map, &sampler, sizeof(sampler));
+   agx_write_stack_helper(device->stack_helper.map);
    memset(device->commands_run.map, 0, sizeof(uint32_t));
    return hal_timeline_create(base, 0, &device->commands_retired, error);
 }
@@ -93,6 +95,7 @@ agx_device_finish(hal_device *base)
    agx_device *device = agx_device_from_hal(base);
    hal_cmd_finish(&device->idle);
    hal_block_destroy(base, &device->fetch_sampler);
+   hal_block_destroy(base, &device->stack_helper);
    hal_block_destroy(base, &device->commands_run);
    hal_timeline_destroy(base, device->commands_retired);
 }

@@ -7,12 +7,13 @@
 #include "asahi/compiler/agx_compiler.h"
 #include "asahi/hal/agx_hal.h"
 #include "asahi/hal/agx_kernel.h"
+#include "asahi/hal/agx_stack.h"
 
 typedef struct agx_device {
    hal_device base;
    agx_kernel_parameters parameters;
    uint32_t vm, queue;
-   hal_block fetch_sampler;
+   hal_block fetch_sampler, stack_helper;
 
    /* The kernel reports no faults. So each command ends by adding one to this word, and the kernel
     * raises the timeline to the number of commands that it has finished with, however they ended.

@@ -3,6 +3,8 @@
 
 #include "asahi/hal/agx_device.h"
 
+#define HELPER_PRESENT 1u
+
 typedef struct agx_request {
    agx_kernel_compute command; /* held back until it is known whether it is the last */
    agx_kernel_sync *syncs;
@@ -38,6 +40,9 @@ static agx_kernel_compute
 describe_command(agx_device *device, const hal_cmd *cmd, const agx_segment *segment)
 {
    uint64_t start = cmd->entry_address + segment->offset;
+   const hal_bo *stacks =
+      cmd->scratch_size ? device->base.scratch[agx_stack_class(cmd->scratch_size)] : NULL;
+   uint32_t helper = agx_usc_offset(&device->base, device->stack_helper.address);
    return (agx_kernel_compute){
       .type = AGX_COMMAND_COMPUTE,
       .record_size = AGX_COMPUTE_RECORD_SIZE,
@@ -45,6 +50,8 @@ describe_command(agx_device *device, const hal_cmd *cmd, const agx_segment *segm
       .stream_end = start + segment->num_words * 4,
       .num_samplers = 1,
       .sampler_heap = device->fetch_sampler.address,
+      .helper_code = stacks ? helper | HELPER_PRESENT : 0,
+      .helper_data = stacks ? stacks->address : 0,
       .at_end = find_timestamp(&device->base, segment->timestamp_address),
    };
 }

@@ -71,14 +71,16 @@ static void
 add_program(const hal_device *device, usc_list *list, const hal_shader *shader)
 {
    agx_shader_info agx = agx_get_shader_info(&shader->info);
-   uint32_t shared = shader->info.shared_size;
+   uint32_t shared = shader->info.shared_size, stack = shader->info.scratch_size;
    uint64_t code = agx_usc_offset(device, shader->code.address);
 
    add_word(list, 4,
             TAG_SHARED | SHARED_LAYOUT_COMPUTE |
                (shared ? SHARED_IN_USE | agx_groups(shared, 256, 8) << 24 : 0));
    add_word(list, 6, TAG_SHADER | SHADER_UNKNOWN | code << 16);
-   add_word(list, 4, TAG_REGISTERS | agx_groups(agx.registers, 8, 5) << 8 | REGISTERS_UNKNOWN);
+   add_word(list, 4,
+            TAG_REGISTERS | agx_groups(agx.registers, 8, 5) << 8 |
+               (stack ? agx_stack_class(stack) + 1 : 0) << 18 | REGISTERS_UNKNOWN);
    if (agx.preamble_registers)
       add_word(list, 8, TAG_PRESHADER | PRESHADER_UNKNOWN | (code + agx.preamble_offset) << 32);
    else
@@ -90,11 +92,8 @@ agx_upload_usc_words(hal_cmd *cmd, const hal_shader *shader, const shader_root *
 {
    static_assert(AGX_WORD_CONSTANT_DATA == HAL_WORD_CONSTANT_DATA, "the list is read there");
    agx_shader_info agx = agx_get_shader_info(&shader->info);
-   if (agx.stack_words) {
-      util_error_set(&cmd->error, UTIL_ERROR_UNSUPPORTED,
-                     "a shader needs a stack, for spills or arrays, which g13 cannot run");
-      return 0;
-   }
+   if (shader->info.scratch_size)
+      agx_reserve_stacks(cmd, shader->info.scratch_size);
 
    usc_list list = {0};
    add_pushed_words(cmd, &list, shader, root);
