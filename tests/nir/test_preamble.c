@@ -68,6 +68,18 @@ TEST(preamble, a_load_leaves_control_flow_only_if_it_cannot_fault)
    EXPECT_STRING(plan(IN_ARM(LOAD("read_only can_speculate")), 64), "load_global@0 | ieq");
 }
 
+TEST(preamble, equal_values_from_different_scopes_share_a_register)
+{
+   EXPECT_STRING(
+      plan(IN_ARM(LOAD("read_only can_speculate")) "%w = load_global.32 read_only can_speculate "
+                                                   "align=4 %address\n" STORE(
+                                                      "%w") "%other = load_global.32 read_only "
+                                                            "can_speculate offset=4 align=4 "
+                                                            "%address\n" STORE("%other"),
+           64),
+      "load_global@0 load_global@2 load_global@0 | ieq");
+}
+
 TEST(preamble, addresses_are_kept_when_registers_run_out)
 {
    const char *body =

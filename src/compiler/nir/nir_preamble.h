@@ -29,6 +29,7 @@ typedef struct nir_stored_value {
 
 typedef struct nir_preamble {
    const uint8_t *roles; /* nir_role, for each value */
+   /* A value that repeats an earlier one shares its unit, and does not have NIR_ROLE_STORED. */
    UTIL_VEC(nir_stored_value) stored;
    uint32_t num_units;
 } nir_preamble;
