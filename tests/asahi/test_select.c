@@ -93,6 +93,14 @@ TEST(select, a_shift_count_is_masked_unless_it_is_known_to_be_small)
    EXPECT_CODE("%s = ushr.32 %y, %u\n" STORE("%s"), "bitop bfeil store");
 }
 
+TEST(select, a_global_id_is_a_special_register)
+{
+   EXPECT_CODE("%g = workgroup_id 2\n%t = imul.32 %g, 3\n%s = iadd.32 %t, %z\n" STORE("%s"),
+               "store");
+   EXPECT_CODE("%g = workgroup_id 2\n%t = imul.32 %g, 5\n%s = iadd.32 %t, %z\n" STORE("%s"),
+               "imadd store");
+}
+
 TEST(select, uniform_arithmetic_moves_to_the_preamble)
 {
    const char *body = "%r = frcp.32 %u\n%q = fmul.32 %r, 3.3\n%s = fmul.32 %q, %y\n" STORE("%s");

@@ -64,9 +64,28 @@ emit_insert(agx_selector *s, mir_operand under, const nir_instr *shift)
    AGX_ALU(s, AGX_OP_BFI, 0, width, agx_result(s), under, x, count);
 }
 
+/* A byte offset that becomes an index: up by a constant, and down by no more. */
+static bool
+fuse_shifts(agx_selector *s, const nir_instr *instr)
+{
+   const nir_instr *first = agx_match(s, instr->src[0], NIR_OP_ISHL);
+   if (!first || !agx_is_const(s, first->src[1]) || !agx_is_const(s, instr->src[1]))
+      return false;
+   unsigned up = shift_count(s, first->src[1], instr->bit_size).value;
+   unsigned down = shift_count(s, instr->src[1], instr->bit_size).value;
+   if (!up || down > up)
+      return false;
+   mir_operand x = agx_narrow_source(s, first->src[0]);
+   AGX_ALU(s, AGX_OP_BFI, 0, instr->bit_size - up, agx_result(s), agx_small(0), x,
+           agx_small(up - down));
+   return true;
+}
+
 static void
 select_unsigned_shift(agx_selector *s, const nir_instr *instr)
 {
+   if (fuse_shifts(s, instr))
+      return;
    mir_operand count = shift_count(s, instr->src[1], instr->bit_size);
    const nir_instr *mask = agx_is_const(s, instr->src[1]) ? match_mask(s, instr->src[0]) : NULL;
    unsigned width = mask ? mask_width(agx_const(s, mask->src[1]) >> count.value) : 0;

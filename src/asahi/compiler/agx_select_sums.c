@@ -140,11 +140,33 @@ fuse_product(agx_selector *s, nir_value value, nir_value addend, bool subtracts)
    return true;
 }
 
+/* The hardware keeps the sum of a local id and the size times the workgroup's id. */
+static bool
+fuse_global_id(agx_selector *s, nir_value local, nir_value start)
+{
+   const nir_instr *id = agx_nir(s, local), *group = agx_nir(s, start);
+   if (id->op != NIR_OP_LOCAL_ID)
+      return false;
+
+   uint64_t factor = UINT64_C(1) << shift_of(s, start);
+   if (group->op == NIR_OP_IMUL && agx_is_const(s, group->src[1]))
+      factor = agx_const(s, group->src[1]);
+   if (factor > 1)
+      group = agx_nir(s, group->src[0]);
+   if (group->op != NIR_OP_WORKGROUP_ID || group->imm != id->imm ||
+       factor != s->nir->info.workgroup_size[id->imm])
+      return false;
+   AGX_ALU(s, AGX_OP_GET_SR, 0, AGX_SR_GLOBAL_ID + id->imm, agx_result(s));
+   return true;
+}
+
 static void
 select_add(agx_selector *s, const nir_instr *instr)
 {
    nir_value x = instr->src[0], y = instr->src[1];
    bool subtracts = instr->op == NIR_OP_ISUB;
+   if (!subtracts && (fuse_global_id(s, x, y) || fuse_global_id(s, y, x)))
+      return;
    if (fuse_product(s, x, y, subtracts) || (!subtracts && fuse_product(s, y, x, false)))
       return;
    if (!subtracts && has_small_shift(s, x) && !has_small_shift(s, y)) {
