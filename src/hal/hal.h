@@ -28,10 +28,9 @@ typedef enum hal_zone {
 
 /* What shaders can do on some GPUs only. */
 typedef enum hal_feature {
-   HAL_FEATURE_BUFFER_INT64_ATOMICS = 1 << 0,
-   HAL_FEATURE_SHARED_INT64_ATOMICS = 1 << 1,
-   HAL_FEATURE_FLOAT32_DENORMALS = 1 << 2,
-   HAL_FEATURE_FAST_DOT_4X8 = 1 << 3,
+   HAL_FEATURE_INT64_ATOMICS = 1 << 0,
+   HAL_FEATURE_FLOAT32_DENORMALS = 1 << 1,
+   HAL_FEATURE_FAST_DOT_4X8 = 1 << 2,
 } hal_feature;
 
 /* A GPU that can be opened. */
@@ -50,8 +49,9 @@ typedef struct hal_gpu {
    /* That buffers may be given. A zone that the GPU has no need of is empty. */
    util_range addresses[HAL_ZONE_COUNT];
    uint32_t page_size;
-   uint32_t bo_alignment;     /* if more than a page */
-   uint32_t max_buffer_range; /* that a descriptor can hold */
+   uint32_t bo_alignment;      /* if more than a page */
+   uint32_t uniform_read_size; /* if not 0, a uniform buffer's range is rounded up to this */
+   uint32_t max_buffer_range;  /* that a descriptor can hold */
    uint32_t code_alignment;
    uint32_t code_prefetch; /* bytes after any code that must be mapped */
    uint32_t compute_units;
@@ -197,7 +197,8 @@ typedef struct hal_sampler {
 } hal_sampler;
 
 /* Shaders read zero from beyond `size`, and their writes there are dropped. */
-void hal_write_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t size, void *out);
+void hal_write_buffer_descriptor(const hal_gpu *gpu, shader_descriptor_type type, uint64_t address,
+                                 uint32_t size, void *out);
 /* The form that shader_root.dynamic_buffers holds. */
 void hal_write_dynamic_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t size,
                                          void *out);

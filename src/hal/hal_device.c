@@ -106,8 +106,11 @@ hal_submit(hal_device *device, const hal_submission *submission, util_error *err
 }
 
 void
-hal_write_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t size, void *out)
+hal_write_buffer_descriptor(const hal_gpu *gpu, shader_descriptor_type type, uint64_t address,
+                            uint32_t size, void *out)
 {
+   if (type == SHADER_DESCRIPTOR_UNIFORM_BUFFER && gpu->uniform_read_size)
+      size = (uint32_t)util_align(size, gpu->uniform_read_size);
    gpu->backend->write_buffer_descriptor(gpu, address, size, out);
 }
 

@@ -87,7 +87,8 @@ write_buffer(VkDevice device, cursor at, const VkDescriptorBufferInfo *info)
    if (at.binding->dynamic)
       *dynamic_buffer_at(at) = (tvk_dynamic_buffer){address, size};
    else
-      hal_write_buffer_descriptor(&device->hal->gpu, address, size, descriptor_at(at));
+      hal_write_buffer_descriptor(&device->hal->gpu, at.binding->type, address, size,
+                                  descriptor_at(at));
 }
 
 /* What an update holds for one descriptor. */

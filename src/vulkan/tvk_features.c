@@ -20,7 +20,7 @@ tvk_device_extensions(const hal_gpu *gpu)
 {
    uint64_t all = ~tvk_instance_extensions() & util_mask(TVK_EXTENSION_COUNT);
    uint64_t atomics = UINT64_C(1) << TVK_KHR_shader_atomic_int64;
-   return has(gpu, HAL_FEATURE_BUFFER_INT64_ATOMICS) ? all : all & ~atomics;
+   return has(gpu, HAL_FEATURE_INT64_ATOMICS) ? all : all & ~atomics;
 }
 
 void
@@ -51,8 +51,8 @@ tvk_init_features(const hal_gpu *gpu, tvk_features *features)
       .uniformBufferStandardLayout = true,
 
       /* Operations in shaders */
-      .shaderBufferInt64Atomics = has(gpu, HAL_FEATURE_BUFFER_INT64_ATOMICS),
-      .shaderSharedInt64Atomics = has(gpu, HAL_FEATURE_SHARED_INT64_ATOMICS),
+      .shaderBufferInt64Atomics = has(gpu, HAL_FEATURE_INT64_ATOMICS),
+      .shaderSharedInt64Atomics = has(gpu, HAL_FEATURE_INT64_ATOMICS),
       .shaderIntegerDotProduct = true,
       .shaderSubgroupExtendedTypes = true,
       .subgroupBroadcastDynamicId = true,

@@ -4,6 +4,7 @@ import support
 from samples import TARGET
 
 CASES = support.compute_cases()
+SUBGROUP_SIZES = {"gfx1030": (32, 64), "tgl": (8, 16, 32), "dg2": (8, 16, 32), "g13": ()}
 CHECKS = support.VALIDATION_LAYER | {"TEPUI_DEBUG": "validate", "TEPUI_CACHE": "0"}
 
 
@@ -23,18 +24,22 @@ class Cases(support.CommandTest):
 
     def test_without_the_shim(self):
         example = support.ROOT / "examples" / "collatz.shader_test"
-        self.expect_all_pass([*CASES, example], "run", "-t", TARGET, env={})
+        for target in support.targets():
+            with self.subTest(target):
+                self.expect_all_pass([*CASES, example], "run", "-t", target, env={})
 
-    def test_in_subgroups_of_32(self):
-        self.expect_all_pass(self.with_subgroup_size(32), "run", "-t", TARGET, env={})
-
-    def test_in_subgroups_of_64(self):
-        self.expect_all_pass(self.with_subgroup_size(64), "run", "-t", TARGET, env={})
+    def test_in_each_subgroup_size(self):
+        for target in support.targets():
+            for size in SUBGROUP_SIZES[target]:
+                with self.subTest(target, size=size):
+                    self.expect_all_pass(self.with_subgroup_size(size), "run", "-t", target, env={})
 
     def test_under_the_shim(self):
         ours = {"VK_ICD_FILENAMES": str(support.BUILD / "src" / "vulkan" / "tepui_icd.json")}
-        self.expect_all_pass(CASES, "sim", "-t", TARGET, "--", support.TEPUI, "run", "--system",
-                             env=support.preload_environment() | ours)
+        for target in support.targets():
+            with self.subTest(target):
+                self.expect_all_pass(CASES, "sim", "-t", target, "--", support.TEPUI, "run",
+                                     "--system", env=support.preload_environment() | ours)
 
     def test_a_wrong_expectation_fails(self):
         text = (support.ROOT / "examples" / "collatz.shader_test").read_text()

@@ -104,14 +104,14 @@ TEST(device, is_the_real_chip_and_claims_no_conformance)
    client_close(c);
 }
 
-TEST(device, offers_64_bit_atomics_only_where_the_hardware_has_them)
+TEST(device, offers_64_bit_atomics_only_where_they_compile)
 {
    client *c = client_open(0);
    VkPhysicalDeviceVulkan12Features core = {STRUCTURE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)};
    vkGetPhysicalDeviceFeatures2(
       c->physical, &(VkPhysicalDeviceFeatures2){STRUCTURE(PHYSICAL_DEVICE_FEATURES_2), &core});
    uint32_t vendor = client_find_chip()->vendor;
-   EXPECT_EQ(core.shaderBufferInt64Atomics, vendor != VENDOR_APPLE);
+   EXPECT_EQ(core.shaderBufferInt64Atomics, vendor == VENDOR_AMD);
    EXPECT_EQ(core.shaderSharedInt64Atomics, vendor == VENDOR_AMD);
 
    VkExtensionProperties list[64];

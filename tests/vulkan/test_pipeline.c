@@ -66,15 +66,20 @@ TEST(pipeline, reports_statistics_nir_and_assembly)
    client_kernel_build(c, &kernel, VK_NULL_HANDLE);
 
    const char *assembly = listing(c, kernel.pipeline, 0, "Assembly");
-   EXPECT_CONTAINS(assembly, "xor");
    EXPECT_CONTAINS(assembly, client_find_chip()->ends_program);
    EXPECT_CONTAINS(listing(c, kernel.pipeline, 0, "NIR"), "barrier");
 
    uint64_t lines = 0;
    for (const char *letter = assembly; *letter; letter++)
       lines += *letter == '\n';
-   EXPECT_EQ(statistic(c, kernel.pipeline, 0, "Instructions"), lines);
-   EXPECT(statistic(c, kernel.pipeline, 0, "Code size") > 4 * lines);
+   /* Other listings also show a preamble, or waits that are not counted. */
+   uint64_t instructions = statistic(c, kernel.pipeline, 0, "Instructions");
+   if (client_find_chip()->vendor == VENDOR_AMD) {
+      EXPECT_CONTAINS(assembly, "0x12345");
+      EXPECT_EQ(instructions, lines);
+   }
+   EXPECT(instructions > 8 && instructions <= lines);
+   EXPECT(statistic(c, kernel.pipeline, 0, "Code size") > 4 * instructions);
    EXPECT_EQ(statistic(c, kernel.pipeline, 0, "Shared size"), 1024);
    EXPECT_EQ(statistic(c, kernel.pipeline, 0, "Spills"), 0);
    client_close(c);

@@ -49,8 +49,8 @@ amd_describe(hal_gpu *gpu, int fd, unsigned kernel_minor_version, util_error *er
    gpu->code_alignment = AMD_CODE_ALIGNMENT;
    gpu->code_prefetch = 4 * 64; /* the rest of a cache line, and three more */
    gpu->compute_units = chip.cu_active_number;
-   gpu->features = HAL_FEATURE_BUFFER_INT64_ATOMICS | HAL_FEATURE_SHARED_INT64_ATOMICS |
-                   HAL_FEATURE_FLOAT32_DENORMALS | HAL_FEATURE_FAST_DOT_4X8;
+   gpu->features =
+      HAL_FEATURE_INT64_ATOMICS | HAL_FEATURE_FLOAT32_DENORMALS | HAL_FEATURE_FAST_DOT_4X8;
    gpu->timestamp_bits = 64;
    gpu->timestamp_period = 1e6f / (float)chip.gpu_counter_freq; /* which is in kHz */
    return true;

@@ -121,11 +121,11 @@ intel_describe(hal_gpu *gpu, int fd, unsigned kernel_minor_version, util_error *
    /* DG2's own memory has 64 KiB pages, and cannot share a page table with the host's. */
    gpu->page_size = intel_is_dg2(gpu) ? 64 << 10 : 4 << 10;
    gpu->bo_alignment = intel_is_dg2(gpu) ? 2 << 20 : 0;
+   gpu->uniform_read_size = 16; /* a block read drops a unit that is partly outside */
    gpu->max_buffer_range = 1u << 30;
    gpu->code_alignment = INTEL_CODE_ALIGNMENT;
    gpu->code_prefetch = 2048; /* also covers what the command streamer reads ahead */
-   gpu->features =
-      HAL_FEATURE_BUFFER_INT64_ATOMICS | HAL_FEATURE_FLOAT32_DENORMALS | HAL_FEATURE_FAST_DOT_4X8;
+   gpu->features = HAL_FEATURE_FLOAT32_DENORMALS | HAL_FEATURE_FAST_DOT_4X8;
    gpu->max_workgroup_subgroups = intel_is_dg2(gpu) ? 0 : 64;
    gpu->timestamp_bits = 36;
    gpu->timestamp_period = 1e9f / (float)frequency;
