@@ -31,7 +31,7 @@ struct hal_backend {
    void (*write_texel_buffer_descriptor)(const hal_gpu *gpu, uint64_t address, uint32_t elements,
                                          util_format format, void *out);
    void (*write_sampler_descriptor)(const hal_sampler *sampler, void *out);
-   uint32_t (*format_uses)(util_format format);
+   uint32_t (*format_uses)(const hal_gpu *gpu, util_format format);
 
    bool (*submit)(hal_device *device, const hal_submission *submission, util_error *error);
 

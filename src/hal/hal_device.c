@@ -136,5 +136,5 @@ hal_write_sampler_descriptor(const hal_gpu *gpu, const hal_sampler *sampler, voi
 uint32_t
 hal_format_uses(const hal_gpu *gpu, util_format format)
 {
-   return format == UTIL_FORMAT_NONE ? 0 : gpu->backend->format_uses(format);
+   return format == UTIL_FORMAT_NONE ? 0 : gpu->backend->format_uses(gpu, format);
 }

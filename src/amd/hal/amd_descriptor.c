@@ -44,7 +44,7 @@ buffer_format(util_format format)
 }
 
 uint32_t
-amd_format_uses(util_format format)
+amd_format_uses(const hal_gpu *gpu, util_format format)
 {
    util_format_number number = util_format_get_number(format);
    bool scaled = number == UTIL_NUMBER_USCALED || number == UTIL_NUMBER_SSCALED;

@@ -22,7 +22,7 @@ void amd_write_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t 
 void amd_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t elements,
                                        util_format format, void *out);
 void amd_write_sampler_descriptor(const hal_sampler *sampler, void *out);
-uint32_t amd_format_uses(util_format format);
+uint32_t amd_format_uses(const hal_gpu *gpu, util_format format);
 
 bool amd_submit(hal_device *device, const hal_submission *submission, util_error *error);
 

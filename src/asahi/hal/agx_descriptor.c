@@ -31,7 +31,7 @@ channels_code(util_format format)
 
 /* Shaders fetch vertices themselves, so those need no format of the hardware's. */
 uint32_t
-agx_format_uses(util_format format)
+agx_format_uses(const hal_gpu *gpu, util_format format)
 {
    util_format_number number = util_format_get_number(format);
    bool scaled = number == UTIL_NUMBER_USCALED || number == UTIL_NUMBER_SSCALED;

@@ -50,7 +50,7 @@ void agx_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uin
 void agx_write_sampler_descriptor(const hal_sampler *sampler, void *out);
 /* The hardware's sampler that texel fetches go through. */
 uint64_t agx_fetch_sampler(void);
-uint32_t agx_format_uses(util_format format);
+uint32_t agx_format_uses(const hal_gpu *gpu, util_format format);
 
 /* Uploads the words that tell the shader cores how to start the shader, and returns their offset.
  */

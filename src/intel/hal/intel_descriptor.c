@@ -44,7 +44,7 @@ surface_format(util_format format)
 }
 
 uint32_t
-intel_format_uses(util_format format)
+intel_format_uses(const hal_gpu *gpu, util_format format)
 {
    util_format_number number = util_format_get_number(format);
    bool packed = util_format_channel_bits(format, 0) % 8 != 0;
@@ -59,8 +59,8 @@ intel_format_uses(util_format format)
    uses |= HAL_FORMAT_VERTEX;
    if (!vertex_only && (whole_pixels || util_format_get_layout(format) == UTIL_LAYOUT_32_32_32))
       uses |= HAL_FORMAT_TEXEL_LOAD;
-   /* Gen12's data port cannot read these back. */
-   if (!vertex_only && whole_pixels && !packed && !(format & UTIL_FORMAT_BGR))
+   bool data_port_reads = intel_is_dg2(gpu) || !(packed || (format & UTIL_FORMAT_BGR));
+   if (!vertex_only && whole_pixels && data_port_reads)
       uses |= HAL_FORMAT_TEXEL_STORE;
    return uses;
 }
