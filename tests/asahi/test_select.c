@@ -75,6 +75,13 @@ TEST(select, a_result_is_rounded_straight_to_a_half_unless_it_is_exact)
                "fmul32 fadd32 store");
 }
 
+TEST(select, an_exact_minimum_orders_the_zeros)
+{
+   EXPECT_CODE("%m = fmin.32 %y, %z\n" STORE("%m"), "fcmpsel store");
+   EXPECT_CODE("%m = fmin.32 exact %y, 2.0\n" STORE("%m"), "fcmpsel store");
+   EXPECT_CODE("%m = fmin.32 exact %y, %z\n" STORE("%m"), "fcmpsel bitop fcmpsel store");
+}
+
 TEST(select, a_comparison_joins_its_select)
 {
    EXPECT_CODE("%c = fge %y, %z\n%s = select.32 %c, %u, 1000\n" STORE("%s"), "fcmpsel store");

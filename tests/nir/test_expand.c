@@ -213,6 +213,7 @@ lacking_everything(void)
       options->lower_sizes[*op] = 16;
    FOR_EACH_OP (op, derived_float_ops)
       options->lower_sizes[*op] = 16 | 32;
+   options->prefers_halves = true;
    options->lower_sizes[NIR_OP_F2F_RTZ] = 16 | 32;
    options->lower_sizes[NIR_OP_IEQ] |= 1;
    options->lower_sizes[NIR_OP_INE] |= 1;

@@ -68,6 +68,7 @@ static const nir_options g13_options = {
          [NIR_OP_I2F] = 64,
          [NIR_OP_U2F] = 64,
       },
+   .prefers_halves = true,
 };
 
 static void

@@ -114,6 +114,12 @@ select_resize(agx_selector *s, const nir_instr *instr)
    s->mir->temps.data[def->operands[0].value].def = def;
 }
 
+static bool
+may_be_zero(mir_operand x)
+{
+   return x.kind != MIR_OPERAND_CONST || !(x.value & util_mask(16u * x.size - 1));
+}
+
 static void
 select_extreme(agx_selector *s, const nir_instr *instr, agx_cond cond)
 {
@@ -124,6 +130,18 @@ select_extreme(agx_selector *s, const nir_instr *instr, agx_cond cond)
    c.b = y.kind == MIR_OPERAND_CONST ? float_constant(s, y) : y;
    mir_operand dst = agx_result(s);
    agx_emit_pick(s, dst, c, x, y);
+
+   /* The comparison takes the two zeros as equal. Of those, the minimum has either's sign. */
+   if ((instr->flags & NIR_FLAG_EXACT) && may_be_zero(x) && may_be_zero(y)) {
+      unsigned truth =
+         instr->op == NIR_OP_FMIN ? AGX_TRUTH_A | AGX_TRUTH_B : AGX_TRUTH_A & AGX_TRUTH_B;
+      x = agx_to_source(s, x);
+      y = agx_to_source(s, y);
+      mir_operand unequal = dst, equal = agx_emit_bitop(s, agx_temp(s, dst.size), truth, x, y);
+      c.cond = AGX_COND_EQ;
+      dst = agx_result(s);
+      agx_emit_pick(s, dst, c, equal, unequal);
+   }
 
    /* A select passes a denormal on. */
    if (s->nir->info.flush_denorms & instr->bit_size & 32)

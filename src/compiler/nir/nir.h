@@ -203,6 +203,8 @@ typedef struct nir_options {
     * the largest of the result's and the first source's.
     */
    uint8_t lower_sizes[NIR_OP_COUNT];
+   /* A 16-bit value takes half a register, and a product extends it for free. */
+   bool prefers_halves;
    bool verbatim; /* builders simplify nothing: for code that the optimiser is to be judged by */
 } nir_options;
 

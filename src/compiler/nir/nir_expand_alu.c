@@ -126,14 +126,29 @@ ibfe(nir_builder *b, nir_value x, nir_value offset, nir_value width)
    return nir_select(b, is_empty, zero, field);
 }
 
+/* Many dot products may share one source's parts, so they are kept as small as they can be. */
+static nir_value
+dot_factor(nir_builder *b, nir_value word, unsigned shift, unsigned width, nir_op field)
+{
+   if (!b->shader->options->prefers_halves) {
+      nir_value offset = nir_imm_int(b, shift, 32);
+      return nir_alu(b, field, 32, word, offset, nir_imm_int(b, width, 32));
+   }
+
+   bool is_signed = field == NIR_OP_IBFE;
+   nir_value half = shift < 16 ? nir_u2u(b, word, 16) : nir_unpack_high(b, word);
+   half = nir_ishl_imm(b, half, 16 - width - shift % 16);
+   half = is_signed ? nir_ishr_imm(b, half, 16 - width) : nir_ushr_imm(b, half, 16 - width);
+   return is_signed ? nir_i2i(b, half, 32) : nir_u2u(b, half, 32);
+}
+
 static nir_value
 dot_product(nir_builder *b, const nir_value src[3], unsigned width, nir_op x_field, nir_op y_field)
 {
-   nir_value sum = src[2], size = nir_imm_int(b, width, 32);
+   nir_value sum = src[2];
    for (unsigned shift = 0; shift < 32; shift += width) {
-      nir_value offset = nir_imm_int(b, shift, 32);
-      nir_value x = nir_alu(b, x_field, 32, src[0], offset, size);
-      nir_value y = nir_alu(b, y_field, 32, src[1], offset, size);
+      nir_value x = dot_factor(b, src[0], shift, width, x_field);
+      nir_value y = dot_factor(b, src[1], shift, width, y_field);
       sum = nir_iadd(b, nir_imul(b, x, y), sum);
    }
    return sum;
