@@ -221,8 +221,8 @@ execute(util_job *job, const attempt *a, const compiler_binary *binary, gen_buff
       gen_buffer initial = a->c->buffers[i];
       hal_bo *bo = create_buffer(job, device, initial.size);
       results[i] = (gen_buffer){memcpy(bo->map, initial.words, initial.size), initial.size};
-      hal_write_buffer_descriptor(a->gpu, bo->address, initial.size,
-                                  (uint8_t *)set->map + i * DESCRIPTOR_STRIDE);
+      hal_write_buffer_descriptor(a->gpu, SHADER_DESCRIPTOR_STORAGE_BUFFER, bo->address,
+                                  initial.size, (uint8_t *)set->map + i * DESCRIPTOR_STRIDE);
       push_address(root.push_constants, i, bo->address);
    }
 
