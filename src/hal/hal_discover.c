@@ -122,16 +122,11 @@ identify(const drmDevice *device, hal_gpu *gpu)
    }
 }
 
-static uint16_t
-simulated_vendor(const sim_gpu_identity *identity)
-{
-   return identity->compatible ? platform_vendor(identity->compatible) : identity->pci_vendor;
-}
-
 static bool
 is_simulated(const hal_gpu *gpu, const sim_gpu_identity *identity)
 {
-   return gpu->pci_vendor == simulated_vendor(identity) && gpu->pci_device == identity->pci_device;
+   return gpu->pci_vendor == identity->pci_vendor &&
+          (identity->compatible || gpu->pci_device == identity->pci_device);
 }
 
 /* With `simulated`, takes only the GPU that the shim offers. */
@@ -174,7 +169,7 @@ find_simulated_gpu(hal_gpu *gpu, const char *target, util_error *error)
 
    *gpu = (hal_gpu){.drm = &sim_drm_ops,
                     .simulated = true,
-                    .pci_vendor = simulated_vendor(identity),
+                    .pci_vendor = identity->pci_vendor,
                     .pci_device = identity->pci_device};
    return describe_gpu(gpu, target, error);
 }
