@@ -2,6 +2,9 @@ api_back_ends = []
 if with_amd
   api_back_ends += idep_amd_compiler
 endif
+if with_intel
+  api_back_ends += idep_intel_compiler
+endif
 if with_asahi
   api_back_ends += idep_agx_compiler
 endif

@@ -4,6 +4,9 @@
 #if TEPUI_WITH_AMD
 #include "amd/compiler/amd_compiler.h"
 #endif
+#if TEPUI_WITH_INTEL
+#include "intel/compiler/intel_compiler.h"
+#endif
 #if TEPUI_WITH_ASAHI
 #include "asahi/compiler/agx_compiler.h"
 #endif
@@ -11,6 +14,10 @@
 static const tepui_target targets[] = {
 #if TEPUI_WITH_AMD
    {&amd_target_gfx1030},
+#endif
+#if TEPUI_WITH_INTEL
+   {&intel_target_tgl},
+   {&intel_target_dg2},
 #endif
 #if TEPUI_WITH_ASAHI
    {&agx_target_g13},

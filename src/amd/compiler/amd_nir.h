@@ -37,13 +37,6 @@ typedef enum amd_fragment_input {
    AMD_INPUT_COUNT,
 } amd_fragment_input;
 
-static inline bool
-amd_shades_samples(const nir_shader *shader, const compiler_backend_input *input)
-{
-   return input->graphics->samples > 1 &&
-          (shader->info.sample_shading || input->graphics->sample_shading);
-}
-
 /* The sources of amd_image_sample and its kin. */
 typedef enum amd_image_src {
    AMD_IMAGE_SRC_IMAGE,

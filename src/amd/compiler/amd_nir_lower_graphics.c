@@ -202,19 +202,9 @@ barycentric_at_offset(nir_builder *b, unsigned mode, nir_value x, nir_value y)
 static nir_value
 barycentric_at_sample(nir_builder *b, unsigned mode, unsigned samples, nir_value sample)
 {
-   /* Vulkan's standard locations for 1, 2, 4 and 8 samples: x and y in sixteenths of a pixel, one
-    * digit for each sample, from the right.
-    */
-   static const uint32_t locations[4][2] = {
-      {0x8, 0x8}, {0x4c, 0x4c}, {0xa2e6, 0xea62}, {0xfb135d79, 0x1f7d39b5}};
-   if (samples > 8)
-      util_job_fail(b->shader->job, UTIL_ERROR_UNSUPPORTED, "a pixel has at most 8 samples");
-
-   nir_value shift = nir_ishl_imm(b, sample, 2);
    nir_value offset[2];
    for (unsigned axis = 0; axis < 2; axis++) {
-      nir_value table = nir_imm_int(b, locations[util_log2(samples)][axis], 32);
-      nir_value digit = nir_iand_imm(b, nir_ushr(b, table, shift), 15);
+      nir_value digit = nir_sample_location(b, samples, sample, axis);
       offset[axis] = nir_fadd_imm(b, nir_fmul_imm(b, nir_u2f(b, digit, 32), 1.0 / 16), -0.5);
    }
    return barycentric_at_offset(b, mode, offset[0], offset[1]);
@@ -274,7 +264,8 @@ lower_fragment_input(nir_builder *b, const compiler_backend_input *input, const 
    case NIR_OP_SAMPLE_POSITION:
       return nir_ffract(b, nir_amd_fragment_input(b, AMD_INPUT_POSITION + old->imm, 32));
    case NIR_OP_SAMPLE_ID: return sample_id(b);
-   case NIR_OP_SAMPLE_MASK_IN: return sample_mask_in(b, amd_shades_samples(b->shader, input));
+   case NIR_OP_SAMPLE_MASK_IN:
+      return sample_mask_in(b, nir_shades_samples(b->shader, input->graphics));
    case NIR_OP_FRONT_FACING:
       return nir_ine_imm(b, nir_amd_fragment_input(b, AMD_INPUT_FRONT_FACE, 32), 0);
    default: return NIR_NONE;

@@ -6,6 +6,7 @@
  * flow: as soon as no helper is needed any more, and before the exports.
  */
 #include "amd/compiler/amd_stage.h"
+#include "compiler/nir/nir_stage_io.h"
 
 #define SPI_PS_BC_OPTIMIZE_DISABLE (1u << 14)
 #define SPI_PS_W32_EN (1u << 15)
@@ -73,7 +74,7 @@ describe_inputs(amd_selector *s)
    bool has_both = enabled & (enabled >> 1) &
                    (1u << AMD_INPUT_PERSPECTIVE_CENTER | 1u << AMD_INPUT_LINEAR_CENTER);
 
-   info->ps.shades_samples = amd_shades_samples(s->nir, s->program->input);
+   info->ps.shades_samples = nir_shades_samples(s->nir, s->program->input->graphics);
    info->ps.spi_ps_in_control = info->ps.num_inputs | (has_both ? SPI_PS_BC_OPTIMIZE_DISABLE : 0) |
                                 (s->program->wave_size == 32 ? SPI_PS_W32_EN : 0);
    info->ps.spi_baryc_cntl =

@@ -42,7 +42,10 @@ nir_lower_resource(nir_builder *b, const nir_resource_layout *where, uint32_t id
                     resource->binding, binding ? "another type of descriptor" : "no descriptor");
    }
 
+   bool is_constant = resource->type == SHADER_DESCRIPTOR_UNIFORM_BUFFER ||
+                      resource->type == SHADER_DESCRIPTOR_SAMPLED_IMAGE;
    nir_instr load = {.bit_size = NIR_HANDLE_BITS,
+                     .flags = is_constant ? NIR_FLAG_READ_ONLY : 0,
                      .num_results = 1,
                      .aux = (uint8_t)(where->descriptor_sizes[resource->type] / 4),
                      .imm = binding->offset};

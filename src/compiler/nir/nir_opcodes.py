@@ -88,6 +88,7 @@ alu("sudot_4x8", "x y sum")
 # nir_shader.resources. nir_lower_resource turns it into load_descriptor, which reads `aux` words
 # at address + offset + imm, or into root_descriptor, at byte offset + imm of shader_root. All three
 # give a handle, which is never a phi's argument. Lanes agree on it unless NIR_FLAG_NON_UNIFORM.
+# A uniform buffer's or a sampled image's descriptor has NIR_FLAG_READ_ONLY.
 op("resource", "index", 128, imm="resource")
 op("load_descriptor", "address offset", 128, "UNIFORM", imm="offset")
 op("root_descriptor", "offset", 128, "UNIFORM", imm="offset")

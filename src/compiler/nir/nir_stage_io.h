@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/nir/nir_builder.h"
-#include "util/format.h"
+#include "compiler/pipeline_state.h"
 
 /* A 16-bit varying may be a float to interpolate or any bits to hand on. It travels as a 32-bit
  * float, with its own fraction repeated in the low bits, where it is less than half a unit in the
@@ -53,4 +53,25 @@ nir_missing_channel(nir_builder *b, util_format format, unsigned channel, unsign
 {
    return util_format_is_integer(format) ? nir_imm_int(b, channel == 3, bit_size)
                                          : nir_imm_float(b, channel == 3, bit_size);
+}
+
+static inline bool
+nir_shades_samples(const nir_shader *shader, const shader_graphics_state *state)
+{
+   return state->samples > 1 && (shader->info.sample_shading || state->sample_shading);
+}
+
+/* One coordinate of a sample's standard location, in sixteenths of a pixel. */
+static inline nir_value
+nir_sample_location(nir_builder *b, unsigned samples, nir_value sample, unsigned axis)
+{
+   /* For 1, 2, 4 and 8 samples: one digit for each, from the right. */
+   static const uint32_t locations[4][2] = {
+      {0x8, 0x8}, {0x4c, 0x4c}, {0xa2e6, 0xea62}, {0xfb135d79, 0x1f7d39b5}};
+   if (samples > 8)
+      util_job_fail(b->shader->job, UTIL_ERROR_UNSUPPORTED, "a pixel has at most 8 samples");
+
+   nir_value shift = nir_ishl_imm(b, sample, 2);
+   nir_value table = nir_imm_int(b, locations[util_log2(samples)][axis], 32);
+   return nir_iand_imm(b, nir_ushr(b, table, shift), 15);
 }

@@ -16,7 +16,8 @@ typedef struct assembler {
    bool validate;
    UTIL_VEC(uint64_t) words;
    uint32_t instructions, sync_nops;
-   const intel_instr *descriptor_write; /* whose result is still in a0.2 */
+   intel_scoreboard *board;
+   const intel_instr *surface; /* the send whose extended descriptor is still in a0.2 */
 } assembler;
 
 static void
@@ -77,23 +78,39 @@ overwrites(const intel_instr *instr, intel_reg scalar)
           scalar.value < instr->dst.value + intel_written_bytes(instr);
 }
 
-/* Consecutive messages often go to one surface. Returns whether a0.2 has this value already. */
-static bool
-repeats_descriptor(assembler *a, const intel_instr *instr)
+static void
+annotate_and_put(assembler *a, uint32_t index, intel_instr instr)
 {
-   const intel_instr *last = a->descriptor_write;
-   intel_reg a0_2 = intel_arf_reg(INTEL_ARF_ADDRESS, INTEL_EX_DESC_ADDRESS_BYTE, INTEL_TYPE_UD, 0);
-   if (instr->dst.file == a0_2.file && instr->dst.value == a0_2.value && instr->exec_size == 1 &&
-       instr->dst.type == INTEL_TYPE_UD && instr->no_mask && !instr->predicate) {
-      a->descriptor_write = instr;
-      return last && last->op == instr->op &&
-             !memcmp(last->src, instr->src, intel_num_srcs(instr) * sizeof(intel_reg));
-   }
-   if (last && (instr->dst.file == INTEL_REG_INDIRECT || overwrites(instr, a0_2) ||
-                overwrites(instr, last->src[0]) ||
-                (intel_num_srcs(last) > 1 && overwrites(instr, last->src[1]))))
-      a->descriptor_write = NULL;
-   return false;
+   intel_swsb waits[INTEL_MAX_WAITS];
+   unsigned num_waits = intel_annotate(a->board, index, &instr, waits);
+   for (unsigned i = 0; i < num_waits; i++)
+      put_wait(a, waits[i]);
+   if (instr.op == INTEL_OP_SYNC && instr.function == INTEL_SYNC_NOP)
+      return;
+
+   if (a->surface &&
+       (overwrites(&instr, a->surface->src[2]) || overwrites(&instr, intel_ex_desc_reg()) ||
+        instr.dst.file == INTEL_REG_INDIRECT))
+      a->surface = NULL;
+   choose_regions(a->gen, &instr);
+   put(a, &instr);
+   a->instructions++;
+}
+
+/* Consecutive messages often go to one surface, and then share the write to a0.2. */
+static void
+name_surface(assembler *a, uint32_t index, const intel_instr *send)
+{
+   if (a->surface && a->surface->src[2].value == send->src[2].value &&
+       a->surface->ex_desc == send->ex_desc)
+      return;
+   annotate_and_put(a, index,
+                    (intel_instr){.op = INTEL_OP_ADD,
+                                  .exec_size = 1,
+                                  .no_mask = true,
+                                  .dst = intel_ex_desc_reg(),
+                                  .src = {send->src[2], intel_imm(send->ex_desc, INTEL_TYPE_UD)}});
+   a->surface = send;
 }
 
 static const bool *
@@ -166,7 +183,7 @@ intel_assemble(util_job *job, const intel_code *code, bool validate, compiler_bi
    util_arena_mark mark = util_arena_save(&job->scratch);
    const intel_instr_vec *instrs = &code->instrs;
    assembler a = {.job = job, .gen = code->gen, .validate = validate};
-   intel_scoreboard *board = intel_scoreboard_create(job, code->gen, instrs->count);
+   a.board = intel_scoreboard_create(job, code->gen, instrs->count);
    out->info.stats.branches = 0;
    const bool *is_target = find_targets(job, instrs, &out->info.stats.branches);
    uint32_t *starts = util_new(&job->scratch, uint32_t, instrs->count + 1);
@@ -174,26 +191,17 @@ intel_assemble(util_job *job, const intel_code *code, bool validate, compiler_bi
 
    start_thread(&a, &instrs->data[0], out->info.subgroup_size);
    for (uint32_t i = 0; i < instrs->count; i++) {
+      const intel_instr *instr = &instrs->data[i];
       starts[i] = a.words.count;
       if (is_target[i])
-         a.descriptor_write = NULL;
-      if (repeats_descriptor(&a, &instrs->data[i]))
-         continue;
-
-      intel_instr instr = instrs->data[i];
-      intel_swsb waits[INTEL_MAX_WAITS];
-      unsigned num_waits = intel_annotate(board, i, &instr, waits);
-      for (unsigned w = 0; w < num_waits; w++)
-         put_wait(&a, waits[w]);
-      if (instr.op == INTEL_OP_SYNC && instr.function == INTEL_SYNC_NOP)
-         continue;
+         a.surface = NULL;
+      if (instr->ex_desc_in_a0 && instr->src[2].file == INTEL_REG_GRF)
+         name_surface(&a, i, instr);
+      annotate_and_put(&a, i, *instr);
 
       /* Channels wait at the address of a branch itself. */
-      if (intel_op_has(instr.op, INTEL_PROP_BRANCH))
-         starts[i] = a.words.count;
-      choose_regions(a.gen, &instr);
-      put(&a, &instr);
-      a.instructions++;
+      if (intel_op_has(instr->op, INTEL_PROP_BRANCH))
+         starts[i] = a.words.count - 2;
    }
    starts[instrs->count] = a.words.count;
 

@@ -4,6 +4,9 @@
 #include "compiler/compiler.h"
 #include "intel/isa/intel_isa.h"
 
+/* Two instructions mean more than they say. A send with `ex_desc_in_a0` and a scalar as its third
+ * source first sets a0.2 to that plus `ex_desc`. A sync.nop waits for all outstanding results.
+ */
 typedef struct intel_code {
    intel_gen gen;
    intel_instr_vec instrs; /* legal, in their final order, and without scoreboard annotations */

@@ -177,6 +177,21 @@ compile(nir_shader *shader, const compiler_backend_input *input, intel_gen gen,
    {                                                                                               \
       compile(shader, input, gen, binary);                                                         \
    }                                                                                               \
+   static void disassemble_##chip(util_job *job, const uint8_t *code, size_t size, uint32_t width, \
+                                  util_text *out)                                                  \
+   {                                                                                               \
+      intel_disassemble(job, gen, code, size, out);                                                \
+   }                                                                                               \
+   static const uint8_t *write_elf_##chip(util_job *job, const compiler_binary *binary,            \
+                                          const char *symbol, size_t *size)                        \
+   {                                                                                               \
+      return intel_write_elf(job, gen, binary, symbol, size);                                      \
+   }                                                                                               \
+   static const uint8_t *read_elf_##chip(util_job *job, const uint8_t *file, size_t size,          \
+                                         size_t *code_size, uint32_t *width)                       \
+   {                                                                                               \
+      return intel_read_elf(job, gen, file, size, code_size, width);                               \
+   }                                                                                               \
    const compiler_target intel_target_##chip = {                                                   \
       .name = #chip,                                                                               \
       .description = text,                                                                         \
@@ -201,9 +216,9 @@ compile(nir_shader *shader, const compiler_backend_input *input, intel_gen gen,
          },                                                                                        \
       .lower = lower_##chip,                                                                       \
       .compile = compile_##chip,                                                                   \
-      .disassemble = intel_disassemble_##chip,                                                     \
-      .write_elf = intel_write_elf_##chip,                                                         \
-      .read_elf = intel_read_elf,                                                                  \
+      .disassemble = disassemble_##chip,                                                           \
+      .write_elf = write_elf_##chip,                                                               \
+      .read_elf = read_elf_##chip,                                                                 \
    }
 
 DEFINE_TARGET(tgl, INTEL_TGL, "Intel Gen12 (Tiger Lake)");

@@ -11,7 +11,7 @@ extern const compiler_target intel_target_tgl, intel_target_dg2;
  *
  * An image's or a buffer's descriptor is a RENDER_SURFACE_STATE, and a sampler's starts with a
  * SAMPLER_STATE. A combined one is an image's, then a sampler's. A uniform or storage buffer has
- * the RAW format, and its size is rounded up to 4 bytes.
+ * the RAW format. Its size is rounded up to 4 bytes; a uniform buffer's to 16, for block loads.
  */
 #define INTEL_DESCRIPTOR_HEAP_BYTES (64u << 20)
 #define INTEL_DESCRIPTOR_BYTES 64
@@ -26,6 +26,7 @@ typedef struct intel_dynamic_buffer {
    uint32_t size, reserved;
 } intel_dynamic_buffer;
 
+/* Neither a shader's image nor an uploaded shader_root may cross a multiple of 4 GiB. */
 #define INTEL_CODE_ALIGNMENT 64
 
 /* Pushed words fill whole registers, eight to each:
@@ -73,7 +74,7 @@ typedef struct intel_shader_info {
          uint32_t num_inputs, flat_inputs;
          uint8_t input_slots[SHADER_MAX_VARYINGS]; /* the slot of each attribute */
          /* Colour target i is entry i of the binding table. Entry 0 must exist. */
-         bool reads_depth, reads_w, reads_coverage, reads_sample_position;
+         bool reads_depth, reads_w, reads_coverage;
          bool shades_samples, pulls_barycentrics, kills, has_side_effects, early_tests;
          bool writes_depth, writes_stencil, writes_sample_mask;
       } fs;

@@ -91,6 +91,7 @@ typedef struct intel_program {
    uint32_t shared_size;  /* bytes per workgroup */
    uint32_t scratch_size; /* bytes per lane: the private arrays, and spills above them */
    bool reads_root_memory, reads_num_workgroups;
+   bool needs_final_fence; /* erratum 22013689345 */
 
    /* Results of allocation. */
    unsigned temp_grf; /* the first of two, if anything is spilled */

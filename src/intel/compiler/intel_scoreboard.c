@@ -191,7 +191,8 @@ touch_operands(intel_scoreboard *board, needs *n, const intel_instr *instr)
    } else {
       for (unsigned i = 0, count = intel_num_srcs(instr); i < count; i++)
          touch(board, n, instr->src[i], source_bytes(instr->src[i], instr->exec_size), false);
-      if (unlikely(instr->acc_write || (properties & (INTEL_PROP_READS_ACC | INTEL_PROP_WRITES_ACC))))
+      if (unlikely(instr->acc_write ||
+                   (properties & (INTEL_PROP_READS_ACC | INTEL_PROP_WRITES_ACC))))
          touch_accumulator(board, n);
    }
    touch(board, n, instr->dst, intel_written_bytes(instr), true);
@@ -247,6 +248,7 @@ arrive(intel_scoreboard *board, uint32_t index)
          add_to_token(board, util_take_bit(&left), sets[0], sets[1]);
       }
    }
+   board->arrivals[index] = NULL;
 }
 
 /* Equal for two masked instructions that have the same channels. */
@@ -347,7 +349,8 @@ can_join_token(const intel_scoreboard *board, const intel_instr *instr, intel_sw
 {
    if (!wait.distance || board->gen == INTEL_TGL || intel_op_has(instr->op, INTEL_PROP_SEND))
       return true;
-   return wait.pipe == (intel_type_is_float(instr->src[0].type) ? INTEL_PIPE_FLOAT : INTEL_PIPE_INT);
+   return wait.pipe ==
+          (intel_type_is_float(instr->src[0].type) ? INTEL_PIPE_FLOAT : INTEL_PIPE_INT);
 }
 
 static void

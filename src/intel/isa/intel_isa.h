@@ -269,6 +269,12 @@ intel_flag_reg(unsigned flag, intel_type type)
    return intel_arf_reg(INTEL_ARF_FLAG + flag / 2, flag % 2 * 2, type, 0);
 }
 
+static inline intel_reg
+intel_ex_desc_reg(void)
+{
+   return intel_arf_reg(INTEL_ARF_ADDRESS, INTEL_EX_DESC_ADDRESS_BYTE, INTEL_TYPE_UD, 0);
+}
+
 static inline bool
 intel_is_null(intel_reg reg)
 {
