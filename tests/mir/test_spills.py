@@ -61,9 +61,11 @@ class SpillTest(support.CommandTest):
         path = self.write("spill.shader_test", SHADER.format(
             lanes=LANES, start=start, body="\n".join(body), size=4 * LANES,
             probes="\n".join(probes)))
-        for size in ("32", "64"):
+        for target, size in (("gfx1030", "32"), ("gfx1030", "64"), ("g13", "32")):
+            if target not in support.targets():
+                continue
             env = {"TEPUI_SUBGROUP_SIZE": size, "TEPUI_DEBUG": "validate,log", "TEPUI_CACHE": "0"}
-            self.assertIn("PASS", self.tepui("run", "-t", "gfx1030", path, env=env).stdout)
+            self.assertIn("PASS", self.tepui("run", "-t", target, path, env=env).stdout)
 
     def test_vector_slots_beyond_the_offset_field(self):
         self.run_shader("seed + id", define_values(700) + fold_values(700),
