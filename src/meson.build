@@ -21,11 +21,22 @@ if with_asahi
 endif
 subdir('sim')
 subdir('hal')
+hardware_layers = []
+vulkan_targets = []
 if with_amd
   subdir('amd/hal')
+  hardware_layers += idep_amd_hal
+  vulkan_targets += 'gfx1030'
 endif
 if with_asahi
   subdir('asahi/hal')
+  hardware_layers += idep_agx_hal
+  vulkan_targets += 'g13'
+endif
+if with_intel
+  subdir('intel/hal')
+  hardware_layers += idep_intel_hal
+  vulkan_targets += ['tgl', 'dg2']
 endif
 if with_vulkan
   subdir('vulkan')

@@ -6,7 +6,6 @@ subdir('mir')
 subdir('sim')
 if with_amd
   subdir('amd')
-  subdir('generator')
 endif
 if with_asahi
   subdir('asahi')
@@ -14,4 +13,5 @@ endif
 if with_vulkan
   subdir('vulkan')
 endif
+subdir('generator')
 subdir('tools')

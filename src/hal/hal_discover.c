@@ -19,6 +19,9 @@
 #if TEPUI_WITH_ASAHI
 #include "asahi/hal/agx_hal.h"
 #endif
+#if TEPUI_WITH_INTEL
+#include "intel/hal/intel_hal.h"
+#endif
 
 #define MAX_DRM_DEVICES 64
 
@@ -28,6 +31,9 @@ static const hal_backend *const backends[] = {
 #endif
 #if TEPUI_WITH_ASAHI
    &agx_hal_backend,
+#endif
+#if TEPUI_WITH_INTEL
+   &intel_hal_backend,
 #endif
    NULL,
 };

@@ -12,17 +12,6 @@ foreach name : ['tvk_api.h', 'tvk_api.c']
   )
 endforeach
 
-hardware_layers = []
-vulkan_targets = []
-if with_amd
-  hardware_layers += idep_amd_hal
-  vulkan_targets += 'gfx1030'
-endif
-if with_asahi
-  hardware_layers += idep_agx_hal
-  vulkan_targets += 'g13'
-endif
-
 version_parts = meson.project_version().split('.')
 libvulkan_tepui = shared_library(
   'vulkan_tepui',

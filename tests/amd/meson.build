@@ -18,10 +18,6 @@ test(
     dependencies : [idep_test, idep_amd_compiler],
   ),
 )
-test(
-  'amd_flow',
-  executable('test_amd_flow', 'test_flow.c', dependencies : [idep_test, idep_hal, idep_amd_hal]),
-)
 
 test(
   'amd_stages',

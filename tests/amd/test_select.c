@@ -1,4 +1,4 @@
-/* Instruction selection: NIR text in, assembly out. test_operations.py checks the results. */
+/* Instruction selection: NIR text in, assembly out. The generator's tests check the results. */
 #include "compiler/compiler_defaults.h"
 #include "compiler/nir/nir_text.h"
 #include "machine_code.h"

@@ -22,7 +22,15 @@ idep_generator = declare_dependency(
 )
 
 tepui_generate = executable('tepui_generate', 'main.c', dependencies : idep_generator)
-test('generator', tepui_generate, args : ['--target', 'gfx1030', '--count', '60'], timeout : 300)
+foreach target : vulkan_targets
+  test('generator_' + target, tepui_generate, args : ['--target', target, '--count', '60'],
+       timeout : 300)
+endforeach
+test(
+  'generator_flow',
+  executable('test_flow', 'test_flow.c', dependencies : [idep_generator, idep_test]),
+  timeout : 300,
+)
 test(
   'generator_programs',
   executable(

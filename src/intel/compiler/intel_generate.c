@@ -309,6 +309,16 @@ drop_empty_else(generator *g, uint32_t merge)
    g->starts[merge - 1] = p->code.count;
 }
 
+/* Two joins with nothing between them are one. */
+static void
+drop_repeated_join(generator *g, uint32_t merge)
+{
+   intel_program *p = g->p;
+   if (p->flow.data[merge].entry == INTEL_OP_JOIN && p->flow.data[merge - 1].entry == INTEL_OP_JOIN &&
+       p->code.count == g->starts[merge - 1] + 1)
+      p->code.count--;
+}
+
 static void
 link_branches(generator *g)
 {
@@ -331,8 +341,10 @@ intel_generate(intel_program *p)
 
    for (uint32_t index = 0; index < mir->blocks.count; index++) {
       const intel_block_flow *flow = &p->flow.data[index];
-      if (flow->entry)
+      if (flow->entry) {
          drop_empty_else(&g, index);
+         drop_repeated_join(&g, index);
+      }
       g.starts[index] = p->code.count;
       if (flow->entry)
          push_branch(p, flow->entry, flow->entry_jip, 0);

@@ -173,6 +173,8 @@ intel_select_pack(intel_selector *s, const nir_instr *instr)
    intel_type half = intel_unsigned_type(instr->bit_size / 2);
    intel_arg low = intel_get(s, instr->src[0], half);
    intel_arg high = intel_get(s, instr->src[1], half);
+   if (half == INTEL_TYPE_UB) /* only a byte can be moved to an odd one */
+      high = intel_retype(intel_in_register(p, high), half);
    bool in_lanes = !intel_is_scalar(low) || !intel_is_scalar(high);
    mir_operand whole =
       in_lanes ? intel_collect(p, &low, 1) : intel_alu1(p, INTEL_OP_MOV, INTEL_TYPE_UD, low).temp;

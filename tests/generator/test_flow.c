@@ -5,7 +5,6 @@
  */
 #include <stdlib.h>
 
-#include "amd/compiler/amd_compiler.h"
 #include "compiler/compiler_defaults.h"
 #include "compiler/nir/nir_interpret.h"
 #include "compiler/nir/nir_passes.h"
@@ -147,12 +146,12 @@ emit_statements(generator *g, unsigned depth)
 
 /* The push constants hold the results' address, then a number to start from. */
 static nir_shader *
-generate(uint64_t seed)
+generate(const compiler_target *target, uint64_t seed)
 {
    generator g = {.random = {seed}};
-   nir_shader *shader =
-      nir_shader_create(test_job(), SHADER_STAGE_COMPUTE, amd_target_gfx1030.nir_options);
-   shader->info.subgroup_size = 32 << below(&g, 2);
+   nir_shader *shader = nir_shader_create(test_job(), SHADER_STAGE_COMPUTE, target->nir_options);
+   uint32_t widths = util_log2(target->max_subgroup_size / target->min_subgroup_size) + 1;
+   shader->info.subgroup_size = target->min_subgroup_size << below(&g, widths);
    shader->info.workgroup_size[0] = shader->info.subgroup_size - 5 * below(&g, 2);
    shader->has_regs = true;
 
@@ -184,18 +183,34 @@ generate(uint64_t seed)
    return shader;
 }
 
+typedef struct lowering {
+   const compiler_target *target;
+   const compiler_backend_input *input;
+} lowering;
+
+static bool
+lower(nir_builder *b, const nir_instr *old, const nir_value *src, nir_value *dst)
+{
+   const lowering *l = b->data;
+   return !nir_op_has(old->op, NIR_PROP_ALU) && l->target->lower(b, l->input, old, src, dst);
+}
+
+/* Without the optimiser, which would remove most of the control flow. */
 static compiler_binary
-compile(nir_shader *shader, uint32_t max_scalar_registers)
+compile(const compiler_target *target, nir_shader *shader, compiler_debug debug)
 {
    compiler_backend_input input = {
       .stage = &(compiler_stage){.stage = SHADER_STAGE_COMPUTE},
-      .layout = &(shader_layout){0},
+      .layout = &(shader_layout){.sets[0].num_bindings = 0},
       .graphics = compiler_default_graphics(test_job()),
       .flags = COMPILER_VALIDATE,
-      .debug = &(compiler_debug){.max_scalar_registers = max_scalar_registers},
+      .debug = &debug,
    };
+   shader->lowers_alu = true;
+   nir_rebuild(shader, lower, &(lowering){target, &input});
+
    compiler_binary binary;
-   amd_target_gfx1030.compile(shader, &input, &binary);
+   target->compile(shader, &input, &binary);
    return binary;
 }
 
@@ -217,11 +232,12 @@ execute(hal_device *device, const compiler_binary *binary, shader_root *root, ha
    hal_shader_destroy(device, &shader);
 }
 
-TEST(flow, random_breaks_agree_with_the_interpreter)
+static void
+expect_agreement(const char *target)
 {
    util_error error = {0};
    hal_gpu gpus[HAL_MAX_GPUS];
-   EXPECT(setenv("TEPUI_SIM", "gfx1030", 1) == 0 && hal_find_gpus(gpus, &error));
+   EXPECT(setenv("TEPUI_SIM", target, 1) == 0 && hal_find_gpus(gpus, &error));
    hal_device *device = hal_device_open(gpus, &error);
    EXPECT(device);
    hal_bo *results = hal_bo_create(device, RESULT_BYTES, HAL_MEMORY_MAPPABLE, &error);
@@ -231,7 +247,7 @@ TEST(flow, random_breaks_agree_with_the_interpreter)
 
    for (uint32_t seed = 1; seed <= PROGRAMS; seed++) {
       util_arena_mark mark = util_arena_save(&test_job()->arena);
-      nir_shader *shader = generate(seed);
+      nir_shader *shader = generate(gpus->target, seed);
       shader_root root = {.push_constants = {(uint32_t)results->address,
                                              (uint32_t)(results->address >> 32),
                                              seed * 0x2545f491u}};
@@ -248,7 +264,9 @@ TEST(flow, random_breaks_agree_with_the_interpreter)
                                .budget = 10000000,
                             });
 
-      compiler_binary binary = compile(shader, seed % 4 ? 0 : 16);
+      compiler_debug caps = {.max_registers = seed % 5 ? 0 : 8,
+                             .max_scalar_registers = seed % 4 ? 0 : 16};
+      compiler_binary binary = compile(gpus->target, shader, caps);
       memset(results->map, 0, RESULT_BYTES);
       done.value++;
       execute(device, &binary, &root, done);
@@ -261,3 +279,29 @@ TEST(flow, random_breaks_agree_with_the_interpreter)
    hal_bo_destroy(device, results);
    hal_device_close(device);
 }
+
+#if TEPUI_WITH_AMD
+TEST(flow, random_breaks_agree_with_the_interpreter_on_gfx1030)
+{
+   expect_agreement("gfx1030");
+}
+#endif
+
+#if TEPUI_WITH_INTEL
+TEST(flow, random_breaks_agree_with_the_interpreter_on_tgl)
+{
+   expect_agreement("tgl");
+}
+
+TEST(flow, random_breaks_agree_with_the_interpreter_on_tgl_when_blocks_run_without_lanes)
+{
+   EXPECT(setenv("TEPUI_SIM_ERRATA", "1", 1) == 0);
+   expect_agreement("tgl");
+   EXPECT(unsetenv("TEPUI_SIM_ERRATA") == 0);
+}
+
+TEST(flow, random_breaks_agree_with_the_interpreter_on_dg2)
+{
+   expect_agreement("dg2");
+}
+#endif

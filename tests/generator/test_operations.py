@@ -1,7 +1,7 @@
 """Runs each operation at each size on the simulator, and compares with arithmetic done here.
 
-The selector has different code for the scalar unit, the vector unit and mixed sources, so every
-expression is computed from uniform operands, from divergent ones and from both.
+Selectors have different code for uniform, divergent and mixed sources, so every expression is
+computed from each.
 """
 
 import functools
@@ -147,11 +147,19 @@ MIXES = ["ddd", "uuu", "dud", "udu"]
 
 
 class OperationTest(support.CommandTest):
+    TARGET = "gfx1030"
+    WAVE_SIZES: tuple[int, ...] = (32, 64)
+
+    def setUp(self) -> None:
+        super().setUp()
+        if self.TARGET not in support.targets():
+            self.skipTest(f"this build has no {self.TARGET}")
+
     def check(self, source: str, inputs: Sequence[int], expected: Sequence[tuple[str, list[int]]],
-              workgroups: int = 1, wave_size: int = 64) -> None:
+              workgroups: int = 1, wave_size: int = 0) -> None:
         """Each row of `expected` has a description and the next values of `dst`."""
         total = sum(len(values) for _, values in expected)
-        lines = ["[require]", "vulkan 1.2.0", f"subgroup_size {wave_size}",
+        lines = ["[require]", "vulkan 1.2.0", f"subgroup_size {wave_size or self.WAVE_SIZES[-1]}",
                  "[compute shader]", HEADER + source,
                  "[test]", f"ssbo 0 subdata uint 0 {words(inputs)}", f"ssbo 1 {8 * total}",
                  f"compute {workgroups} 1 1"]
@@ -160,7 +168,7 @@ class OperationTest(support.CommandTest):
             lines += [f"# {description}", f"probe ssbo uint 1 {offset} == {words(values)}"]
             offset += 8 * len(values)
         script = self.write("case.shader_test", "\n".join(lines) + "\n")
-        outcome = self.tepui("run", "-t", "gfx1030", script, status=None,
+        outcome = self.tepui("run", "-t", self.TARGET, script, status=None,
                              env={"TEPUI_CACHE": "0", "TEPUI_DEBUG": "log,validate"})
         self.assertTrue(outcome.stdout.startswith("PASS"),
                         self.explain(script.read_text(), outcome.stdout + outcome.stderr))
@@ -264,21 +272,21 @@ class OperationTest(support.CommandTest):
     def moves(x: list[int], size: int) -> dict[str, Callable[[int, list[int]], int]]:
         cases: dict[str, Callable[[int, list[int]], int]] = {
             "subgroupBroadcastFirst(x)": lambda lane, active: x[active[0]],
-            "subgroupBroadcast(x, 29)": lambda lane, active: x[29],
+            f"subgroupBroadcast(x, {29 % size})": lambda lane, active: x[29 % size],
             "subgroupAllEqual(x)": lambda lane, active: len({x[i] for i in active}) == 1,
             f"!subgroupShuffle(x, (i * 5 + 3) % {size})":
                 lambda lane, active: x[(lane * 5 + 3) % size],
-            "!subgroupShuffle(x, gl_WorkGroupID.x + 9)": lambda lane, active: x[9],
+            f"!subgroupShuffle(x, gl_WorkGroupID.x + {9 % size})": lambda lane, active: x[9 % size],
             "!subgroupQuadSwapDiagonal(x)": lambda lane, active: x[lane ^ 3],
             "!subgroupQuadBroadcast(x, 2)": lambda lane, active: x[lane & ~3 | 2],
         }
-        for mask in (1, 12, 16, 21, size - 1):
+        for mask in (1, 12 % size, 16 % size, 21 % size, size - 1):
             cases[f"!subgroupShuffleXor(x, {mask})"] = functools.partial(
                 lambda m, lane, active: x[lane ^ m], mask)
         return cases
 
     def test_subgroup_operations_on_integers(self) -> None:
-        for wave_size in (32, 64):
+        for wave_size in self.WAVE_SIZES:
             for bits, signed in INTEGERS:
                 if signed != (wave_size == 32) and bits != 32:
                     continue
@@ -297,7 +305,7 @@ class OperationTest(support.CommandTest):
                 self.check_subgroup(type_name(bits, signed), wave_size, x, cases)
 
     def test_subgroup_operations_on_floats_and_booleans(self) -> None:
-        for wave_size in (32, 64):
+        for wave_size in self.WAVE_SIZES:
             rng = random.Random(wave_size)
             x = [rng.randrange(-9, 10) for _ in range(wave_size)]
             cases = self.moves(x, wave_size)
@@ -322,8 +330,9 @@ class OperationTest(support.CommandTest):
             self.check_subgroup("bool", wave_size, flags, cases)
 
     def test_shuffle_across_halves_with_and_without_spare_shared_memory(self) -> None:
+        lanes = self.WAVE_SIZES[-1]
         inputs = [1000 + 7 * i for i in range(128)]
-        expected = [inputs[i & 64 | (i * 5 + 3) % 64] + inputs[127 - i] for i in range(128)]
+        expected = [inputs[i & -lanes | (i * 5 + 3) % lanes] + inputs[127 - i] for i in range(128)]
         for shared_words in (128, 16384):
             source = f"""
                 layout(local_size_x = 128) in;{BUFFERS}
@@ -331,7 +340,7 @@ class OperationTest(support.CommandTest):
                 void main() {{
                    uint i = gl_LocalInvocationID.x, x = uint(src[i]);
                    kept[{shared_words - 1} - i] = x;
-                   x = subgroupShuffle(x, (i * 5 + 3) % 64);
+                   x = subgroupShuffle(x, (i * 5 + 3) % {lanes});
                    barrier();
                    dst[i] = x + kept[{shared_words - 128} + i];
                 }}"""
@@ -366,3 +375,13 @@ class OperationTest(support.CommandTest):
             inputs, outputs = (list(struct.unpack(f"<{size * 2}Q", x)) for x in (data, copied))
             with self.subTest(bits=bits, count=count):
                 self.check(source, inputs, [("the items", outputs)])
+
+
+class TglOperationTest(OperationTest):
+    TARGET = "tgl"
+    WAVE_SIZES = (8, 32, 16)
+
+
+class Dg2OperationTest(OperationTest):
+    TARGET = "dg2"
+    WAVE_SIZES = (8, 16, 32)
