@@ -28,7 +28,7 @@ FAULTS = [
     Fault("a mask trusted after exec has changed", "compiler/mir/mir.h",
           "def->mask_epoch != mask_epoch", "false"),
     Fault("a break that loses its lanes in an outer block", "amd/compiler/amd_select_flow.c",
-          "frame->escapes |= s->flow->markers[s->current.id].escapes;", ""),
+          "frame->escapes |= s->flow->escapes[s->current.id];", ""),
     Fault("a wait that lets one load too many go on", "amd/compiler/amd_waits.c",
           "MIN2(t->issued[q] - ticket, OLDEST)", "MIN2(t->issued[q] - ticket + 1, OLDEST)"),
     Fault("a 64-bit scalar subtraction without its borrow", "amd/compiler/amd_select_int64.c",

@@ -86,8 +86,8 @@ def check_faults(tree: pathlib.Path, faults: list[Fault], programs: int) -> bool
 def main() -> int:
     parser = argparse.ArgumentParser(prog="bin/inject-faults", description=__doc__)
     parser.add_argument("words", nargs="*", help="try only the faults with one of these words")
-    parser.add_argument("-n", "--programs", type=int, default=1000,
-                        help="the most programs to generate for one fault (1000)")
+    parser.add_argument("-n", "--programs", type=int, default=3000,
+                        help="the most programs to generate for one fault (3000)")
     options = parser.parse_args()
     faults = [f for f in FAULTS if not options.words or any(w in f.name for w in options.words)]
     if not faults:
