@@ -143,7 +143,8 @@ def emulated(applegpu: Any, descriptor: Any, case: Case, data: bytes) -> list[li
     core.reg16s[case.first:case.first + WINDOW] = map(list, zip(*case.registers))
     core.exec = [not counter for counter in case.counters]
     descriptor.exec(case.instruction, core)
-    return [list(lane) for lane in zip(*core.reg16s[case.first:case.first + WINDOW], core.reg16s[0])]
+    window = core.reg16s[case.first:case.first + WINDOW]
+    return [list(lane) for lane in zip(*window, core.reg16s[0])]
 
 
 def only_sign_of_zero(ours: list[int], theirs: list[int]) -> bool:

@@ -63,7 +63,8 @@ def get_sr(half: int, number: int) -> bytes:
 
 
 def iadd(half: int, a: int, b: int, shift: int = 0, wide: bool = True) -> bytes:
-    return encode(0x0e | dst(half, wide) | a << 16 | b << 28 | shift % 2 << 39 | shift // 2 << 52, 8)
+    return encode(0x0e | dst(half, wide) | a << 16 | b << 28 |
+                  shift % 2 << 39 | shift // 2 << 52, 8)
 
 
 def shuffle(half: int, value: int, lane: int) -> bytes:
@@ -173,8 +174,9 @@ class Image:
         self.memory[:4 * len(stream)] = pack(stream)
         self.add(b"", PAGE)
         file.write_bytes(self.memory)
+        size = 4 * (len(stream) - cut)
         outcome = subprocess.run(
-            [BUILD / "tests" / "sim" / "g13_submit", file, str(4 * (len(stream) - cut)), str(helper)],
+            [BUILD / "tests" / "sim" / "g13_submit", file, str(size), str(helper)],
             env={**clean_environment(), **(env or {})}, capture_output=True, text=True, timeout=300)
         self.memory = bytearray(file.read_bytes())
         return outcome

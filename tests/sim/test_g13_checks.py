@@ -23,7 +23,8 @@ class Checks(G13Test):
     def test_message_names_the_place_and_the_bytes(self):
         self.run_code(load(4) + iadd(6, r32(4), 1),
                       r"shader 0x100014000\+0x8, workgroup \(0,0,0\), wave 0: iadd "
-                      r"\[0e0d441200000000\] uses r2l while a load of it is in flight: needs wait 0")
+                      r"\[0e0d441200000000\] uses r2l while a load of it is in flight: "
+                      "needs wait 0")
 
     def test_a_load_needs_a_wait_on_its_own_slot(self):
         use = iadd(6, r16(7), 1)
@@ -39,10 +40,12 @@ class Checks(G13Test):
 
     def test_barriers_need_idle_slots(self):
         for barrier in THREADGROUP_BARRIER, MEMORY_BARRIER:
-            self.expect_rule("pending: needs wait 0", store(4) + barrier, store(4) + wait() + barrier)
+            self.expect_rule("pending: needs wait 0", store(4) + barrier,
+                             store(4) + wait() + barrier)
 
     def test_registers_stay_within_the_declared_count(self):
-        self.expect_rule("r8l, but the program has 16", mov(16, 0, wide=False), mov(14, 0), halves=16)
+        self.expect_rule("r8l, but the program has 16", mov(16, 0, wide=False), mov(14, 0),
+                         halves=16)
         self.expect_rule("r8h", load(14, count=2), load(12, count=2), halves=16)
         self.run_code(b"", "preshader .* has 16 register halves", preshader=mov(16, 0))
 

@@ -46,8 +46,8 @@ class Streams(G13Test):
     def test_statistics_count_the_preshader_apart(self):
         self.assertEqual(self.run_code(COUNT, threads=33, preshader=mov(4, 0),
                                        env={"TEPUI_SIM_STATS": "1"}),
-                         "tepui sim: submission=1 route=direct dispatches=1 waves=2 alu=4 control=4 "
-                         "device=4 local=0 stack=0 preshader=2 helper=0\n")
+                         "tepui sim: submission=1 route=direct dispatches=1 waves=2 alu=4 "
+                         "control=4 device=4 local=0 stack=0 preshader=2 helper=0\n")
 
     def test_broken_streams(self):
         launch = self.count()
