@@ -149,10 +149,29 @@ emit(intel_program *p, const intel_instr *how, intel_arg dst, const intel_arg *s
    return instr;
 }
 
+/* On tgl the result of three sources is aligned to 8 bytes, as only a temp of two units is. */
+static NOINLINE mir_instr *
+emit_aligned(intel_program *p, const intel_instr *how, intel_arg dst, const intel_arg *srcs)
+{
+   mir_instr *split = mir_new_instr(p->mir, MIR_OP_SPLIT, 2, 1);
+   mir_defs(split)[0] = dst.temp;
+   mir_defs(split)[1] = mir_new_temp(p->mir, INTEL_FILE_UNIFORM, 1);
+   mir_srcs(split)[0] = dst.temp = mir_new_temp(p->mir, INTEL_FILE_UNIFORM, 2);
+   split->flags = MIR_INSTR_PURE;
+   split->position = p->position;
+
+   mir_instr *instr = emit(p, how, dst, srcs, 3, NULL);
+   mir_append(p->mir, p->block, split);
+   return instr;
+}
+
 mir_instr *
 intel_emit(intel_program *p, const intel_instr *how, intel_arg dst, const intel_arg *srcs,
            unsigned num_srcs)
 {
+   if (num_srcs == 3 && p->gen == INTEL_TGL && has_temp(dst) && !intel_is_in_lanes(dst) &&
+       dst.temp.size == 1)
+      return emit_aligned(p, how, dst, srcs);
    return emit(p, how, dst, srcs, num_srcs, NULL);
 }
 

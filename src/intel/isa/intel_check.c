@@ -111,7 +111,7 @@ check_source(intel_gen gen, const intel_instr *instr, unsigned index)
 }
 
 static const char *
-check_destination(const intel_instr *instr)
+check_destination(intel_gen gen, const intel_instr *instr)
 {
    intel_reg dst = instr->dst, src = instr->src[0];
    unsigned size = intel_type_size(dst.type), stride = intel_dst_stride(dst);
@@ -124,6 +124,9 @@ check_destination(const intel_instr *instr)
            "three sources cannot convert between integer and float");
    if (dst.file != INTEL_REG_GRF)
       return NULL;
+
+   REQUIRE(gen == INTEL_DG2 || intel_num_srcs(instr) < 3 || dst.value % 8 == 0,
+           "on tgl the result of three sources is aligned to 8 bytes");
 
    bool copies_bytes = instr->op == INTEL_OP_MOV && size == 1 && src.file != INTEL_REG_IMM &&
                        intel_type_size(src.type) == 1 && !src.negate && !src.abs &&
@@ -220,5 +223,5 @@ intel_check(intel_gen gen, const intel_instr *instr)
    const char *broken = check_opcode(gen, instr);
    for (unsigned i = 0; !broken && i < intel_num_srcs(instr); i++)
       broken = check_source(gen, instr, i);
-   return broken ? broken : check_destination(instr);
+   return broken ? broken : check_destination(gen, instr);
 }

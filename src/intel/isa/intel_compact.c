@@ -39,7 +39,7 @@ intel_compact(intel_gen gen, const intel_bits *native)
 {
    const intel_compaction_table *tables = intel_compaction_tables[gen];
    const intel_op_info *info = &intel_op_infos[intel_ops_by_code[intel_field(native, 6, 0)]];
-   if (info->properties & (INTEL_PROP_SEND | INTEL_PROP_BRANCH))
+   if (info->properties & (INTEL_PROP_SEND | INTEL_PROP_BRANCH | INTEL_PROP_FULL_SIZE))
       return 0;
 
    uint64_t out = INTEL_COMPACTED_BIT | intel_field(native, 15, 0) |
@@ -47,8 +47,7 @@ intel_compact(intel_gen gen, const intel_bits *native)
    if (info->num_srcs == 3) {
       out |= (uint64_t)intel_field(native, 127, 120) << 48;
       out |= (uint64_t)intel_field(native, 111, 104) << 56;
-      bool fits = info != &intel_op_infos[INTEL_OP_BFN] &&
-                  put_index(&tables[INTEL_TABLE_CONTROL3], native, &out) &&
+      bool fits = put_index(&tables[INTEL_TABLE_CONTROL3], native, &out) &&
                   put_index(&tables[INTEL_TABLE_SOURCES3], native, &out) &&
                   put_index(&tables[INTEL_TABLE_SUBREGS3], native, &out);
       return fits ? out : 0;

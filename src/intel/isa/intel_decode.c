@@ -166,7 +166,9 @@ decode_send(const intel_bits *bits, intel_instr *instr)
    instr->ex_desc = intel_field(bits, 103, 99) << 6;
    if (instr->ex_desc_in_a0) {
       instr->extended_offset = intel_field(bits, 39, 39);
-      return intel_field(bits, 42, 40) == INTEL_EX_DESC_ADDRESS_BYTE / 4;
+      instr->src[2] =
+         intel_arf_reg(INTEL_ARF_ADDRESS, intel_field(bits, 42, 40) * 4, INTEL_TYPE_UD, 0);
+      return true;
    }
    instr->ex_desc |= intel_field(bits, 47, 35) << 11 | intel_field(bits, 65, 64) << 24 |
                      intel_field(bits, 97, 96) << 26 | intel_field(bits, 127, 124) << 28;

@@ -90,7 +90,7 @@ print_send(intel_gen gen, const intel_instr *instr, util_text *out)
       ex_desc &= ~INTEL_EX_DESC_LENGTH(31);
    }
    if (instr->ex_desc_in_a0)
-      util_text_append(out, " a0.2");
+      util_text_printf(out, " a0.%u", intel_ex_desc_dword(instr));
    else
       util_text_printf(out, " 0x%X", ex_desc);
    if (instr->desc_in_a0)

@@ -158,7 +158,7 @@ encode_send(const intel_instr *instr, intel_bits *bits)
 
    if (instr->ex_desc_in_a0) {
       intel_set_field(bits, 49, 49, 1);
-      intel_set_field(bits, 42, 40, INTEL_EX_DESC_ADDRESS_BYTE / 4);
+      intel_set_field(bits, 42, 40, intel_ex_desc_dword(instr));
       if (instr->extended_offset) {
          intel_set_field(bits, 39, 39, 1);
          intel_set_field(bits, 103, 99, instr->ex_desc >> 6);

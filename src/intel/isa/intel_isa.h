@@ -169,8 +169,10 @@ typedef struct intel_swsb {
 #define INTEL_DESC_LENGTHS(payload, result) ((uint32_t)(payload) << 25 | (uint32_t)(result) << 20)
 #define INTEL_DESC_HEADER (1u << 19)
 #define INTEL_EX_DESC_LENGTH(payload) ((uint32_t)(payload) << 6)
-/* With `ex_desc_in_a0`, the hardware takes the extended descriptor from this word, a0.2. */
-#define INTEL_EX_DESC_ADDRESS_BYTE 4
+/* With `ex_desc_in_a0`, the extended descriptor is in this dword of a0, unless a decoded send names
+ * another as its third source.
+ */
+#define INTEL_EX_DESC_DWORD 2
 
 typedef struct intel_instr {
    uint8_t op;        /* intel_op */
@@ -272,7 +274,7 @@ intel_flag_reg(unsigned flag, intel_type type)
 static inline intel_reg
 intel_ex_desc_reg(void)
 {
-   return intel_arf_reg(INTEL_ARF_ADDRESS, INTEL_EX_DESC_ADDRESS_BYTE, INTEL_TYPE_UD, 0);
+   return intel_arf_reg(INTEL_ARF_ADDRESS, INTEL_EX_DESC_DWORD * 4, INTEL_TYPE_UD, 0);
 }
 
 static inline bool
@@ -285,6 +287,14 @@ static inline unsigned
 intel_dst_stride(intel_reg dst)
 {
    return dst.hstride ? dst.hstride : MAX2(dst.vstride, 1u);
+}
+
+static inline unsigned
+intel_ex_desc_dword(const intel_instr *send)
+{
+   intel_reg named = send->src[2];
+   return named.file == INTEL_REG_ARF && !intel_is_null(named) ? named.value % INTEL_GRF_BYTES / 4
+                                                               : INTEL_EX_DESC_DWORD;
 }
 
 /* In registers. */

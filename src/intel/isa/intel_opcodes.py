@@ -18,6 +18,7 @@ PROPERTIES = {
     "HAS_UIP": "it has a second target",
     "SEND": "it sends a message",
     "NO_DST": "it has no destination",
+    "FULL_SIZE": "it has no compacted form",
     "DG2": "tgl lacks it",
 }
 
@@ -49,7 +50,7 @@ op("not", 0x64, 1, "INTEGER LOGIC")
 op("and", 0x65, 2, "INTEGER LOGIC COMMUTES")
 op("or", 0x66, 2, "INTEGER LOGIC COMMUTES")
 op("xor", 0x67, 2, "INTEGER LOGIC COMMUTES")
-op("bfn", 0x6b, 3, "INTEGER NO_MODIFIERS DG2")
+op("bfn", 0x6b, 3, "INTEGER NO_MODIFIERS FULL_SIZE DG2")
 op("shr", 0x68, 2, "INTEGER")
 op("shl", 0x69, 2, "INTEGER")
 op("asr", 0x6c, 2, "INTEGER")
@@ -79,7 +80,7 @@ op("rndu", 0x44, 1, "FLOAT")
 op("rndd", 0x45, 1, "FLOAT")
 op("rnde", 0x46, 1, "FLOAT")
 op("rndz", 0x47, 1, "FLOAT")
-op("math", 0x38, 2)
+op("math", 0x38, 2, "FULL_SIZE")
 
 op("send", 0x31, 2, "SEND")
 op("sendc", 0x32, 2, "SEND")
