@@ -16,7 +16,7 @@
 
 #define INTERPRETER_BUDGET 50000000
 #define TIME_LIMIT_SECONDS 60
-#define DESCRIPTOR_STRIDE (HAL_MAX_DESCRIPTOR_WORDS * sizeof(uint32_t))
+#define DESCRIPTOR_STRIDE 64u /* a multiple of every target's buffer descriptor */
 
 #define BINDING(index, descriptors, kind)                                                          \
    index, descriptors, (index)*DESCRIPTOR_STRIDE, DESCRIPTOR_STRIDE, SHADER_DESCRIPTOR_##kind
@@ -183,10 +183,11 @@ compile(util_job *job, attempt *a, compiler_binary *binary)
 }
 
 static hal_bo *
-create_buffer(util_job *job, hal_device *device, uint32_t size)
+create_buffer(util_job *job, hal_device *device, uint32_t size, uint32_t flags)
 {
    util_error error = {0};
-   hal_bo *bo = hal_bo_create(device, size, HAL_MEMORY_MAPPABLE | HAL_MEMORY_HOST_CACHED, &error);
+   hal_bo *bo =
+      hal_bo_create(device, size, HAL_MEMORY_MAPPABLE | HAL_MEMORY_HOST_CACHED | flags, &error);
    require(job, bo && hal_bo_map(device, bo, &error), &error);
    return bo;
 }
@@ -214,12 +215,13 @@ execute(util_job *job, const attempt *a, const compiler_binary *binary, gen_buff
    hal_device *device = hal_device_open(a->gpu, &error);
    require(job, device && hal_shader_create(device, binary, &shader, &error), &error);
 
-   hal_bo *set = create_buffer(job, device, GEN_BUFFER_COUNT * DESCRIPTOR_STRIDE);
+   hal_bo *set =
+      create_buffer(job, device, GEN_BUFFER_COUNT * DESCRIPTOR_STRIDE, HAL_MEMORY_DESCRIPTORS);
    shader_root root = {.set_addresses[0] = set->address};
    memcpy(root.push_constants, a->c->push_constants, sizeof(a->c->push_constants));
    for (uint32_t i = 0; i < GEN_BUFFER_COUNT; i++) {
       gen_buffer initial = a->c->buffers[i];
-      hal_bo *bo = create_buffer(job, device, initial.size);
+      hal_bo *bo = create_buffer(job, device, initial.size, 0);
       results[i] = (gen_buffer){memcpy(bo->map, initial.words, initial.size), initial.size};
       hal_write_buffer_descriptor(a->gpu, SHADER_DESCRIPTOR_STORAGE_BUFFER, bo->address,
                                   initial.size, (uint8_t *)set->map + i * DESCRIPTOR_STRIDE);
