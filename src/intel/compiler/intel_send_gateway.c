@@ -34,7 +34,7 @@ intel_lower_barrier(intel_program *p, intel_arg header, const intel_instr *when)
 
    how.op = INTEL_OP_SYNC;
    how.function = INTEL_SYNC_BAR;
-   intel_emit(p, &how, nothing, NULL, 0)->flags &= ~MIR_INSTR_PURE;
+   intel_emit(p, &how, (intel_arg){0}, NULL, 0)->flags &= ~MIR_INSTR_PURE;
 }
 
 void
