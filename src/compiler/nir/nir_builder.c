@@ -384,6 +384,10 @@ nir_emit(nir_builder *b, const nir_instr *fields, const nir_value *srcs)
          return folded;
    }
 
+   /* An index into the root may be in range only under the condition that leads here. */
+   if (instr.op == NIR_OP_LOAD_ROOT && !nir_is_const(b, srcs[0]))
+      state->tally.cost += UINT8_MAX;
+
    set_srcs(b, &instr, srcs, instr.num_srcs);
    uint32_t *entry = find_slot(b, &instr);
    if (b->verbatim || *entry <= reuse_horizon(state, &instr) ||
