@@ -12,6 +12,7 @@ import re
 import struct
 import subprocess
 import sys
+from typing import Iterator
 
 MAGIC = b"\x03\x02\x23\x07"
 OP_ENTRY_POINT, OP_SPEC_CONSTANT, OP_SPEC_CONSTANT_COMPOSITE = 15, 50, 51
@@ -28,6 +29,12 @@ class Pipeline:
     name: str
     files: list[str]  # relative to the corpus
     constants: list[str]  # ID=VALUE
+
+
+@dataclasses.dataclass
+class Shader:
+    path: pathlib.Path
+    options: list[str]
 
 
 class Module:
@@ -151,3 +158,30 @@ def load(args: argparse.Namespace) -> list[Pipeline]:
     if not pipelines:
         sys.exit(f"{args.manifest or args.corpus}: there are no pipelines")
     return pipelines
+
+
+def shaders_in(path: pathlib.Path, constants: list[str] | None) -> Iterator[Shader]:
+    try:
+        module = Module(path)
+    except (OSError, ValueError):
+        yield Shader(path, [])  # the compiler will say what is wrong with it
+        return
+    declared = module.decorated(SPEC_ID).values()
+    constants = module.realistic_constants() if constants is None else constants
+    pairs = (map(int, constant.split("=")) for constant in constants)
+    specs = [f"--spec={number}={bits:#x}" for number, bits in pairs if number in declared]
+    for stage, name in module.entry_points():
+        yield Shader(path, [f"--stage={stage}", f"--entry={name}", *specs])
+
+
+def load_shaders(args: argparse.Namespace) -> list[Shader]:
+    """Each entry point alone, with the options that select and specialise it."""
+    folder = args.corpus.resolve()
+    if args.manifest:
+        shaders = [shader for pipeline in load(args) for file in pipeline.files
+                   for shader in shaders_in(folder / file, pipeline.constants)]
+    else:
+        shaders = [s for path in sorted(folder.rglob("*.spv")) for s in shaders_in(path, None)]
+    if not shaders:
+        sys.exit(f"{args.corpus}: there are no shaders")
+    return shaders

@@ -10,6 +10,10 @@ ROOT = pathlib.Path(__file__).resolve().parent.parent
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-t", "--target", default="gfx1030", help="default: %(default)s")
+    add_build_argument(parser)
+
+
+def add_build_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--build", type=pathlib.Path,
                         help="a finished build; by default a release is built in build-release")
 

@@ -31,6 +31,6 @@ test(
       'test_images.c',
       'test_vertex.c',
     ),
-    dependencies : [idep_test, idep_amd_compiler, idep_glsl],
+    dependencies : [idep_test_pipeline, idep_amd_compiler],
   ),
 )

@@ -1,50 +1,13 @@
 /* The helpers of pipeline.h. */
 #include "amd/pipeline.h"
 
-#include "compiler/glsl/glsl.h"
-
 compiled
 compile_glsl(shader_stage stage, const char *text, const shader_graphics_state *state,
              const shader_layout *layout)
 {
-   util_job *job = test_job();
-   util_text whole = util_text_create(&job->arena);
-   util_text_printf(&whole, "#version 460\n%s\n", text);
-   glsl_source source = {"test", whole.chars.data, whole.chars.count};
-   glsl_request glsl = {.stage = stage, .sources = &source, .num_sources = 1, .vulkan_minor = 2};
-   size_t num_words;
-   const uint32_t *words = glsl_compile(job, &glsl, &num_words);
-
-   compiler_request request = {
-      .stages = {{stage, words, num_words * 4, "main"}},
-      .num_stages = 1,
-      .layout = layout,
-      .graphics = state,
-      .flags = COMPILER_VALIDATE | COMPILER_KEEP_OUTPUTS,
-   };
    compiler_binary binary;
-   if (!compiler_compile(job, &amd_target_gfx1030, &request, &binary))
-      return (compiled){job->error.message};
+   if (!test_compile_glsl(&amd_target_gfx1030, stage, text, state, layout, &binary))
+      return (compiled){test_job()->error.message};
    return (compiled){listing_of(binary.image, binary.info.stats.code_size), binary.info,
                      amd_get_shader_info(&binary.info)};
-}
-
-unsigned
-count_in(const char *text, const char *part)
-{
-   unsigned count = 0;
-   for (; (text = strstr(text, part)); text++)
-      count++;
-   return count;
-}
-
-void
-expect_in_order(const char *file, int line, const char *text, const char *const *parts)
-{
-   for (const char *at = text; *parts; parts++) {
-      at = strstr(at, *parts);
-      if (!at)
-         test_fail(file, line, "expected \"%s\" at its place in:\n%s", *parts, text);
-      at += strlen(*parts);
-   }
 }

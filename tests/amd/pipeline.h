@@ -2,6 +2,7 @@
 #pragma once
 
 #include "amd/machine_code.h"
+#include "harness/test_pipeline.h"
 
 typedef struct compiled {
    const char *code; /* the listing, or the error */
@@ -12,10 +13,3 @@ typedef struct compiled {
 /* `text` follows a #version line. The state and the layout may be NULL, for the defaults. */
 compiled compile_glsl(shader_stage stage, const char *text, const shader_graphics_state *state,
                       const shader_layout *layout);
-
-unsigned count_in(const char *text, const char *part);
-
-/* Fails unless the parts appear in this order. */
-void expect_in_order(const char *file, int line, const char *text, const char *const *parts);
-#define EXPECT_IN_ORDER(text, ...)                                                                 \
-   expect_in_order(__FILE__, __LINE__, text, (const char *[]){__VA_ARGS__, NULL})

@@ -73,6 +73,10 @@ def floats(count: int, tail: int, half: bool = False) -> list[Part]:
     return parts
 
 
+def compared(letter: str, tail: int) -> list[Part]:
+    return floats(2, tail) if letter == "f" else integers(2, tail)
+
+
 SAT = flag("SAT", 6)
 SHIFT = field("SHIFT", "39 52:53")
 
@@ -108,16 +112,17 @@ for name, code in (("floor", 0x00), ("rsqrt_special", 0x01), ("dfdx", 0x04), ("d
 
 # What compares two integers or two floats.
 PICKS = [src("PICK", "40:48 70:71"), src("PICK", "52:60 68:69")]
-for letter, kind_bit, compared, props in (("i", 0x10, integers, ""), ("f", 0, floats, "FLOAT")):
+for letter, kind_bit, props in (("i", 0x10, ""), ("f", 0, "FLOAT")):
     cond = letter.upper() + "COND"
     op(f"{letter}cmpsel", 0x02 | kind_bit, (8, 10),
-       [field(cond, "61:63"), result(64), *compared(2, 64), *PICKS], props)
+       [field(cond, "61:63"), result(64), *compared(letter, 64), *PICKS], props)
     for name, bits in (("ballot", ones(48)), ("quad_ballot", 0)):
         op(f"{letter}cmp_{name}", 0x22 | kind_bit | bits, 8,
-           [result(32), field(cond, "61:63 47"), *compared(2, 32)], props)
+           [result(32), field(cond, "61:63 47"), *compared(letter, 32)], props)
     for code, name in enumerate(("if", "else", "while")):
         op(f"{name}_{letter}cmp", 0x42 | kind_bit | code << 9, 6,
-           [field(cond, "13:15 8"), *compared(2, 32), field("NEST", "11:12")], props + " DRAINS")
+           [field(cond, "13:15 8"), *compared(letter, 32), field("NEST", "11:12")],
+           props + " DRAINS")
 op("pop_exec", 0x652, 6, [field("NEST", "11:12")], "DRAINS")
 op("jmp_exec_any", 0xc000, 6, [field("TARGET", "16:47")], "JUMP DRAINS")
 op("jmp_exec_none", 0xc020, 6, [field("TARGET", "16:47")], "JUMP DRAINS")
@@ -147,7 +152,8 @@ for name, bits, data in (("load", 0x35, dst("DATA", DATA)), ("store", 0xb5, src(
        [field("FORMAT", "8:9"), *CHANNELS, data, INDEX, SLOT], "ASYNC")
 op("uniform_store", 0xc5 | ones(24, 26, 27, 28, 29, 47), 8,
    [field("MASK", "52:55"), src("DATA", DATA), field("NUMBER", "20:23 32:35 56:63")])
-for name, bits, returned in (("atomic", ones(47), [dst("WORD", DATA)]), ("atomic_void", 0, [])):
+for name, bits in (("atomic", ones(47)), ("atomic_void", 0)):
+    returned = [dst("WORD", DATA)] if bits else []
     op(name, 0x15 | ones(26, 31, 44, 46) | bits, 8,
        [field("ATOMIC", "6:9"), SLOT, *returned, *ADDRESS, src("OPERAND", "48:55")], "ASYNC",
        "atomic")
@@ -167,7 +173,8 @@ LOCAL_ADDRESS = [src("LOCAL_BASE", "16:21 58:59 22:23"), src("LOCAL_INDEX", "28:
 LOCAL_CHANNELS = [field("FORMAT", "24:27"), field("MASK", "36:39"), flag("WIDE", 8)]
 op("threadgroup_load", 0x8069, 8, [*LOCAL_CHANNELS, dst("DATA", LOCAL_DATA), *LOCAL_ADDRESS])
 op("threadgroup_store", 0x8029, 8, [*LOCAL_CHANNELS, src("DATA", LOCAL_DATA), *LOCAL_ADDRESS])
-for suffix, bits, returned in (("", ones(8, 38), [dst("WORD", LOCAL_DATA)]), ("_void", 0, [])):
+for suffix, bits in (("", ones(8, 38)), ("_void", 0)):
+    returned = [dst("WORD", LOCAL_DATA)] if bits else []
     op("threadgroup_atomic" + suffix, 0x8019 | ones(36, 47) | bits, 10,
        [field("ATOMIC", "24:27"), *returned, *LOCAL_ADDRESS, src("OPERAND", "64:71")], "",
        "threadgroup_atomic")
