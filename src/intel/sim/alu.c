@@ -15,12 +15,14 @@ typedef struct operation {
    eu_values src[3], result, accumulator;
 } operation;
 
-/* Moves and conversions keep denormals in every mode. */
+/* Moves, conversions and selections by predicate keep denormals in every mode. */
 static bool
 flushes(const operation *op, eu_type type)
 {
    uint32_t keep = type == TYPE_F ? KEEP_FLOAT_DENORMALS : KEEP_HALF_DENORMALS;
-   return !(op->control & keep) && op->instr->opcode != OP_MOV;
+   bool moves =
+      op->instr->opcode == OP_MOV || (op->instr->opcode == OP_SEL && !op->instr->condition);
+   return !(op->control & keep) && !moves;
 }
 
 static bool

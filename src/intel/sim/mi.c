@@ -34,6 +34,7 @@ static const struct {
    {0x7000, 0x7018}, /* cache modes and workarounds of drawing */
    {0x7300, 0x7304}, /* COMMON_SLICE_CHICKEN4 and 3 */
    {0xb134, 0xb134}, /* L3ALLOC */
+   {0xb158, 0xb158}, /* L3SQCREG5 */
    {0xe18c, 0xe194}, /* the sampler's modes */
 };
 
