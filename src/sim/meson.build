@@ -1,6 +1,9 @@
 libsim = static_library(
   'tepui_sim',
-  files('device.c', 'handles.c', 'host.c', 'memory.c', 'pool.c', 'queue.c', 'sim.c', 'syncobj.c'),
+  files(
+    'device.c', 'format.c', 'handles.c', 'host.c', 'memory.c', 'pool.c', 'queue.c', 'sim.c',
+    'syncobj.c',
+  ),
   dependencies : [idep_util, dep_libdrm.partial_dependency(compile_args : true)] +
                  (with_intel ? [idep_intel_sim] : []) +
                  (with_asahi ? [idep_asahi_sim] : []) +

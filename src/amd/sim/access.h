@@ -2,6 +2,7 @@
 #pragma once
 
 #include "amd/sim/wave.h"
+#include "sim/format.h"
 
 typedef enum amdsim_atomic {
    ATOMIC_ADD,
@@ -74,36 +75,5 @@ amdsim_store_lane(uint8_t *to, amdsim_row *rows, unsigned lane, unsigned size)
       memcpy(to + 4 * i, &rows[i][lane], 4);
 }
 
-typedef enum amdsim_number {
-   UNORM,
-   SNORM,
-   USCALED,
-   SSCALED,
-   UINT,
-   SINT,
-   FLOAT
-} amdsim_number;
-
-typedef struct amdsim_format {
-   uint8_t bits[4]; /* of each component, from the lowest bits up; 0 if it is absent */
-   uint8_t size;    /* in bytes */
-   amdsim_number number;
-} amdsim_format;
-
 /* Returns false if `id` is no buffer format. */
-bool amdsim_find_format(unsigned id, amdsim_format *format);
-/* Components are floats or integers of 32 bits. Absent ones read as (0, 0, 0, 1). */
-void amdsim_unpack(const amdsim_format *format, const uint32_t element[4], uint32_t components[4]);
-void amdsim_pack(const amdsim_format *format, const uint32_t components[4], uint32_t element[4]);
-
-static inline bool
-amdsim_format_is_integer(const amdsim_format *format)
-{
-   return format->number == UINT || format->number == SINT;
-}
-
-static inline uint32_t
-amdsim_format_one(const amdsim_format *format)
-{
-   return amdsim_format_is_integer(format) ? 1 : util_float_bits(1.0f);
-}
+bool amdsim_find_format(unsigned id, sim_format *format);

@@ -23,7 +23,7 @@ typedef struct targets {
    /* From one of a lane's dwords to its next. Swizzled memory interleaves the lanes' dwords. */
    unsigned dword_step;
 
-   amdsim_format format;
+   sim_format format;
    uint32_t selects; /* four of three bits each */
 } targets;
 
@@ -111,7 +111,7 @@ read_format(amdsim_wave *wave, const amdsim_instr *instr, const uint32_t *descri
    const uint32_t in_order = 07654;
    to->selects = typed ? in_order : sim_bits(descriptor[3], 0, 12);
    id = typed ? instr->vmem.format : id;
-   to->format = (amdsim_format){0};
+   to->format = (sim_format){0};
    if (!amdsim_find_format(id, &to->format) && (descriptor[2] || typed))
       amdsim_fault(wave, "uses the unknown buffer format %u", id);
    to->size = to->format.size;
@@ -229,7 +229,7 @@ select_component(const targets *to, const uint32_t components[4], unsigned index
    unsigned select = sim_bits(to->selects, 3 * index, 3);
    if (select >= SELECT_X)
       return components[select - SELECT_X];
-   return select == SELECT_ONE ? amdsim_format_one(&to->format) : 0;
+   return select == SELECT_ONE ? sim_format_one(&to->format) : 0;
 }
 
 static void
@@ -239,7 +239,7 @@ load_formatted(amdsim_wave *wave, const memory_operation *operation, const targe
    uint32_t element[4] = {0}, components[4] = {0};
    transfer_bytes(wave, to, lane, (uint8_t *)element, false);
    if (to->valid[lane])
-      amdsim_unpack(&to->format, element, components);
+      sim_format_unpack(&to->format, element, components);
 
    for (unsigned i = 0; i < operation->size; i++) {
       uint32_t value = select_component(to, components, i);
@@ -247,18 +247,18 @@ load_formatted(amdsim_wave *wave, const memory_operation *operation, const targe
          rows[i][lane] = value;
          continue;
       }
-      if (!amdsim_format_is_integer(&to->format))
+      if (!sim_format_is_integer(&to->format))
          value = util_half_round_zero(util_bits_float(value));
       rows[i / 2][lane] = i % 2 ? rows[i / 2][lane] | value << 16 : value & 0xffff;
    }
 }
 
 static uint32_t
-widen_component(const amdsim_format *format, uint16_t value)
+widen_component(const sim_format *format, uint16_t value)
 {
-   if (!amdsim_format_is_integer(format))
+   if (!sim_format_is_integer(format))
       return util_float_bits(util_half_to_float(value));
-   return format->number == SINT ? (uint32_t)(int16_t)value : value;
+   return format->number == SIM_SINT ? (uint32_t)(int16_t)value : value;
 }
 
 static void
@@ -274,7 +274,7 @@ store_formatted(amdsim_wave *wave, const memory_operation *operation, const targ
          operation->half ? widen_component(&to->format, (uint16_t)(rows[i / 2][lane] >> i % 2 * 16))
                          : rows[i][lane];
    }
-   amdsim_pack(&to->format, components, element);
+   sim_format_pack(&to->format, components, element);
    transfer_bytes(wave, to, lane, (uint8_t *)element, true);
 }
 

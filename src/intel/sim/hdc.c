@@ -17,7 +17,9 @@ enum {
 
    PORT1_UNTYPED_READ = 0x01,
    PORT1_ATOMIC = 0x02,
+   PORT1_TYPED_READ = 0x05,
    PORT1_UNTYPED_WRITE = 0x09,
+   PORT1_TYPED_WRITE = 0x0d,
    PORT1_A64_SCATTERED_READ = 0x10,
    PORT1_A64_UNTYPED_READ = 0x11,
    PORT1_A64_ATOMIC = 0x12,
@@ -195,6 +197,8 @@ intelsim_data_port_1(eu_message *m)
    case PORT1_UNTYPED_WRITE: untyped(m, false, true); break;
    case PORT1_A64_UNTYPED_READ: untyped(m, true, false); break;
    case PORT1_A64_UNTYPED_WRITE: untyped(m, true, true); break;
+   case PORT1_TYPED_READ: intelsim_typed_access(m, false); break;
+   case PORT1_TYPED_WRITE: intelsim_typed_access(m, true); break;
    case PORT1_ATOMIC: atomic(m, false, false); break;
    case PORT1_FLOAT_ATOMIC: atomic(m, false, true); break;
    case PORT1_A64_ATOMIC: atomic(m, true, false); break;

@@ -3,8 +3,8 @@ libintel_sim = static_library(
   files(
     'access.c', 'alu.c', 'control.c', 'decode.c', 'execbuffer.c', 'expand.c', 'float.c', 'hdc.c',
     'integer.c', 'kernel.c', 'lsc.c', 'mi.c', 'operands.c', 'pipeline.c', 'query.c',
-    'restrictions.c', 'sampler.c', 'scoreboard.c', 'send.c', 'streamer.c', 'surface.c', 'thread.c',
-    'walker.c',
+    'restrictions.c', 'scoreboard.c', 'send.c', 'streamer.c', 'surface.c', 'thread.c',
+    'typed.c', 'walker.c',
   ),
   # Optimised in every build, since most tests run shaders.
   c_args : cc.get_supported_arguments('-fno-trapping-math'),
