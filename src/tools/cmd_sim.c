@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "sim/sim.h"
 #include "tools/cli.h"
 #include "tools/locate.h"
 
@@ -38,7 +39,8 @@ sim(int argc, char **argv)
    while (cli_next_option(command, argc, argv, "+:ht:", options) != -1)
       target = optarg;
 
-   cli_find_target(command, target);
+   if (!target || !sim_find_gpu(target))
+      cli_find_target(command, target);
    if (optind == argc)
       cli_usage_error(command, "name a command to run");
    cli_status status = prepare_environment(target);

@@ -57,7 +57,7 @@ prog_tepui = executable(
     '-DTEPUI_BIN_TO_DATA="@0@"'.format(from_bindir['datadir']),
     '-DTEPUI_CPU="@0@"'.format(host_machine.cpu()),
   ],
-  dependencies : [idep_util, idep_api, dep_spirv_tools, dep_vulkan_loader],
+  dependencies : [idep_util, idep_api, idep_sim, dep_spirv_tools, dep_vulkan_loader],
   install : true,
   install_rpath : '$ORIGIN' / from_bindir['libdir'],
 )

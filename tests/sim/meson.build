@@ -13,3 +13,6 @@ if with_asahi
 endif
 
 executable('vulkan_client', 'vulkan_client.c', dependencies : [idep_test, idep_glsl, dep_vulkan_loader])
+if with_intel
+  subdir('intel')
+endif

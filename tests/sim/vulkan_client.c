@@ -276,7 +276,7 @@ TEST(commands, indirect_and_offset_dispatches)
 {
    for (uint32_t family = GRAPHICS_FAMILY; family <= COMPUTE_FAMILY; family++) {
       rig r = open_rig(family);
-      vkCmdUpdateBuffer(r.commands, r.buffer, 64, 12, (uint32_t[]){2, 3, 1});
+      memcpy(&r.words[16], (uint32_t[]){2, 3, 1}, 12);
       barrier(&r);
       bind_counter(&r);
       vkCmdDispatchIndirect(r.commands, r.buffer, 64);

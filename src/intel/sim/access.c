@@ -65,12 +65,6 @@ store(uint8_t *to, unsigned size, uint64_t value)
       memcpy(to, &value, size);
 }
 
-static unsigned
-count_operands(eu_atomic atomic)
-{
-   return (atomic >= ATOMIC_STORE) + (atomic >= ATOMIC_COMPARE_STORE);
-}
-
 /* `data` and `response` point at the channel's slot of the first component. */
 static void
 access_channel(eu_message *m, const eu_access *a, uint64_t address, const uint8_t *data,
@@ -85,7 +79,7 @@ access_channel(eu_message *m, const eu_access *a, uint64_t address, const uint8_
       if (memory && a->stores)
          store(memory, a->size, load(data, a->size));
       if (memory && a->atomic) {
-         unsigned operands = count_operands(a->atomic);
+         unsigned operands = eu_atomic_operands(a->atomic);
          uint64_t first = operands > 0 ? load(data, a->size) : 0;
          uint64_t second = operands > 1 ? load(data + step, a->size) : 0;
          store(memory, a->size, atomic_result(a->atomic, a->size, old, first, second));
@@ -103,9 +97,10 @@ intelsim_access(eu_message *m, const eu_access *a)
 {
    eu_group *group = m->thread->group;
    unsigned components = (unsigned)__builtin_popcountll(a->components);
-   unsigned before_data = a->has_header + DIV_ROUND_UP(a->slots * a->address_size, REG_SIZE);
+   unsigned before_data =
+      a->has_header + a->ignored + DIV_ROUND_UP(a->slots * a->address_size, REG_SIZE);
    unsigned each = DIV_ROUND_UP(a->slots * a->slot_size, REG_SIZE);
-   unsigned sent = a->stores ? components : count_operands(a->atomic);
+   unsigned sent = a->stores ? components : eu_atomic_operands(a->atomic);
    intelsim_expect_lengths(m, before_data + sent * each, a->returns ? components * each : 0);
    intelsim_require_raw(m->thread, &a->space);
    if (m->channels > a->slots)

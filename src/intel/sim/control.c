@@ -3,6 +3,16 @@
  */
 #include "intel/sim/thread.h"
 
+/* IGC puts no wait across a goto, join or jmpi that is taken, so those must outlast the pipes. */
+static void
+jump(eu_thread *thread, uint32_t target)
+{
+   eu_opcode opcode = thread->instr->opcode;
+   if ((opcode == OP_GOTO || opcode == OP_JOIN || opcode == OP_JMPI) && target != thread->next_ip)
+      intelsim_wait_as_annotated(thread, &(eu_annotation){.distance = 1, .pipes = UINT8_MAX});
+   thread->next_ip = target;
+}
+
 static void
 park(eu_thread *thread, uint32_t channels, uint32_t ip)
 {
@@ -33,7 +43,7 @@ skip_if_idle(eu_thread *thread, uint32_t target)
    bool wakes_next = count && thread->parked[count - 1].ip == thread->next_ip;
    bool dragged = thread->group->launch.errata && !thread->group->launch.dg2;
    if (!thread->active && !wakes_next && !dragged)
-      thread->next_ip = target;
+      jump(thread, target);
 }
 
 static void
@@ -41,7 +51,7 @@ loop_back(eu_thread *thread, uint32_t channels, uint32_t target)
 {
    if (channels) {
       park(thread, thread->active & ~channels, thread->next_ip);
-      thread->next_ip = target;
+      jump(thread, target);
    }
 }
 
@@ -75,7 +85,7 @@ intelsim_run_control(eu_thread *thread, const eu_instr *instr, uint32_t predicat
       return;
    if (instr->opcode == OP_JMPI) {
       if (predicate & 1)
-         thread->next_ip = jip;
+         jump(thread, jip);
       return;
    }
 

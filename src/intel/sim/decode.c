@@ -295,6 +295,22 @@ lay_out(eu_operand *operand, unsigned channels)
    }
 }
 
+static bool
+repeats(const eu_operand *src, const eu_operand *dst)
+{
+   return src->file == dst->file && src->offset == dst->offset && src->type == dst->type &&
+          !src->negate && !src->absolute && !memcmp(src->elements, dst->elements, CHANNELS);
+}
+
+/* IGC pads branches on tgl with a csel that cannot change its register, and never waits for it. */
+static void
+exempt_padding(eu_instr *instr)
+{
+   if (instr->opcode == OP_CSEL && !instr->saturate && repeats(&instr->src[0], &instr->dst) &&
+       repeats(&instr->src[1], &instr->dst))
+      instr->dst.footprint.bytes = 0;
+}
+
 static void
 decode_arithmetic(decoder *d)
 {
@@ -311,6 +327,7 @@ decode_arithmetic(decoder *d)
    lay_out(&instr->dst, instr->size);
    for (unsigned i = 0; i < instr->sources; i++)
       lay_out(&instr->src[i], instr->size);
+   exempt_padding(instr);
    instr->on_floats = type_is_float(instr->src[0].type);
    d->error = intelsim_check_operands(instr, d->dg2);
 }

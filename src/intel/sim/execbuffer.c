@@ -51,6 +51,7 @@ run_job(sim_device *device, sim_job *base)
       .device = device,
       .engine = kernel->engine,
       .dg2 = kernel->dg2,
+      .errata = sim_setting("TEPUI_SIM_ERRATA", 0),
       .vm = &job->vm,
       .state = job->state,
    };

@@ -18,6 +18,7 @@ enum {
    PORT1_UNTYPED_READ = 0x01,
    PORT1_ATOMIC = 0x02,
    PORT1_TYPED_READ = 0x05,
+   PORT1_TYPED_ATOMIC = 0x06,
    PORT1_UNTYPED_WRITE = 0x09,
    PORT1_TYPED_WRITE = 0x0d,
    PORT1_A64_SCATTERED_READ = 0x10,
@@ -118,23 +119,44 @@ scattered_a64(eu_message *m, bool stores)
    intelsim_access(m, &access);
 }
 
+static const eu_atomic float_operations[16] = {ATOMIC_NONE, ATOMIC_FMAX, ATOMIC_FMIN,
+                                               ATOMIC_FCOMPARE_STORE};
+static const eu_atomic integer_operations[16] = {
+   ATOMIC_NONE,      ATOMIC_AND,       ATOMIC_OR,   ATOMIC_XOR,  ATOMIC_STORE,
+   ATOMIC_INCREMENT, ATOMIC_DECREMENT, ATOMIC_ADD,  ATOMIC_SUB,  ATOMIC_REVERSE_SUB,
+   ATOMIC_SMAX,      ATOMIC_SMIN,      ATOMIC_UMAX, ATOMIC_UMIN, ATOMIC_COMPARE_STORE,
+};
+
 static void
 atomic(eu_message *m, bool a64, bool on_floats)
 {
-   static const eu_atomic float_operations[16] = {ATOMIC_NONE, ATOMIC_FMAX, ATOMIC_FMIN,
-                                                  ATOMIC_FCOMPARE_STORE};
-   static const eu_atomic operations[16] = {
-      ATOMIC_NONE,      ATOMIC_AND,       ATOMIC_OR,   ATOMIC_XOR,  ATOMIC_STORE,
-      ATOMIC_INCREMENT, ATOMIC_DECREMENT, ATOMIC_ADD,  ATOMIC_SUB,  ATOMIC_REVERSE_SUB,
-      ATOMIC_SMAX,      ATOMIC_SMIN,      ATOMIC_UMAX, ATOMIC_UMIN, ATOMIC_COMPARE_STORE,
-   };
    eu_access access = plain_access(m, a64, false, !a64 && !control(m, 4, 1));
-   access.atomic = (on_floats ? float_operations : operations)[control(m, 0, 4)];
+   access.atomic = (on_floats ? float_operations : integer_operations)[control(m, 0, 4)];
    access.returns = control(m, 5, 1);
    if (a64 && control(m, 4, 1))
       access.size = access.slot_size = access.alignment = 8;
    if (!access.atomic || (on_floats && access.size == 8))
       unknown(m);
+   intelsim_access(m, &access);
+}
+
+/* A buffer of dwords uses only the first of up to four coordinates. */
+static void
+typed_atomic(eu_message *m)
+{
+   eu_access access = plain_access(m, false, false, false);
+   access.atomic = integer_operations[control(m, 0, 4)];
+   access.returns = control(m, 5, 1);
+   if (!access.atomic || access.space.kind != SPACE_BUFFER ||
+       (access.space.pitch != 4 && access.space.size))
+      unknown(m);
+   if (control(m, 4, 1) != m->thread->instr->first_channel / 8u % 2)
+      intelsim_fault(m->thread, "a typed message needs the slot group that has its channels");
+
+   unsigned least = access.has_header + 1 + eu_atomic_operands(access.atomic);
+   access.ignored = m->length > least ? MIN2(m->length - least, 3) : 0;
+   access.space.pitch = 1;
+   access.address_shift = 2;
    intelsim_access(m, &access);
 }
 
@@ -199,6 +221,7 @@ intelsim_data_port_1(eu_message *m)
    case PORT1_A64_UNTYPED_WRITE: untyped(m, true, true); break;
    case PORT1_TYPED_READ: intelsim_typed_access(m, false); break;
    case PORT1_TYPED_WRITE: intelsim_typed_access(m, true); break;
+   case PORT1_TYPED_ATOMIC: typed_atomic(m); break;
    case PORT1_ATOMIC: atomic(m, false, false); break;
    case PORT1_FLOAT_ATOMIC: atomic(m, false, true); break;
    case PORT1_A64_ATOMIC: atomic(m, true, false); break;

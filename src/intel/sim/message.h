@@ -54,6 +54,12 @@ typedef enum eu_atomic {
    ATOMIC_FCOMPARE_STORE,
 } eu_atomic;
 
+static inline unsigned
+eu_atomic_operands(eu_atomic atomic)
+{
+   return (atomic >= ATOMIC_STORE) + (atomic >= ATOMIC_COMPARE_STORE);
+}
+
 /* An access with an address for each channel. The payload is the header, the addresses and then
  * the data, in which each component starts a register.
  */
@@ -63,6 +69,7 @@ typedef struct eu_access {
    bool garbage_above; /* a narrow load leaves the rest of its slot undefined */
    eu_atomic atomic;
    unsigned slots, address_size, address_shift;
+   unsigned ignored;                    /* registers between the addresses and the data */
    unsigned size, slot_size, alignment; /* of an element: in memory, in registers */
    uint64_t components;                 /* a mask of the consecutive elements to move */
 } eu_access;

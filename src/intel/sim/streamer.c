@@ -97,7 +97,7 @@ check_prefetch(intelsim_streamer *s)
 {
    const char *why;
    unsigned distance = s->dg2 ? 1024 : 512;
-   if (!sim_vm_find(s->vm, s->address + distance, SIM_READ, &why))
+   if (s->errata && !sim_vm_find(s->vm, s->address + distance, SIM_READ, &why))
       intelsim_refuse(s, "the streamer reads %u bytes ahead, which is past the buffer", distance);
 }
 

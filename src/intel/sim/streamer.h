@@ -63,6 +63,7 @@ typedef struct intelsim_streamer {
    sim_device *device;
    intelsim_engine *engine;
    bool dg2;
+   bool errata; /* enforce the rules that Debian's ANV does not keep */
    const sim_vm *vm;
    intelsim_state *state;
    intelsim_statistics statistics;

@@ -146,6 +146,9 @@ intelsim_sampler(eu_message *m)
       intelsim_fault(m->thread, "sampler message 0x%08x is not simulated", m->descriptor);
 
    unsigned components = header ? sim_bits(eu_dword(m->payload, 2), 12, 4) ^ 0xf : 0xf;
+   /* A short response leaves out the last components. */
+   while ((unsigned)__builtin_popcount(components) > MAX2(m->response_length / each, 1))
+      components &= ~(1u << util_log2(components));
    unsigned count = (unsigned)__builtin_popcount(components);
    unsigned parameters = MIN2(MAX2((m->length - header) / each, 1), 4);
    intelsim_expect_lengths(m, header + parameters * each, count * each);

@@ -11,7 +11,6 @@
 struct intelsim_engine {
    eu_group *groups[SIM_MAX_WORKERS];
    uint64_t budget, dispatches;
-   bool errata;
 };
 
 typedef struct walk {
@@ -33,10 +32,8 @@ intelsim_engine *
 intelsim_engine_create(void)
 {
    intelsim_engine *engine = calloc(1, sizeof(*engine));
-   if (engine) {
+   if (engine)
       engine->budget = sim_setting("TEPUI_SIM_BUDGET", DEFAULT_BUDGET);
-      engine->errata = sim_setting("TEPUI_SIM_ERRATA", 0);
-   }
    return engine;
 }
 
@@ -260,7 +257,7 @@ begin_walk(intelsim_streamer *s, const uint32_t descriptor[INTELSIM_DESCRIPTOR_D
    eu_launch launch = {
       .dg2 = s->dg2,
       .has_barrier = s->dg2 ? sim_bits(group, 28, 3) : sim_bits(group, 21, 1),
-      .errata = s->engine->errata,
+      .errata = s->errata,
       .vm = s->vm,
       .pool = s->device->pool,
       .heaps = state->heaps,
