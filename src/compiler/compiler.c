@@ -80,8 +80,6 @@ choose_subgroup_size(const compiler_target *target, const compiler_stage *stage,
    size = target->subgroup_size;
    if (stage->stage == SHADER_STAGE_COMPUTE &&
        (stage->varying_subgroup_size || !can_see_subgroup_size(shader))) {
-      if (target->preferred_subgroup_size)
-         size = target->preferred_subgroup_size;
       while (size > target->min_subgroup_size && size / 2 >= count_invocations(&shader->info))
          size /= 2;
    }

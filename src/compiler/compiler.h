@@ -113,8 +113,7 @@ typedef struct compiler_target {
    const char *description;
    const nir_options *nir_options;
    uint32_t min_subgroup_size, max_subgroup_size;
-   uint32_t subgroup_size;           /* the advertised one */
-   uint32_t preferred_subgroup_size; /* where there is a choice; 0 for the advertised one */
+   uint32_t subgroup_size; /* the advertised one */
    uint32_t max_workgroup_invocations;
    uint32_t max_shared_size;
    uint16_t descriptor_sizes[SHADER_DESCRIPTOR_TYPE_COUNT]; /* in bytes */

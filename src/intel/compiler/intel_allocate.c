@@ -15,27 +15,27 @@
  * must not move inside a construct that it outlives.
  */
 static bool
-keeps_uniforms_in_place(const intel_program *p)
+keeps_uniforms_in_place(const intel_program *p, uint32_t num_selected)
 {
    const mir_shader *mir = p->mir;
    if (!mir->splits)
       return true;
 
-   uint32_t *depth_of = util_znew(&p->job->scratch, uint32_t, mir->temps.count);
+   uint32_t *depth_of = util_znew(&p->job->scratch, uint32_t, num_selected);
+   for (uint32_t id = 1, index = 0; id < num_selected; id++) {
+      while (index + 1 < p->flow.count && p->flow.data[index + 1].first_temp <= id)
+         index++;
+      depth_of[id] = p->flow.data[index].depth;
+   }
+
    for (uint32_t index = 0; index < mir->blocks.count; index++) {
       const mir_instr_vec *instrs = &mir->blocks.data[index].instrs;
-      uint32_t depth = p->flow.data[index].depth + 1;
       for (uint32_t i = 0; i < instrs->count; i++) {
-         mir_instr *instr = instrs->data[i];
-         for (unsigned d = 0; d < instr->num_defs; d++) {
-            mir_operand def = mir_defs(instr)[d];
-            if (def.kind != MIR_OPERAND_TEMP || def.file != INTEL_FILE_UNIFORM)
-               continue;
-            if (!depth_of[def.value])
-               depth_of[def.value] = depth;
-            else if (depth_of[def.value] < depth && instr->op == MIR_OP_COPY &&
-                     mir_srcs(instr)[d].kind == MIR_OPERAND_TEMP &&
-                     mir_srcs(instr)[d].value == def.value)
+         mir_instr *copy = instrs->data[i];
+         for (unsigned d = 0; copy->op == MIR_OP_COPY && d < copy->num_defs; d++) {
+            mir_operand def = mir_defs(copy)[d];
+            if (def.file == INTEL_FILE_UNIFORM && def.value < num_selected &&
+                depth_of[def.value] < p->flow.data[index].depth)
                return false;
          }
       }
@@ -71,6 +71,7 @@ allocate(intel_program *p, bool may_spill)
    mir_shader *mir = p->mir;
    const compiler_debug *debug = p->input->debug;
    const mir_snapshot *before = p->input->flags & COMPILER_VALIDATE ? mir_take_snapshot(mir) : NULL;
+   uint32_t num_selected = mir->temps.count;
    mir_liveness *live = mir_analyze_liveness(mir);
 
    unsigned uniform_demand = mir_demand(live, INTEL_FILE_UNIFORM);
@@ -106,7 +107,7 @@ allocate(intel_program *p, bool may_spill)
    if (before)
       mir_check_allocation(before, mir);
    assert(mir->blocks.count == p->flow.count);
-   if (!keeps_uniforms_in_place(p))
+   if (!keeps_uniforms_in_place(p, num_selected))
       return INTEL_TOO_MANY_UNIFORM_VALUES;
    lay_out(p);
    return INTEL_FITS;

@@ -65,13 +65,27 @@ lower(nir_builder *b, intel_gen gen, const compiler_backend_input *input, const 
    return true;
 }
 
-/* intel_select_flow.c explains why a merge cannot keep a value in the uniform file. */
+/* Most loads have no message that leaves a scalar. A wrong guess only costs instructions. */
+static bool
+lands_in_lanes(const nir_instr *instr, intel_gen gen)
+{
+   bool is_device = instr->op == NIR_OP_LOAD_BUFFER || instr->op == NIR_OP_LOAD_GLOBAL;
+   if (!is_device)
+      return nir_op_has(instr->op, NIR_PROP_READS);
+   return instr->bit_size < 32 || (instr->flags & (NIR_FLAG_COHERENT | NIR_FLAG_VOLATILE)) ||
+          (gen == INTEL_TGL && !(instr->flags & NIR_FLAG_READ_ONLY));
+}
+
+/* What will be kept in lanes counts as divergent. intel_select_flow.c explains why that includes
+ * the phis of merges.
+ */
 static void
-analyze_divergence(nir_shader *shader)
+analyze_divergence(nir_shader *shader, intel_gen gen)
 {
    nir_instr *instrs = shader->code.instrs.data;
-   for (uint32_t i = 1; shader->has_op[NIR_OP_PHI] && i < shader->code.instrs.count; i++) {
-      if (instrs[i].op == NIR_OP_PHI && instrs[nir_phi_marker(&instrs[i], i)].op != NIR_OP_LOOP)
+   for (uint32_t i = 1; i < shader->code.instrs.count; i++) {
+      if (instrs[i].op == NIR_OP_PHI ? instrs[nir_phi_marker(&instrs[i], i)].op != NIR_OP_LOOP
+                                     : lands_in_lanes(&instrs[i], gen))
          instrs[i].flags |= NIR_FLAG_DIVERGENT;
    }
    nir_analyze_divergence(shader);
@@ -138,7 +152,7 @@ compile(nir_shader *shader, const compiler_backend_input *input, intel_gen gen,
         compiler_binary *binary)
 {
    util_job *job = shader->job;
-   analyze_divergence(shader);
+   analyze_divergence(shader, gen);
    util_arena_mark mark = util_arena_save(&job->scratch);
    intel_program *program = select_and_allocate(shader, input, gen);
    util_arena_restore(&job->scratch, mark);
@@ -198,8 +212,7 @@ compile(nir_shader *shader, const compiler_backend_input *input, intel_gen gen,
       .nir_options = &chip##_options,                                                              \
       .min_subgroup_size = MIN_WIDTH,                                                              \
       .max_subgroup_size = 32,                                                                     \
-      .subgroup_size = 32,                                                                         \
-      .preferred_subgroup_size = 16,                                                               \
+      .subgroup_size = 16,                                                                         \
       .max_workgroup_invocations = 1024,                                                           \
       .max_shared_size = 64 * 1024,                                                                \
       .descriptor_sizes =                                                                          \

@@ -314,8 +314,8 @@ static void
 drop_repeated_join(generator *g, uint32_t merge)
 {
    intel_program *p = g->p;
-   if (p->flow.data[merge].entry == INTEL_OP_JOIN && p->flow.data[merge - 1].entry == INTEL_OP_JOIN &&
-       p->code.count == g->starts[merge - 1] + 1)
+   if (p->flow.data[merge].entry == INTEL_OP_JOIN &&
+       p->flow.data[merge - 1].entry == INTEL_OP_JOIN && p->code.count == g->starts[merge - 1] + 1)
       p->code.count--;
 }
 

@@ -57,9 +57,10 @@ typedef struct intel_block_flow {
    bool predicated; /* the exit, by `flag` */
    bool invert;
    uint8_t flag;
-   bool is_break_edge; /* the predicate applies to all that the block does to the lane file */
-   bool is_else;       /* it starts the second arm of an `if` */
-   uint32_t depth;     /* of nested scopes */
+   bool is_break_edge;  /* the predicate applies to all that the block does to the lane file */
+   bool is_else;        /* it starts the second arm of an `if` */
+   uint32_t depth;      /* of nested scopes */
+   uint32_t first_temp; /* that selection made in it */
    /* Labels. A join's is where the thread goes if no lane is on; 0 if some always are. */
    uint32_t entry_jip, exit_jip, exit_uip;
 } intel_block_flow;

@@ -76,7 +76,9 @@ add_block(intel_selector *s)
 {
    intel_program *p = s->program;
    p->block = mir_add_block(p->mir, s->flow->loop_depth);
-   util_vec_push(&s->job->arena, &p->flow, (intel_block_flow){.depth = s->flow->frames.count});
+   util_vec_push(
+      &s->job->arena, &p->flow,
+      (intel_block_flow){.depth = s->flow->frames.count, .first_temp = p->mir->temps.count});
    memset(s->flags, 0, sizeof(s->flags));
 }
 
