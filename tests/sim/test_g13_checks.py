@@ -57,6 +57,13 @@ class Checks(G13Test):
         self.expect_rule("32-bit operand at r2h", iadd(8, r32(5), 0), iadd(8, r16(5), 0))
         self.expect_rule("64-bit operand at r3l", iadd(7, 0, 0), iadd(5, 0, 0))
 
+    def test_texel_access_needs_its_state(self):
+        for fault, code in [("texture state 0, which no preshader has set", "f1118480004a"),
+                            ("unknown value 5 in bits 40 to 42", "f1118480004d"),
+                            ("sampler state 0 does not give", "7111040000620f00"),
+                            ("outside the preshader", "ed0010e001000014")]:
+            self.run_code(bytes.fromhex(code), fault)
+
     def test_unknown_encodings_are_named(self):
         for fault, code in [("unknown opcode 0x3f", b"\x3f\0"),
                             ("not simulated: textures", b"\x31\0"),

@@ -183,7 +183,7 @@ name_of_graphics_opcode(unsigned opcode)
    case 0x09: return "tile access";
    case 0x11:
    case 0x21: return "varyings";
-   case 0x2d: return "texture and sampler state";
+   case 0x2d: return "sampler state";
    case 0x31: return "textures and images";
    default: return NULL;
    }
@@ -199,7 +199,7 @@ agxsim_decode(agxsim_wave *wave, agxsim_instr *instr)
    instr->length = AGXSIM_MAX_LENGTH;
    if (!agxsim_decode_integer(&d) && !agxsim_decode_float(&d) && !agxsim_decode_compare(&d) &&
        !agxsim_decode_lanes(&d) && !agxsim_decode_memory(&d) && !agxsim_decode_stack(&d) &&
-       !agxsim_decode_control(&d)) {
+       !agxsim_decode_texel(&d) && !agxsim_decode_control(&d)) {
       const char *name = name_of_graphics_opcode(d.bytes[0]);
       if (name)
          agxsim_fault(wave, "is not simulated: %s", name);

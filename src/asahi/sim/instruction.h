@@ -82,5 +82,6 @@ bool agxsim_decode_float(agxsim_decoder *d);
 bool agxsim_decode_compare(agxsim_decoder *d);
 bool agxsim_decode_lanes(agxsim_decoder *d);
 bool agxsim_decode_memory(agxsim_decoder *d);
+bool agxsim_decode_texel(agxsim_decoder *d);
 bool agxsim_decode_stack(agxsim_decoder *d);
 bool agxsim_decode_control(agxsim_decoder *d);

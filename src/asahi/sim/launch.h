@@ -10,6 +10,8 @@
 #define AGXSIM_HELPER_HALVES 32
 #define AGXSIM_UNIFORMS 512
 #define AGXSIM_LOCAL_SIZE 32768
+#define AGXSIM_TEXTURE_STATES 128
+#define AGXSIM_DESCRIPTOR_BYTES 24
 
 /* Each is a NaN, in half precision and twice over in single precision. */
 enum {
@@ -55,6 +57,11 @@ typedef struct agxsim_program {
    unsigned halves;
 } agxsim_program;
 
+typedef struct agxsim_texture_state {
+   uint8_t bytes[AGXSIM_DESCRIPTOR_BYTES];
+   bool is_set;
+} agxsim_texture_state;
+
 typedef struct agxsim_launch {
    agxsim_program programs[AGXSIM_ROLE_COUNT];
    uint64_t threads[3];
@@ -65,6 +72,8 @@ typedef struct agxsim_launch {
    uint64_t helper_data;
    unsigned uniform_count;
    uint16_t uniforms[AGXSIM_UNIFORMS];
+   uint64_t first_sampler; /* zero if there is none */
+   agxsim_texture_state texture_states[AGXSIM_TEXTURE_STATES];
 } agxsim_launch;
 
 /* What is kept from one job to the next. */

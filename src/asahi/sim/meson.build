@@ -3,7 +3,7 @@ libasahi_sim = static_library(
   'tepui_asahi_sim',
   files(
     'compare.c', 'control.c', 'decode.c', 'float.c', 'integer.c', 'kernel.c', 'lanes.c',
-    'launch.c', 'memory.c', 'stack.c', 'stream.c', 'submit.c', 'wave.c',
+    'launch.c', 'memory.c', 'stack.c', 'stream.c', 'submit.c', 'texel.c', 'wave.c',
   ),
   c_args : cc.get_supported_arguments('-fno-trapping-math'),
   override_options : ['optimization=2'],

@@ -151,7 +151,7 @@ usc_word_size(reader *r, uint8_t tag)
    }
 }
 
-/* Textures and samplers are ignored, since no instruction that would use them is simulated. */
+/* Textures and all samplers but the first are ignored: an instruction that uses one faults. */
 static void
 read_usc_words(reader *r, agxsim_launch *launch, uint64_t address)
 {
@@ -174,6 +174,8 @@ read_usc_words(reader *r, agxsim_launch *launch, uint64_t address)
          has_shared = true;
       } else if (tag == USC_REGISTERS) {
          read_registers(r, launch, word);
+      } else if (tag == USC_SAMPLER && !(word >> 8 & 0xff)) {
+         read_memory(r, "a sampler", word >> 27 << 3, &launch->first_sampler, 8);
       } else if (tag == USC_SHADER) {
          expect_bits(r, "the USC shader word", word, ~UINT64_C(0x1ff00), 3 << 10);
          launch->programs[AGXSIM_MAIN].entry = base + (word >> 16);
