@@ -4,9 +4,7 @@
 
 enum {
    OP_LOAD = 0,
-   OP_LOAD_CHANNELS = 2,
    OP_STORE = 4,
-   OP_STORE_CHANNELS = 6,
    OP_FENCE = 31,
 };
 
@@ -37,7 +35,6 @@ static const struct {
    [INTEL_SPACE_SHARED] = {INTEL_SFID_SLM, ADDRESS_32},
    [INTEL_SPACE_GLOBAL] = {INTEL_SFID_UGM, ADDRESS_64},
    [INTEL_SPACE_SCRATCH] = {INTEL_SFID_UGM, ADDRESS_32 | SCRATCH_SURFACE},
-   [INTEL_SPACE_IMAGE] = {INTEL_SFID_TGM, ADDRESS_32 | BINDLESS_SURFACE},
 };
 
 static uint32_t
@@ -61,9 +58,6 @@ describe_operation(const intel_memory_send *send)
       return atomics[send->atomic] | DATA_32;
    if (send->bytes < 4)
       return (reads ? OP_LOAD : OP_STORE) | (send->bytes == 1 ? DATA_8_IN_32 : DATA_16_IN_32);
-   if (send->space == INTEL_SPACE_IMAGE)
-      return (reads ? OP_LOAD_CHANNELS : OP_STORE_CHANNELS) | DATA_32 |
-             ((1u << count) - 1) << VECTOR_SHIFT;
    return (reads ? OP_LOAD : OP_STORE) | DATA_32 | (count - 1) << VECTOR_SHIFT;
 }
 
@@ -78,7 +72,6 @@ intel_lower_lsc(intel_program *p, const intel_memory_send *send, intel_arg *resu
       .surface = send->surface,
       .num_results = send->num_results,
       .has_effects = send->op != INTEL_MEMORY_LOAD || send->coherent,
-      .eight_lanes = send->space == INTEL_SPACE_IMAGE,
    };
    if ((send->coherent || send->op == INTEL_MEMORY_ATOMIC) && send->space != INTEL_SPACE_SHARED) {
       m.how.desc |= BYPASSES_L1;

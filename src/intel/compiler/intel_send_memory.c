@@ -1,10 +1,12 @@
 /* Memory messages, for either generation. */
 #include "intel/compiler/intel_send.h"
 
+/* dg2 still has the typed messages of tgl, and they are the ones that ANV sends there. */
 void
 intel_lower_memory(intel_program *p, const intel_memory_send *send, intel_arg *results)
 {
-   (p->gen == INTEL_TGL ? intel_lower_hdc : intel_lower_lsc)(p, send, results);
+   bool hdc = p->gen == INTEL_TGL || send->space == INTEL_SPACE_IMAGE;
+   (hdc ? intel_lower_hdc : intel_lower_lsc)(p, send, results);
 }
 
 unsigned
