@@ -190,7 +190,9 @@ intel_lower_hdc_fence(intel_program *p, unsigned fences)
       fence(p, BTI_SHARED);
 }
 
-/* r0 names the thread's scratch space. A block write keeps to the enabled channels. */
+/* r0 names the thread's scratch space. A block write keeps to the enabled channels, but a read does
+ * not, so it lands on the header and is moved from there.
+ */
 void
 intel_generate_hdc_spill(intel_program *p, intel_instr send, bool is_fill, uint32_t offset)
 {
@@ -212,4 +214,18 @@ intel_generate_hdc_spill(intel_program *p, intel_instr send, bool is_fill, uint3
                            block_control(send.exec_size), BTI_STATELESS) |
                 INTEL_DESC_HEADER | INTEL_DESC_LENGTHS(1, 0);
    util_vec_push(&p->job->arena, &p->code, send);
+   if (!is_fill)
+      return;
+
+   intel_reg block = intel_grf(header, INTEL_TYPE_UD, 1);
+   util_vec_last(&p->code).dst = block;
+   util_vec_push(&p->job->arena, &p->code,
+                 (intel_instr){.op = INTEL_OP_MOV,
+                               .exec_size = send.exec_size,
+                               .group = send.group,
+                               .predicate = send.predicate,
+                               .flag = send.flag,
+                               .invert = send.invert,
+                               .dst = send.dst,
+                               .src = {block}});
 }
