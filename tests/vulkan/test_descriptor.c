@@ -251,14 +251,17 @@ TEST(descriptor, texel_buffers_convert_swizzle_and_fill_in_channels)
                                                     BINDING(2, store, 1), BINDING(3, store, 1),
                                                     BINDING(4, store, 1)};
    add_set(&f, bindings, ARRAY_SIZE(bindings));
-   write_view(&f, 0, load, VK_FORMAT_B8G8R8A8_UNORM, 8);
-   write_view(&f, 1, load, VK_FORMAT_R16G16_SINT, 12);
-   write_view(&f, 2, store, VK_FORMAT_R16G16B16A16_SFLOAT, 16);
-   write_view(&f, 3, store, VK_FORMAT_R32_UINT, 4);
+
+   /* The buffer is for every use, so each of its views needs a format that can be stored. */
    VkFormatProperties bgra;
    vkGetPhysicalDeviceFormatProperties(f.c->physical, VK_FORMAT_B8G8R8A8_UNORM, &bgra);
    bool swaps = bgra.bufferFeatures & VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT;
-   write_view(&f, 4, store, swaps ? VK_FORMAT_B8G8R8A8_UNORM : VK_FORMAT_R8G8B8A8_UNORM, 4);
+   VkFormat color = swaps ? VK_FORMAT_B8G8R8A8_UNORM : VK_FORMAT_R8G8B8A8_UNORM;
+   write_view(&f, 0, load, color, 8);
+   write_view(&f, 1, load, VK_FORMAT_R16G16_SINT, 12);
+   write_view(&f, 2, store, VK_FORMAT_R16G16B16A16_SFLOAT, 16);
+   write_view(&f, 3, store, VK_FORMAT_R32_UINT, 4);
+   write_view(&f, 4, store, color, 4);
    f.slots.words[1] = 0x44332211;
    f.slots.words[SLOT_BYTES / 4 + 2] = 0xfffe0005;
 
@@ -278,7 +281,7 @@ TEST(descriptor, texel_buffers_convert_swizzle_and_fill_in_channels)
                      "   imageStore(swapped, 0, vec4(1, 0.2, 0, 0.4));\n"
                      "}",
                      NULL, 0));
-   EXPECT_WORDS(f.results.words, 0x44112233, 5, 0xfffffffe, 0, 1, 3, 3);
+   EXPECT_WORDS(f.results.words, swaps ? 0x44112233 : 0x44332211, 5, 0xfffffffe, 0, 1, 3, 3);
    EXPECT_WORDS(f.slots.words + 2 * SLOT_BYTES / 4, 2, CLIENT_POISON, 0x40003c00, 0x3800bc00);
    EXPECT_WORDS(f.slots.words + 3 * SLOT_BYTES / 4, 13);
    EXPECT_WORDS(f.slots.words + 4 * SLOT_BYTES / 4, swaps ? 0x66ff3300 : 0x660033ff);

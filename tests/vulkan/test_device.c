@@ -123,6 +123,42 @@ TEST(device, offers_64_bit_atomics_only_where_they_compile)
    client_close(c);
 }
 
+TEST(device, has_room_for_a_set_as_large_as_its_limit)
+{
+   client *c = client_open(CLIENT_UNVALIDATED); /* the layer wants every element written */
+   VkPhysicalDeviceVulkan11Properties core = {STRUCTURE(PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES)};
+   vkGetPhysicalDeviceProperties2(
+      c->physical, &(VkPhysicalDeviceProperties2){STRUCTURE(PHYSICAL_DEVICE_PROPERTIES_2), &core});
+   const uint32_t count = core.maxPerSetDescriptors;
+   EXPECT(count >= 500000); /* the least that descriptor indexing allows */
+
+   const VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+   CLIENT_CREATE(c, DescriptorPool, &c->descriptor_pool, STRUCTURE(DESCRIPTOR_POOL_CREATE_INFO),
+                 .maxSets = 1, .poolSizeCount = 1,
+                 .pPoolSizes = &(VkDescriptorPoolSize){type, count});
+   const VkDescriptorSetLayoutBinding binding = {0, type, count, VK_SHADER_STAGE_COMPUTE_BIT};
+   VkDescriptorSetLayout layout = client_set_layout(c, &binding, 1);
+   VkDescriptorSet set = client_set(c, layout);
+   client_buffer buffer = client_buffer_create(c, 4);
+   client_write_buffers(c, set, 0, count - 1, type, &(VkDescriptorBufferInfo){buffer.buffer, 0, 4},
+                        1);
+
+   util_text source = util_text_create(&test_job()->arena);
+   util_text_printf(&source,
+                    "layout(binding = 0) buffer Word { uint word; } words[%u];\n"
+                    "void main() { words[%u].word = 9; }",
+                    count, count - 1);
+   VkPipelineLayout whole = client_pipeline_layout(c, &layout, 1);
+   VkCommandBuffer cmd = client_begin(c);
+   vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_COMPUTE,
+                     client_compute_pipeline(c, whole, util_text_string(&source)));
+   vkCmdBindDescriptorSets(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, whole, 0, 1, &set, 0, NULL);
+   vkCmdDispatch(cmd, 1, 1, 1);
+   client_run(c, cmd);
+   EXPECT_EQ(buffer.words[0], 9);
+   client_close(c);
+}
+
 static const float priority = 1;
 static const VkDeviceQueueCreateInfo one_queue = {STRUCTURE(DEVICE_QUEUE_CREATE_INFO),
                                                   .queueCount = 1, .pQueuePriorities = &priority};
