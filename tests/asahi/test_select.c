@@ -131,6 +131,22 @@ TEST(select, a_preamble_that_would_spill_is_given_up)
    EXPECT(binary.info.stats.spills);
 }
 
+static void
+compile_with_controls(util_job *job, void *controls)
+{
+   compile(controls);
+}
+
+TEST(select, float_controls_that_the_hardware_lacks_are_refused)
+{
+   static char controls[][24] = {"preserve_denorms 32\n", "flush_denorms 16\n",
+                                 "round_to_zero 32\n"};
+   for (unsigned i = 0; i < ARRAY_SIZE(controls); i++) {
+      EXPECT(!util_job_run(test_job(), compile_with_controls, controls[i]));
+      EXPECT_CONTAINS(test_job()->error.message, "g13 cannot");
+   }
+}
+
 #define IF "%c = ult %y, 2\nif %c\n"
 
 TEST(flow, an_empty_arm_has_no_else)

@@ -305,3 +305,10 @@ TEST(flow, random_breaks_agree_with_the_interpreter_on_dg2)
    expect_agreement("dg2");
 }
 #endif
+
+#if TEPUI_WITH_ASAHI
+TEST(flow, random_breaks_agree_with_the_interpreter_on_g13)
+{
+   expect_agreement("g13");
+}
+#endif

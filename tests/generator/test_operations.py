@@ -149,6 +149,7 @@ MIXES = ["ddd", "uuu", "dud", "udu"]
 class OperationTest(support.CommandTest):
     TARGET = "gfx1030"
     WAVE_SIZES: tuple[int, ...] = (32, 64)
+    SHARED_WORDS = 16384
 
     def setUp(self) -> None:
         super().setUp()
@@ -333,7 +334,7 @@ class OperationTest(support.CommandTest):
         lanes = self.WAVE_SIZES[-1]
         inputs = [1000 + 7 * i for i in range(128)]
         expected = [inputs[i & -lanes | (i * 5 + 3) % lanes] + inputs[127 - i] for i in range(128)]
-        for shared_words in (128, 16384):
+        for shared_words in (128, self.SHARED_WORDS):
             source = f"""
                 layout(local_size_x = 128) in;{BUFFERS}
                 shared uint kept[{shared_words}];
@@ -385,3 +386,9 @@ class TglOperationTest(OperationTest):
 class Dg2OperationTest(OperationTest):
     TARGET = "dg2"
     WAVE_SIZES = (8, 16, 32)
+
+
+class G13OperationTest(OperationTest):
+    TARGET = "g13"
+    WAVE_SIZES = (32,)
+    SHARED_WORDS = 8192
