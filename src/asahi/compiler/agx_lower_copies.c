@@ -99,12 +99,35 @@ lower_copy(lowering *l, mir_instr *copy)
    }
 }
 
+/* A copy of one short constant is a move as it stands. Returns whether other copies are left. */
+static bool
+convert_constants(lowering *l, const mir_instr_vec *instrs)
+{
+   bool has_others = false;
+   for (uint32_t i = 0; i < instrs->count; i++) {
+      mir_instr *instr = instrs->data[i];
+      if (instr->op != MIR_OP_COPY)
+         continue;
+      mir_operand def = instr->operands[0];
+      if (instr->num_defs != 1 || instr->operands[1].kind != MIR_OPERAND_CONST || def.size > 2) {
+         has_others = true;
+         continue;
+      }
+      instr->op = def.size == 2 ? AGX_OP_MOV_IMM32 : AGX_OP_MOV_IMM16;
+      instr->operands[1].value &= (uint32_t)util_mask(16 * def.size);
+      l->count++;
+   }
+   return has_others;
+}
+
 uint32_t
 agx_lower_copies(mir_shader *mir)
 {
    lowering l = {.mir = mir};
    for (uint32_t b = 0; b < mir->blocks.count; b++) {
       mir_instr_vec *instrs = &mir->blocks.data[b].instrs;
+      if (!convert_constants(&l, instrs))
+         continue;
       l.out = (mir_instr_vec){0};
       util_vec_reserve(&mir->job->arena, &l.out, instrs->count + instrs->count / 8 + 2);
       for (uint32_t i = 0; i < instrs->count; i++) {

@@ -53,7 +53,7 @@ select_main(agx_selector *s)
    const nir_instr *instrs = s->nir->code.instrs.data;
    s->mir = s->program->mir;
    s->role = NIR_ROLE_MAIN;
-   util_vec_reserve(&s->job->arena, &s->mir->temps, s->nir->code.instrs.count + 32);
+   util_vec_reserve(&s->job->arena, &s->mir->temps, s->nir->code.instrs.count * 2);
 
    agx_flow_begin(s);
    agx_select_begin(s);
@@ -72,18 +72,21 @@ select_main(agx_selector *s)
 }
 
 static void
-store_uniform(agx_selector *s, nir_value value, mir_operand uniform)
+store_uniform(agx_selector *s, nir_value value, unsigned unit)
 {
    mir_operand data = agx_reg(s, value);
    mir_instr *store = agx_emit(s, AGX_OP_UNIFORM_STORE, 0, 1, &data);
    store->imm[0] = AGX_MASK((uint32_t)util_mask(data.size));
-   store->imm[1] = uniform.reg - AGX_REG_U0;
+   store->imm[1] = unit;
 }
 
-/* `places` holds the uniform of each stored value. */
 static void
-select_preamble(agx_selector *s, const mir_operand *places)
+select_preamble(agx_selector *s, const nir_preamble *plan, unsigned first_unit)
 {
+   uint16_t *units = util_new(&s->job->scratch, uint16_t, s->nir->code.instrs.count);
+   for (uint32_t i = 0; i < plan->stored.count; i++)
+      units[plan->stored.data[i].value.id] = (uint16_t)(first_unit + plan->stored.data[i].unit);
+
    s->mir = s->program->preamble = mir_shader_create(s->job, &agx_mir_target);
    s->role = NIR_ROLE_PREAMBLE;
    s->block = mir_add_block(s->mir, 0);
@@ -96,17 +99,16 @@ select_preamble(agx_selector *s, const mir_operand *places)
       if (instr->op > NIR_OP_RESULT)
          select_instr(s, instr, nir_op_infos[instr->op].properties);
       if (roles & NIR_ROLE_STORED)
-         store_uniform(s, s->current, places[s->current.id]);
+         store_uniform(s, s->current, units[s->current.id]);
    }
 }
 
 static void
-place_stored_values(const agx_selector *s, const nir_preamble *plan, unsigned first_unit,
-                    mir_operand *places)
+place_stored_values(const agx_selector *s, const nir_preamble *plan, unsigned first_unit)
 {
    for (uint32_t i = 0; i < plan->stored.count; i++) {
       nir_stored_value stored = plan->stored.data[i];
-      places[stored.value.id] =
+      s->values[stored.value.id] =
          agx_uniform(first_unit + stored.unit, agx_units(agx_nir(s, stored.value)->bit_size));
    }
 }
@@ -127,13 +129,10 @@ agx_select(agx_program *program, const nir_shader *nir, bool with_preamble)
    s.roles = plan.roles;
    s.values = util_znew(&job->scratch, mir_operand, count);
 
-   place_stored_values(&s, &plan, first_unit, s.values);
+   place_stored_values(&s, &plan, first_unit);
    select_main(&s);
-   if (plan.stored.count) {
-      mir_operand *places = util_new(&job->scratch, mir_operand, count);
-      place_stored_values(&s, &plan, first_unit, places);
-      select_preamble(&s, places);
-   }
+   if (plan.stored.count)
+      select_preamble(&s, &plan, first_unit);
    util_arena_restore(&job->scratch, mark);
    return s.flow;
 }
