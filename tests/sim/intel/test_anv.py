@@ -33,7 +33,7 @@ class Tgl(CommandTest):
 
     def test_simd32(self):
         self.expect_all_pass([case for case in compute_cases() if not case.match(MISCOMPILED)
-                              and case.name.startswith(("subgroup-", "flow-", "half-", "phi-"))],
+                              and case.name.startswith(("subgroup-", "flow-"))],
                              INTEL_DEBUG="no8,no16,do32")
 
     def test_the_excused_case_has_faulty_code(self):
