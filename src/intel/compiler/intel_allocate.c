@@ -5,11 +5,16 @@
  */
 #include "compiler/mir/mir_allocate.h"
 #include "compiler/mir/mir_check.h"
+#include "compiler/mir/mir_schedule.h"
 #include "intel/compiler/intel_program.h"
 
 #define DWORDS_PER_GRF 8
 #define MAX_UNIFORM_GRFS (MIR_MAX_FILE_REGS / DWORDS_PER_GRF)
 #define SPILL_TEMP_GRFS 2
+
+/* What the scheduler leaves free, because a full file costs copies. */
+#define SPARE_LANE_UNITS 4
+#define SPARE_UNIFORM_DWORDS 32
 
 /* The linear graph goes through every block, but the thread may jump over some. So a uniform value
  * must not move inside a construct that it outlives.
@@ -27,6 +32,8 @@ keeps_uniforms_in_place(const intel_program *p, uint32_t num_selected)
          index++;
       depth_of[id] = p->flow.data[index].depth;
    }
+   for (unsigned i = 0; i < p->num_hoisted; i++)
+      depth_of[p->hoisted[i].id] = 0;
 
    for (uint32_t index = 0; index < mir->blocks.count; index++) {
       const mir_instr_vec *instrs = &mir->blocks.data[index].instrs;
@@ -65,6 +72,24 @@ lay_out(intel_program *p)
    p->stats.splits = mir->splits;
 }
 
+/* A send that is not pure may be a store, a fence or a barrier, so nothing passes it. */
+static mir_traits
+describe(const mir_instr *instr)
+{
+   bool is_load = instr->op == INTEL_OP_SEND && (instr->flags & MIR_INSTR_PURE);
+   return (mir_traits){is_load ? MIR_MOTION_LOAD : MIR_MOTION_ALU};
+}
+
+static void
+schedule(mir_liveness *live, unsigned dwords, unsigned units)
+{
+   unsigned limits[MIR_MAX_FILES] = {
+      [INTEL_FILE_UNIFORM] = dwords - MIN2(dwords, SPARE_UNIFORM_DWORDS),
+      [INTEL_FILE_LANE] = units - MIN2(units, SPARE_LANE_UNITS),
+   };
+   mir_schedule(live, limits, describe);
+}
+
 static intel_fit
 allocate(intel_program *p, bool may_spill)
 {
@@ -100,6 +125,7 @@ allocate(intel_program *p, bool may_spill)
    unsigned units = wanted < demand ? used : used + spare / 2 / unit;
    uniform_grfs = MIN2(uniform_grfs + room - units * unit, MAX_UNIFORM_GRFS);
 
+   schedule(live, uniform_grfs * DWORDS_PER_GRF, units);
    mir_spill(live, INTEL_FILE_LANE, units);
    mir_assign(live,
               (unsigned[MIR_MAX_FILES]){

@@ -5,11 +5,9 @@
 /* Few enough that constants cannot fill the uniform file. */
 #define CONSTANT_CACHE_BITS 6
 
-struct intel_constants {
-   struct {
-      uint32_t bits, scope;
-      mir_operand temp;
-   } entries[1 << CONSTANT_CACHE_BITS];
+struct intel_cached_constant {
+   uint32_t bits, scope;
+   mir_operand temp;
 };
 
 static const char *
@@ -43,7 +41,7 @@ intel_program_create(const nir_shader *shader, const compiler_backend_input *inp
       .stage = shader->info.stage,
       .width = width,
       .bank_width = MIN2(width, 16),
-      .constants = util_znew(arena, struct intel_constants, 1),
+      .constants = util_znew(arena, struct intel_cached_constant, 1 << CONSTANT_CACHE_BITS),
       .payload_grfs = 1,
       .shared_size = shader->info.shared_size,
       .scratch_size = shader->info.scratch_size,
@@ -205,6 +203,21 @@ move_to_new(intel_program *p, intel_arg x, intel_type type, bool in_lanes)
    return dst;
 }
 
+/* The first few that control flow needs are made at the top, out of all loops and for all arms. */
+static mir_operand
+make_constant(intel_program *p, uint32_t bits, uint32_t *scope)
+{
+   mir_block_id block = p->block;
+   bool hoists = p->scope && p->num_hoisted < INTEL_MAX_HOISTED && !p->avoids_uniforms;
+   p->block.index = hoists ? 0 : block.index;
+   mir_operand temp = move_to_new(p, intel_ud(bits), INTEL_TYPE_UD, false).temp;
+   p->block = block;
+   if (hoists)
+      p->hoisted[p->num_hoisted++].id = temp.value;
+   *scope = hoists ? 0 : p->scope;
+   return temp;
+}
+
 intel_arg
 intel_in_register(intel_program *p, intel_arg x)
 {
@@ -213,12 +226,11 @@ intel_in_register(intel_program *p, intel_arg x)
 
    uint32_t bits = x.reg.value;
    unsigned index = bits * 0x9e3779b1u >> (32 - CONSTANT_CACHE_BITS);
-   __typeof__(&p->constants->entries[0]) entry = &p->constants->entries[index];
+   struct intel_cached_constant *entry = &p->constants[index];
    if (entry->temp.kind != MIR_OPERAND_TEMP || entry->bits != bits ||
        !p->scope_is_open.data[entry->scope] || p->avoids_uniforms) {
       entry->bits = bits;
-      entry->scope = p->scope;
-      entry->temp = move_to_new(p, intel_ud(bits), INTEL_TYPE_UD, false).temp;
+      entry->temp = make_constant(p, bits, &entry->scope);
    }
    return intel_unit(entry->temp, 0, x.reg.type);
 }

@@ -28,6 +28,8 @@ enum {
 #define INTEL_MIR_FIRST_LANE 256
 #define INTEL_MIR_FIRST_FLAG 512
 
+#define INTEL_MAX_HOISTED 16
+
 /* These become several instructions, or none, once registers are known. */
 typedef enum intel_pseudo_op {
    INTEL_PSEUDO_MUL_HIGH = INTEL_OP_COUNT,
@@ -81,7 +83,9 @@ typedef struct intel_program {
    UTIL_VEC(mir_block_id) labels;
    /* Set when the uniform file overflowed: nothing may stay there from one NIR instruction on. */
    bool avoids_uniforms;
-   struct intel_constants *constants;
+   struct intel_cached_constant *constants;
+   mir_temp hoisted[INTEL_MAX_HOISTED]; /* constants that were added to the first block later */
+   unsigned num_hoisted;
    /* The open arms, blocks and loops. A temp may be used while the scope that made it is open. */
    UTIL_VEC(bool) scope_is_open;
    uint32_t scope;

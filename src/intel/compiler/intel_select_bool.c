@@ -240,6 +240,16 @@ intel_select_select(intel_selector *s, const nir_instr *instr)
    for (unsigned i = 0; i < 2; i++)
       srcs[i] = intel_get(s, instr->src[1 + i], INTEL_TYPE_UD);
 
+   /* A choice between a constant and zero needs neither a flag nor a register for the constant. */
+   if (intel_is_constant(srcs[0]) && intel_is_constant(srcs[1]) &&
+       (!srcs[0].reg.value || !srcs[1].reg.value)) {
+      intel_arg mask = intel_in_register(p, intel_get(s, instr->src[0], INTEL_TYPE_UD));
+      mask.reg.negate = !srcs[0].reg.value;
+      intel_define(s, s->current,
+                   intel_alu2(p, INTEL_OP_AND, INTEL_TYPE_UD, mask, srcs[mask.reg.negate]));
+      return;
+   }
+
    bool in_lanes = !intel_is_scalar(srcs[0]) || !intel_is_scalar(srcs[1]) ||
                    !is_scalar_boolean(s, instr->src[0]);
    intel_predication condition = get_flag(s, instr->src[0], in_lanes);

@@ -29,8 +29,7 @@ fuse_product(intel_selector *s, const nir_instr *sum, unsigned index, uint32_t m
    intel_arg x = intel_get_float(s, product->src[0]);
    intel_arg y = intel_get_float(s, product->src[1]);
    intel_arg addend = intel_get_float(s, sum->src[!index]);
-   unsigned constants = intel_is_constant(y) + intel_is_constant(addend);
-   if (constants > (s->uses[value.id] == 1))
+   if ((intel_is_constant(y) || intel_is_constant(addend)) && s->uses[value.id] > 1)
       return false;
    *result = multiply_add(s, negate ? intel_negate(x) : x, y, addend);
    return true;

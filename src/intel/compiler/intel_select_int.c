@@ -126,11 +126,35 @@ fuse_sum(intel_selector *s, const nir_instr *sum, unsigned index, intel_arg *res
 }
 
 static intel_arg
+add_dot(intel_selector *s, const nir_instr *dot, nir_value addend)
+{
+   intel_type type = dot->op == NIR_OP_UDOT_4X8 ? INTEL_TYPE_UD : INTEL_TYPE_D;
+   intel_arg x = intel_get(s, dot->src[0], type);
+   intel_arg y = intel_get(s, dot->src[1], dot->op == NIR_OP_SDOT_4X8 ? type : INTEL_TYPE_UD);
+   return intel_alu3(s->program, INTEL_OP_DP4A, type, intel_get(s, addend, type), x, y);
+}
+
+static bool
+fuse_dot(intel_selector *s, const nir_instr *sum, unsigned index, intel_arg *result)
+{
+   nir_op op = intel_nir(s, sum->src[index])->op;
+   const nir_instr *dot = match_inner(s, sum, index, op);
+   uint32_t start;
+   if (!dot || (op != NIR_OP_UDOT_4X8 && op != NIR_OP_SDOT_4X8 && op != NIR_OP_SUDOT_4X8) ||
+       !intel_get_constant(s, dot->src[2], &start) || start)
+      return false;
+   *result = add_dot(s, dot, sum->src[!index]);
+   return true;
+}
+
+static intel_arg
 select_add(intel_selector *s, const nir_instr *instr)
 {
    intel_arg result;
-   if (fuse_product(s, instr, 0, &result) || fuse_product(s, instr, 1, &result) ||
-       fuse_sum(s, instr, 0, &result) || fuse_sum(s, instr, 1, &result))
+   unsigned later = instr->src[1].id > instr->src[0].id;
+   if (fuse_dot(s, instr, later, &result) || fuse_dot(s, instr, !later, &result) ||
+       fuse_product(s, instr, later, &result) || fuse_product(s, instr, !later, &result) ||
+       fuse_sum(s, instr, later, &result) || fuse_sum(s, instr, !later, &result))
       return result;
 
    intel_arg x = get_signed(s, instr->src[0], ADDEND);
@@ -270,14 +294,6 @@ select_field(intel_selector *s, const nir_instr *instr, intel_type type)
 }
 
 static intel_arg
-select_dot(intel_selector *s, const nir_instr *instr, intel_type x_type, intel_type y_type)
-{
-   intel_arg x = intel_get(s, instr->src[0], x_type);
-   intel_arg y = intel_get(s, instr->src[1], y_type);
-   return intel_alu3(s->program, INTEL_OP_DP4A, x_type, intel_get(s, instr->src[2], x_type), x, y);
-}
-
-static intel_arg
 plain(intel_selector *s, const nir_instr *instr, intel_instr how, intel_type type)
 {
    intel_arg srcs[2];
@@ -347,9 +363,9 @@ compute(intel_selector *s, const nir_instr *instr)
    case NIR_OP_BIT_SELECT:
       return boolean_function(s, (BFN_FIRST & BFN_SECOND) | (~BFN_FIRST & BFN_THIRD), instr->src[0],
                               instr->src[1], instr->src[2]);
-   case NIR_OP_UDOT_4X8: return select_dot(s, instr, ud, ud);
-   case NIR_OP_SDOT_4X8: return select_dot(s, instr, d, d);
-   case NIR_OP_SUDOT_4X8: return select_dot(s, instr, d, ud);
+   case NIR_OP_UDOT_4X8:
+   case NIR_OP_SDOT_4X8:
+   case NIR_OP_SUDOT_4X8: return add_dot(s, instr, instr->src[2]);
    case NIR_OP_B2I: return intel_negate(intel_get(s, instr->src[0], d));
    case NIR_OP_B2F: return bool_to_float(s, instr);
    default: intel_fail_unsupported(s, instr);
