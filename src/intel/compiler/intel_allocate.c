@@ -10,11 +10,18 @@
 
 #define DWORDS_PER_GRF 8
 #define MAX_UNIFORM_GRFS (MIR_MAX_FILE_REGS / DWORDS_PER_GRF)
-#define SPILL_TEMP_GRFS 2
 
 /* What the scheduler leaves free, because a full file costs copies. */
 #define SPARE_LANE_UNITS 4
 #define SPARE_UNIFORM_DWORDS 32
+/* Likewise for the spiller, once it has to run. */
+#define SPILL_SLACK_UNITS 2
+
+static unsigned
+spill_grfs(const intel_program *p)
+{
+   return 1 + intel_unit_grfs(p);
+}
 
 /* The linear graph goes through every block, but the thread may jump over some. So a uniform value
  * must not move inside a construct that it outlives.
@@ -57,7 +64,7 @@ lay_out(intel_program *p)
    uint32_t slots = mir->files[INTEL_FILE_LANE].spill_slots;
    unsigned uniform_grfs = DIV_ROUND_UP(mir->files[INTEL_FILE_UNIFORM].high_water, DWORDS_PER_GRF);
    p->temp_grf = p->payload_grfs;
-   p->uniform_grf = p->temp_grf + (slots ? SPILL_TEMP_GRFS : 0);
+   p->uniform_grf = p->temp_grf + (slots ? spill_grfs(p) : 0);
    p->bank_grfs = mir->files[INTEL_FILE_LANE].high_water * intel_unit_grfs(p);
    p->lane_grf = INTEL_NUM_GRFS - p->bank_grfs * (p->width / p->bank_width);
    if (slots) {
@@ -104,7 +111,7 @@ allocate(intel_program *p, bool may_spill)
    bool is_capped = debug && debug->max_scalar_registers && !p->avoids_uniforms &&
                     uniform_demand > debug->max_scalar_registers;
    if (is_capped || uniform_grfs > MAX_UNIFORM_GRFS ||
-       p->payload_grfs + SPILL_TEMP_GRFS + uniform_grfs > INTEL_NUM_GRFS)
+       p->payload_grfs + spill_grfs(p) + uniform_grfs > INTEL_NUM_GRFS)
       return INTEL_TOO_MANY_UNIFORM_VALUES;
 
    unsigned unit = p->width / 8, demand = mir_demand(live, INTEL_FILE_LANE);
@@ -117,7 +124,7 @@ allocate(intel_program *p, bool may_spill)
    if (debug && debug->max_registers)
       wanted = MIN2(demand, MAX2(least, debug->max_registers));
    if (wanted < demand || demand * unit > room)
-      room -= SPILL_TEMP_GRFS;
+      room -= spill_grfs(p);
    if (least * unit > room)
       return INTEL_TOO_MANY_UNIFORM_VALUES;
 
@@ -126,7 +133,8 @@ allocate(intel_program *p, bool may_spill)
    uniform_grfs = MIN2(uniform_grfs + room - units * unit, MAX_UNIFORM_GRFS);
 
    schedule(live, uniform_grfs * DWORDS_PER_GRF, units);
-   mir_spill(live, INTEL_FILE_LANE, units);
+   bool has_slack = demand > units && units >= least + 4 * SPILL_SLACK_UNITS;
+   mir_spill(live, INTEL_FILE_LANE, units - (has_slack ? SPILL_SLACK_UNITS : 0));
    mir_assign(live,
               (unsigned[MIR_MAX_FILES]){
                  [INTEL_FILE_UNIFORM] = uniform_grfs * DWORDS_PER_GRF, [INTEL_FILE_LANE] = units});

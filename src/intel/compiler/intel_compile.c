@@ -116,6 +116,7 @@ select_and_allocate(const nir_shader *shader, const compiler_backend_input *inpu
    unsigned width = MIN2(shader->info.subgroup_size, intel_max_width(shader, input));
    unsigned narrowest = narrowest_width(shader, input, width);
    for (bool avoids_uniforms = false;;) {
+      util_arena_mark mark = util_arena_save(&shader->job->arena);
       intel_program *program = intel_program_create(shader, input, gen, width);
       program->avoids_uniforms = avoids_uniforms;
       intel_select(program, shader, uses);
@@ -132,6 +133,7 @@ select_and_allocate(const nir_shader *shader, const compiler_backend_input *inpu
                        "the shader's inputs take %u of %u registers, which leaves too few",
                        program->payload_grfs, INTEL_NUM_GRFS);
       }
+      util_arena_restore(&shader->job->arena, mark);
    }
 }
 

@@ -99,7 +99,7 @@ typedef struct intel_program {
    bool needs_final_fence; /* erratum 22013689345 */
 
    /* Results of allocation. */
-   unsigned temp_grf; /* the first of two, if anything is spilled */
+   unsigned temp_grf; /* if anything is spilled */
    unsigned uniform_grf, lane_grf, bank_grfs;
    uint32_t spill_offset; /* bytes per lane below the first slot */
    intel_instr_vec code;
@@ -257,9 +257,12 @@ intel_fit intel_allocate(intel_program *p, bool may_spill);
 /* intel_generate.c: fills p->code from allocated MIR. */
 void intel_generate(intel_program *p);
 
+/* Appends to p->code what fills p->temp_grf, which all spills then share. */
+void intel_prepare_spills(intel_program *p);
+
 /* Appends to p->code what stores or loads one unit of the lane file in one bank, for the lanes that
  * `how` enables with its size, group and predicate. The slot is `offset` bytes into each lane's
- * scratch space. It may use two registers from p->temp_grf on, and must keep the flags.
+ * scratch space. It may use a unit's worth of registers after p->temp_grf, and must keep the flags.
  */
 void intel_generate_spill(intel_program *p, const intel_instr *how, bool is_fill, unsigned grf,
                           uint32_t offset);

@@ -71,6 +71,17 @@ get_comparison(intel_selector *s, const nir_instr *instr, intel_arg srcs[2], int
    }
 }
 
+/* The `iand`, if this only asks whether that gives zero. As a condition it needs no `cmp`. */
+static const nir_instr *
+match_bit_test(const intel_selector *s, const nir_instr *instr)
+{
+   uint32_t bits;
+   if ((instr->op != NIR_OP_IEQ && instr->op != NIR_OP_INE) ||
+       !intel_get_constant(s, instr->src[1], &bits) || bits)
+      return NULL;
+   return intel_match_only_use(s, instr->src[0], NIR_OP_IAND);
+}
+
 intel_arg
 intel_compare(intel_selector *s, intel_condition condition, intel_arg x, intel_arg y)
 {
@@ -87,7 +98,8 @@ intel_select_comparison(intel_selector *s, const nir_instr *instr)
    intel_instr how = {.op = INTEL_OP_CMP, .condition = get_comparison(s, instr, srcs, &type)};
    how.flag = (uint8_t)intel_take_flag(s);
    intel_arg result = intel_alu(s->program, how, type, srcs, 2);
-   remember(s, how.flag, s->current, !intel_is_scalar(result));
+   if (!match_bit_test(s, instr) || s->uses[s->current.id] > 1)
+      remember(s, how.flag, s->current, !intel_is_scalar(result));
    intel_define(s, s->current,
                 intel_retype(result, type == INTEL_TYPE_HF ? INTEL_TYPE_W : INTEL_TYPE_D));
 }
@@ -112,6 +124,18 @@ test_register(intel_selector *s, intel_instr how, nir_value value, bool invert)
    compare_into_flag(s, how, INTEL_TYPE_D, srcs);
 }
 
+static void
+test_logic(intel_selector *s, intel_instr how, const nir_instr *logic, bool for_zero)
+{
+   intel_arg srcs[2];
+   for (unsigned i = 0; i < 2; i++)
+      srcs[i] = intel_get_source(s, logic->src[i], INTEL_TYPE_UD, INTEL_ACCEPTS_ZERO_EXTENSION);
+   how.op = logic->op == NIR_OP_IAND ? INTEL_OP_AND : INTEL_OP_OR;
+   how.condition = for_zero ? INTEL_COND_EQ : INTEL_COND_NE;
+   intel_legalize(s->program, &how, INTEL_TYPE_UD, srcs, 2);
+   intel_emit(s->program, &how, intel_fixed(intel_null(INTEL_TYPE_UD)), srcs, 2);
+}
+
 /* Doing it again costs the same as testing its result, but keeps its sources alive. */
 static bool
 is_worth_repeating(const intel_selector *s, nir_value value)
@@ -127,6 +151,12 @@ test(intel_selector *s, intel_instr how, nir_value value)
       test_register(s, how, value, false);
       return;
    }
+   const nir_instr *bits = match_bit_test(s, intel_nir(s, value));
+   if (bits) {
+      test_logic(s, how, bits, intel_nir(s, value)->op == NIR_OP_IEQ);
+      return;
+   }
+
    intel_arg srcs[2];
    intel_type type;
    how.condition = get_comparison(s, intel_nir(s, value), srcs, &type);
@@ -151,17 +181,10 @@ test_chain(intel_selector *s, intel_instr how, nir_value value, unsigned length)
       }
    }
 
-   if (is_link) {
-      intel_arg srcs[2];
-      for (unsigned i = 0; i < 2; i++)
-         srcs[i] = intel_get(s, instr->src[i], INTEL_TYPE_UD);
-      how.op = instr->op == NIR_OP_IAND ? INTEL_OP_AND : INTEL_OP_OR;
-      how.condition = INTEL_COND_NE;
-      intel_legalize(s->program, &how, INTEL_TYPE_UD, srcs, 2);
-      intel_emit(s->program, &how, intel_fixed(intel_null(INTEL_TYPE_UD)), srcs, 2);
-   } else {
+   if (is_link)
+      test_logic(s, how, instr, false);
+   else
       test(s, how, value);
-   }
 }
 
 void
@@ -232,16 +255,26 @@ is_scalar_boolean(const intel_selector *s, nir_value value)
    return intel_nir(s, value)->op <= NIR_OP_UNDEF || intel_is_scalar(s->values[value.id].words[0]);
 }
 
+static bool
+is_negation(const intel_selector *s, nir_value x, nir_value y)
+{
+   return intel_nir(s, x)->op == NIR_OP_FNEG && nir_same(intel_nir(s, x)->src[0], y);
+}
+
 void
 intel_select_select(intel_selector *s, const nir_instr *instr)
 {
    intel_program *p = s->program;
    intel_arg srcs[2];
+   bool is_float =
+      is_negation(s, instr->src[1], instr->src[2]) || is_negation(s, instr->src[2], instr->src[1]);
    for (unsigned i = 0; i < 2; i++)
-      srcs[i] = intel_get(s, instr->src[1 + i], INTEL_TYPE_UD);
+      srcs[i] = is_float ? intel_get_float(s, instr->src[1 + i])
+                         : intel_get(s, instr->src[1 + i], INTEL_TYPE_UD);
+   intel_type type = srcs[0].reg.type;
 
    /* A choice between a constant and zero needs neither a flag nor a register for the constant. */
-   if (intel_is_constant(srcs[0]) && intel_is_constant(srcs[1]) &&
+   if (!is_float && intel_is_constant(srcs[0]) && intel_is_constant(srcs[1]) &&
        (!srcs[0].reg.value || !srcs[1].reg.value)) {
       intel_arg mask = intel_in_register(p, intel_get(s, instr->src[0], INTEL_TYPE_UD));
       mask.reg.negate = !srcs[0].reg.value;
@@ -257,8 +290,8 @@ intel_select_select(intel_selector *s, const nir_instr *instr)
                       .predicate = INTEL_PRED_NORMAL,
                       .flag = condition.flag,
                       .invert = condition.invert};
-   intel_legalize(p, &how, INTEL_TYPE_UD, srcs, 2);
-   intel_arg dst = intel_new_value(p, in_lanes, INTEL_TYPE_UD);
+   intel_legalize(p, &how, type, srcs, 2);
+   intel_arg dst = intel_new_value(p, in_lanes, type);
    intel_emit(p, &how, dst, srcs, 2);
    intel_define(s, s->current, dst);
 }

@@ -193,11 +193,13 @@ intel_whole(mir_operand temp)
 void intel_lower_hdc(intel_program *p, const intel_memory_send *send, intel_arg *results);
 void intel_lower_hdc_block(intel_program *p, const intel_block_send *send, intel_arg *results);
 void intel_lower_hdc_fence(intel_program *p, unsigned fences);
+void intel_prepare_hdc_spills(intel_program *p);
 void intel_generate_hdc_spill(intel_program *p, intel_instr send, bool is_fill, uint32_t offset);
 
 void intel_lower_lsc(intel_program *p, const intel_memory_send *send, intel_arg *results);
 void intel_lower_lsc_block(intel_program *p, const intel_block_send *send, intel_arg *results);
 void intel_lower_lsc_fence(intel_program *p, unsigned fences);
+void intel_prepare_lsc_spills(intel_program *p);
 void intel_generate_lsc_spill(intel_program *p, intel_instr send, bool is_fill, uint32_t offset);
 
 /* intel_send_memory.c: these choose between the two. */

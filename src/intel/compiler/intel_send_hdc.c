@@ -190,23 +190,30 @@ intel_lower_hdc_fence(intel_program *p, unsigned fences)
       fence(p, BTI_SHARED);
 }
 
-/* r0 names the thread's scratch space. A block write keeps to the enabled channels, but a read does
- * not, so it lands on the header and is moved from there.
- */
+static void
+write_header(intel_program *p, unsigned word, unsigned count, intel_reg source)
+{
+   intel_instr move = {.op = INTEL_OP_MOV,
+                       .exec_size = (uint8_t)count,
+                       .no_mask = true,
+                       .dst = intel_grf(p->temp_grf * INTEL_GRF_BYTES + 4 * word, INTEL_TYPE_UD, 1),
+                       .src = {source}};
+   util_vec_push(&p->job->arena, &p->code, move);
+}
+
+/* r0 names the thread's scratch space. */
+void
+intel_prepare_hdc_spills(intel_program *p)
+{
+   write_header(p, 0, 8, intel_grf(0, INTEL_TYPE_UD, 1));
+}
+
+/* A block write keeps to the enabled channels. A read does not, so it lands in a temporary. */
 void
 intel_generate_hdc_spill(intel_program *p, intel_instr send, bool is_fill, uint32_t offset)
 {
    unsigned header = p->temp_grf * INTEL_GRF_BYTES;
-   intel_instr move = {.op = INTEL_OP_MOV,
-                       .exec_size = 8,
-                       .no_mask = true,
-                       .dst = intel_grf(header, INTEL_TYPE_UD, 1),
-                       .src = {intel_grf(0, INTEL_TYPE_UD, 1)}};
-   util_vec_push(&p->job->arena, &p->code, move);
-   move.exec_size = 1;
-   move.dst.value += 2 * 4;
-   move.src[0] = intel_imm(offset / 16, INTEL_TYPE_UD);
-   util_vec_push(&p->job->arena, &p->code, move);
+   write_header(p, 2, 1, intel_imm(offset / 16, INTEL_TYPE_UD));
 
    send.function = INTEL_SFID_DC0;
    send.src[0] = intel_grf(header, INTEL_TYPE_UD, 0);
@@ -217,7 +224,7 @@ intel_generate_hdc_spill(intel_program *p, intel_instr send, bool is_fill, uint3
    if (!is_fill)
       return;
 
-   intel_reg block = intel_grf(header, INTEL_TYPE_UD, 1);
+   intel_reg block = intel_grf(header + INTEL_GRF_BYTES, INTEL_TYPE_UD, 1);
    util_vec_last(&p->code).dst = block;
    util_vec_push(&p->job->arena, &p->code,
                  (intel_instr){.op = INTEL_OP_MOV,

@@ -155,17 +155,21 @@ generate(intel_program *p, intel_op op, unsigned exec_size, intel_reg dst, intel
 
 /* A block store would ignore the mask, so each lane has its own address. */
 void
+intel_prepare_lsc_spills(intel_program *p)
+{
+   intel_reg lanes = intel_grf(p->temp_grf * INTEL_GRF_BYTES, INTEL_TYPE_UW, 1);
+   generate(p, INTEL_OP_MOV, 8, lanes, intel_imm(0x76543210, INTEL_TYPE_UV), (intel_reg){0});
+   generate(p, INTEL_OP_SHL, 8, lanes, lanes, intel_imm(2, INTEL_TYPE_UW));
+   generate(p, INTEL_OP_ADD, 8, intel_grf(lanes.value + 16, INTEL_TYPE_UW, 1), lanes,
+            intel_imm(32, INTEL_TYPE_UW));
+}
+
+void
 intel_generate_lsc_spill(intel_program *p, intel_instr send, bool is_fill, uint32_t offset)
 {
-   unsigned temp = p->temp_grf * INTEL_GRF_BYTES;
-   intel_reg low = intel_grf(temp, INTEL_TYPE_UD, 1);
-   intel_reg high = intel_grf(temp + INTEL_GRF_BYTES, INTEL_TYPE_UD, 1);
-   intel_reg lanes = intel_grf(high.value, INTEL_TYPE_UW, 1);
-   generate(p, INTEL_OP_MOV, 8, lanes, intel_imm(0x76543210, INTEL_TYPE_UV), (intel_reg){0});
-   generate(p, INTEL_OP_SHL, 8, low, lanes, intel_imm(2, INTEL_TYPE_UW));
-   if (send.exec_size == 16)
-      generate(p, INTEL_OP_ADD, 8, high, low, intel_imm(offset + 32, INTEL_TYPE_UD));
-   generate(p, INTEL_OP_ADD, 8, low, low, intel_imm(offset, INTEL_TYPE_UD));
+   intel_reg lanes = intel_grf(p->temp_grf * INTEL_GRF_BYTES, INTEL_TYPE_UW, 1);
+   intel_reg addresses = intel_grf(lanes.value + INTEL_GRF_BYTES, INTEL_TYPE_UD, 1);
+   generate(p, INTEL_OP_ADD, send.exec_size, addresses, lanes, intel_imm(offset, INTEL_TYPE_UD));
 
    intel_reg a0_2 = intel_ex_desc_reg();
    generate(p, INTEL_OP_AND, 1, a0_2, intel_grf(INTEL_SCRATCH_WORD * 4, INTEL_TYPE_UD, 0),
@@ -175,7 +179,7 @@ intel_generate_lsc_spill(intel_program *p, intel_instr send, bool is_fill, uint3
 
    send.function = INTEL_SFID_UGM;
    send.ex_desc_in_a0 = true;
-   send.src[0] = low;
+   send.src[0] = addresses;
    send.desc |= spaces[INTEL_SPACE_SCRATCH].addressing | (is_fill ? OP_LOAD : OP_STORE) | DATA_32 |
                 INTEL_DESC_LENGTHS(send.exec_size / 8, 0);
    util_vec_push(&p->job->arena, &p->code, send);

@@ -53,6 +53,12 @@ intel_scratch_base(intel_program *p)
 }
 
 void
+intel_prepare_spills(intel_program *p)
+{
+   (p->gen == INTEL_TGL ? intel_prepare_hdc_spills : intel_prepare_lsc_spills)(p);
+}
+
+void
 intel_generate_spill(intel_program *p, const intel_instr *how, bool is_fill, unsigned grf,
                      uint32_t offset)
 {
