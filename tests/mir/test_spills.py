@@ -61,7 +61,8 @@ class SpillTest(support.CommandTest):
         path = self.write("spill.shader_test", SHADER.format(
             lanes=LANES, start=start, body="\n".join(body), size=4 * LANES,
             probes="\n".join(probes)))
-        for target, size in (("gfx1030", "32"), ("gfx1030", "64"), ("g13", "32")):
+        for target, size in (("gfx1030", "32"), ("gfx1030", "64"), ("g13", "32"),
+                             ("tgl", "16"), ("dg2", "16")):
             if target not in support.targets():
                 continue
             env = {"TEPUI_SUBGROUP_SIZE": size, "TEPUI_DEBUG": "validate,log", "TEPUI_CACHE": "0"}

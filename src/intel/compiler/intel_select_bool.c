@@ -215,10 +215,10 @@ get_flag(intel_selector *s, nir_value condition, bool per_lane)
    if (invert)
       condition = intel_nir(s, condition)->src[0];
 
-   for (uint8_t flag = 0; flag < s->num_flags; flag++) {
+   for (unsigned flag = 0; flag < s->num_flags; flag++) {
       if (nir_same(s->flags[flag].value, condition) && s->flags[flag].per_lane == per_lane) {
          touch(s, flag);
-         return (intel_predication){flag, invert};
+         return (intel_predication){(uint8_t)flag, invert};
       }
    }
 

@@ -1,0 +1,109 @@
+"""Selection and the choice of width: GLSL in, assembly out. tests/generator checks the results."""
+
+import re
+import unittest
+
+import support
+
+SHADER = """#version 450
+#extension GL_KHR_shader_subgroup_basic : require
+layout(local_size_x = {size}) in;
+layout(push_constant) uniform Constants {{ uint a, b, c; }};
+layout(std430, binding = 0) buffer Data {{ uvec4 data[]; }};
+#define F uintBitsToFloat
+#define U floatBitsToUint
+void main() {{
+   uvec4 v = data[gl_LocalInvocationIndex];
+   uint x = v.x, y = v.y, z = v.z, r;
+   {body}
+   data[gl_LocalInvocationIndex].w = r;
+}}
+"""
+INSTRUCTION = re.compile(r"^(?:\(\S+\))? +(\S+) \((\d+)\|M(\d+)\)(?! a0)", re.MULTILINE)
+BRANCHES = {"if", "else", "endif", "goto", "join", "while", "jmpi"}
+
+
+def many_values(count):
+    """Keeps that many per-lane values alive at once."""
+    values = [f"uint v{i} = data[x + {4 * i}u].x;" for i in range(count)]
+    uses = [f"r = r * 3u ^ v{i};" for i in range(count)]
+    return "\n".join([*values, "data[y].y = z; r = 0u;", *uses])
+
+
+@unittest.skipUnless("tgl" in support.targets(), "this build has no Intel targets")
+class SelectTest(support.CommandTest):
+    def compile(self, body, *options, target="tgl", size=64, status=0):
+        path = self.write("case.comp", SHADER.format(body=body, size=size))
+        return self.tepui("compile", "-t", target, path, *options, status=status,
+                          env={"TEPUI_DEBUG": "validate"})
+
+    def instructions(self, body, *options, **named):
+        found = INSTRUCTION.findall(self.compile(body, *options, **named).stdout)
+        return [(name, int(size), int(group)) for name, size, group in found]
+
+    def expect_work(self, body, expected, target="tgl"):
+        """Compares what lies between the load and the store, but for the store's address."""
+        code = [f"{name}/{size}" for name, size, _ in self.instructions(body, target=target)]
+        sends = [i for i, name in enumerate(code) if name.startswith("send")]
+        self.assertEqual(" ".join(code[sends[0] + 1:sends[1]]), expected + " add/16")
+
+    def width(self, body, *options, **named):
+        return max(size + group for name, size, group in self.instructions(body, *options, **named)
+                   if name.startswith("send"))
+
+    def branches(self, body):
+        return " ".join(name for name, _, _ in self.instructions(body) if name in BRANCHES)
+
+    def test_uniform_work_is_done_once(self):
+        self.expect_work("r = x ^ (a << b);", "shl/1 xor/16")
+        self.expect_work("r = x ^ (y << b);", "shl/16 xor/16")
+
+    def test_signs_and_saturation_are_modifiers(self):
+        body = "r = U(clamp(-F(x) * abs(F(y)) + F(z), 0.0, 1.0));"
+        self.expect_work(body, "mad/16")
+        self.assertRegex(self.compile(body).stdout, r"mad .*\(sat\).*\(abs\)")
+
+    def test_an_exact_product_is_not_fused(self):
+        self.expect_work("precise float f = F(x) * F(y) + F(z); r = U(f);", "mul/16 add/16")
+
+    def test_a_value_with_another_reader_is_not_clamped(self):
+        self.expect_work("float f = F(x) + F(y); r = U(f) ^ U(clamp(f, 0.0, 1.0));",
+                         "add/16 mov/16 xor/16")
+
+    def test_bytes_and_words_are_regions(self):
+        self.expect_work("r = (x >> 8 & 0xffu) + (y >> 16);", "add/16")
+        self.expect_work("r = (x >> 7 & 0xffu) + y;", "shr/16 add/16")
+
+    def test_a_short_factor_needs_one_multiplication(self):
+        self.expect_work("r = x * (y >> 16) + z;", "mad/16")
+        self.expect_work("r = x * y;", "mul/16 mul/16 add/16")
+
+    def test_dg2_has_three_way_sums_and_logic(self):
+        self.expect_work("r = x + y + z;", "add3/16", "dg2")
+        self.expect_work("r = x & y | z;", "bfn.0xF8/16", "dg2")
+        self.expect_work("r = x & y | z;", "and/16 or/16")
+
+    def test_a_conjunction_goes_straight_into_a_flag(self):
+        self.expect_work("r = x < y && (z & 4u) != 0u ? x : z;", "cmp/16 and/16 sel/16")
+
+    def test_an_if_that_no_break_leaves_is_structured(self):
+        self.assertEqual(self.branches("r = x; if (y > 3u) data[z].x = y;"), "if endif")
+
+    def test_a_loop_is_left_by_goto(self):
+        self.assertEqual(self.branches("r = x; while (r < y) r += data[r].y;"), "goto while join")
+
+    def test_simd32_issues_each_instruction_for_two_banks(self):
+        code = self.instructions("r = x ^ y;", "--subgroup-size", "32")
+        self.assertEqual([i for i in code if i[0] == "xor"], [("xor", 16, 0), ("xor", 16, 16)])
+
+    def test_the_width_narrows_rather_than_spill(self):
+        self.assertEqual(self.width(many_values(40)), 16)
+        self.assertEqual(self.width(many_values(80)), 8)
+
+    def test_the_width_stays_where_the_shader_or_the_workgroup_needs_it(self):
+        self.assertEqual(self.width(many_values(80) + "r += gl_SubgroupInvocationID;"), 16)
+        self.assertEqual(self.width(many_values(80), size=1024), 16)
+
+    def test_too_many_subgroups_are_refused(self):
+        outcome = self.compile("r = x;", "--subgroup-size", "8", size=1024, status=1)
+        self.assertIn("at most 64 subgroups fit", outcome.stderr)
