@@ -222,15 +222,26 @@ parse_lines(script_parser *p, const char *text, size_t size)
    }
 }
 
+/* A CR without an LF ends a line too. */
+static void
+replace_lone_returns(char *text)
+{
+   for (char *at = text; (at = strchr(at, '\r')); at++) {
+      if (at[1] != '\n')
+         *at = '\n';
+   }
+}
+
 const script *
 script_read(util_job *job, const char *path)
 {
    util_error error;
    size_t size;
-   const char *bytes = util_file_read(&job->arena, path, &size, &error);
+   char *bytes = util_file_read(&job->arena, path, &size, &error);
    const char *text = bytes ? util_file_as_text(bytes, &size, &error) : NULL;
    if (!text)
       util_job_fail(job, UTIL_ERROR_INVALID, "%s", error.message);
+   replace_lone_returns(bytes);
 
    script *s = util_new(&job->arena, script, 1);
    *s = (script){.path = path, .vulkan_major = 1};
