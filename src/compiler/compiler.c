@@ -96,12 +96,25 @@ build_nir(util_job *job, const compiler_stage *stage, const nir_options *options
    return shader;
 }
 
+/* The padding that allows wide accesses must not push workgroup memory over the limit. */
+static nir_shader *
+read_spirv(util_job *job, const compiler_target *target, const compiler_stage *stage)
+{
+   nir_shader *shader = spirv_to_nir(job, stage, target->nir_options, false);
+   if (shader->info.shared_size <= target->max_shared_size)
+      return shader;
+
+   nir_options *tight = util_memdup(&job->arena, target->nir_options, sizeof(*tight));
+   tight->packs_shared = true;
+   return spirv_to_nir(job, stage, tight, false);
+}
+
 static nir_shader *
 translate(util_job *job, compilation *c, const compiler_stage *stage)
 {
    const nir_options *options = c->target->nir_options;
    nir_shader *shader =
-      stage->build ? build_nir(job, stage, options) : spirv_to_nir(job, stage, options, false);
+      stage->build ? build_nir(job, stage, options) : read_spirv(job, c->target, stage);
    check_limits(c->target, shader);
    shader->info.subgroup_size = choose_subgroup_size(c->target, stage, shader);
    c->may_narrow[stage->stage] = !stage->required_subgroup_size && !can_see_subgroup_size(shader);

@@ -205,7 +205,7 @@ declare_shared(spv_translator *t, spv_pointer *p)
    p->packed = !(p->type->flags & SPV_BLOCK);
    if (p->packed) {
       /* More alignment than the scalars need allows wider accesses. */
-      uint64_t sizes = size | MAX_SHARED_ALIGNMENT;
+      uint64_t sizes = t->shader->options->packs_shared ? 1 : size | MAX_SHARED_ALIGNMENT;
       start = util_align(*used, MAX2(sizes & -sizes, p->type->packed_alignment));
    } else {
       size = explicit_size(t, p->type); /* all blocks share one place */
