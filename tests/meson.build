@@ -15,3 +15,6 @@ if with_vulkan
 endif
 subdir('generator')
 subdir('tools')
+if with_intel
+  subdir('intel')
+endif

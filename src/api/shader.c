@@ -23,6 +23,7 @@ static const struct {
    [TEPUI_STAT_SCRATCH_SIZE] = {"scratch_size", INFO(scratch_size)},
    [TEPUI_STAT_PREAMBLE_INSTRUCTIONS] = {"preamble_instructions",
                                          INFO(stats.preamble_instructions)},
+   [TEPUI_STAT_SYNC_NOPS] = {"sync_nops", INFO(stats.sync_nops)},
 };
 
 const char *

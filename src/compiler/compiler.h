@@ -71,6 +71,7 @@ typedef struct compiler_stats {
    uint32_t splits; /* live ranges that the allocator moved */
    uint32_t copies;
    uint32_t branches;
+   uint32_t sync_nops;             /* Intel's; `instructions` leaves them out */
    uint32_t preamble_instructions; /* run once for a draw or dispatch; not in `instructions` */
    uint32_t waves;                 /* subgroups that fit one SIMD unit */
 } compiler_stats;

@@ -20,6 +20,7 @@ static const struct {
    {"Splits", "Live ranges that the register allocator moved", INFO(stats.splits)},
    {"Copies", "Moves between registers", INFO(stats.copies)},
    {"Branches", "Branch instructions", INFO(stats.branches)},
+   {"Sync NOPs", "Intel's sync.nop instructions, which are counted apart", INFO(stats.sync_nops)},
    {"Scratch size", "Bytes of scratch memory for each invocation", INFO(scratch_size)},
    {"Shared size", "Bytes of shared memory for each workgroup", INFO(shared_size)},
    {"Subgroups per SIMD", "Subgroups that fit one SIMD unit at a time", INFO(stats.waves)},

@@ -169,10 +169,10 @@ finish_image(assembler *a, const intel_code *code, compiler_binary *out)
 
    intel_shader_info info = intel_get_shader_info(&out->info);
    info.constant_data_offset = data_offset;
-   info.sync_nops = a->sync_nops;
    memcpy(out->info.vendor, &info, sizeof(info));
    out->image = image;
    out->image_size = size;
+   out->info.stats.sync_nops = a->sync_nops;
    out->info.stats.code_size = code_size;
    out->info.stats.instructions = a->instructions;
 }

@@ -15,7 +15,7 @@ typedef struct intel_code {
 } intel_code;
 
 /* Applies the errata, annotates, encodes and compacts. It fills the image, the statistics
- * `instructions`, `code_size` and `branches`, and intel_shader_info's `constant_data_offset` and
- * `sync_nops`, so out->info.vendor must have been written.
+ * `instructions`, `sync_nops`, `code_size` and `branches`, and intel_shader_info's
+ * `constant_data_offset`, so the rest of out->info must have been written.
  */
 void intel_assemble(util_job *job, const intel_code *code, bool validate, compiler_binary *out);

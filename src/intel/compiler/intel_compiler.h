@@ -50,7 +50,6 @@ typedef struct intel_shader_info {
     */
    uint32_t scratch_bytes_per_thread;
    uint32_t constant_data_offset;
-   uint32_t sync_nops; /* compiler_stats.instructions leaves them out */
 
    uint32_t num_pushed_words;
    uint8_t pushed_words[INTEL_MAX_PUSHED_WORDS]; /* of shader_root */

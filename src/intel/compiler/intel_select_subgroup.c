@@ -131,9 +131,33 @@ source_lane(intel_selector *s, const nir_instr *instr)
    }
 }
 
+/* A region can repeat one lane of each quad or of each pair, as derivatives do. */
+static bool
+repeat_lanes(intel_selector *s, const nir_instr *instr)
+{
+   unsigned first = instr->imm & 3;
+   unsigned run = instr->imm == first * 0x55                       ? 4
+                  : first < 2 && instr->imm == 0xa0 + first * 0x55 ? 2
+                                                                   : 0;
+   if (instr->op != NIR_OP_QUAD_SWIZZLE || !run || intel_num_words(instr) > 1)
+      return false;
+
+   intel_program *p = s->program;
+   intel_arg x = intel_get_word(s, instr->src[0], 0);
+   if (!intel_is_scalar(x)) {
+      x = intel_region(intel_copy_source(p, x, INTEL_FILE_LANE), first * 4, INTEL_TYPE_UD, run);
+      x.reg.width = run;
+      x = intel_alu1(p, INTEL_OP_MOV, INTEL_TYPE_UD, x);
+   }
+   intel_define(s, s->current, x);
+   return true;
+}
+
 static void
 select_shuffle(intel_selector *s, const nir_instr *instr)
 {
+   if (repeat_lanes(s, instr))
+      return;
    intel_arg lane = source_lane(s, instr);
    for (unsigned word = 0; word < intel_num_words(instr); word++) {
       intel_arg x = intel_get_word(s, instr->src[0], word);

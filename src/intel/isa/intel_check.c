@@ -166,8 +166,8 @@ check_opcode(intel_gen gen, const intel_instr *instr)
    case INTEL_OP_SEL:
       REQUIRE(!instr->predicate != !instr->condition, "sel takes a predicate or a condition");
       break;
-   case INTEL_OP_CMP:
-   case INTEL_OP_CSEL: REQUIRE(instr->condition, "a comparison has no condition"); break;
+   case INTEL_OP_CSEL: REQUIRE(!instr->predicate, "csel has no predicate"); FALLTHROUGH;
+   case INTEL_OP_CMP: REQUIRE(instr->condition, "a comparison has no condition"); break;
    case INTEL_OP_BFN:
       REQUIRE(instr->condition <= INTEL_COND_EQ || instr->condition == INTEL_COND_GT ||
                  instr->condition == INTEL_COND_LT,
