@@ -54,6 +54,8 @@ def essence(message):
     payload = [word if isinstance(word, int) else None for word in message.payload]
     while payload and not payload[-1]:
         payload.pop()
+    if message.function == "urb":
+        payload[0] = 0  # the shading rate, which only ANV offers
     controls = message.header[2] if message.header and message.function == "smpl" else 0
     meaning = re.sub(r" (using sampler index|from surface|to surface) .*", "", message.meaning)
     return (meaning, payload, controls & 0x30fff if isinstance(controls, int) else 0)
