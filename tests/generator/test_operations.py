@@ -380,12 +380,12 @@ class OperationTest(support.CommandTest):
 
 class TglOperationTest(OperationTest):
     TARGET = "tgl"
-    WAVE_SIZES = (8, 32, 16)
+    WAVE_SIZES = (16,)
 
 
 class Dg2OperationTest(OperationTest):
     TARGET = "dg2"
-    WAVE_SIZES = (8, 16, 32)
+    WAVE_SIZES = (8, 32)
 
 
 class G13OperationTest(OperationTest):

@@ -8,7 +8,6 @@
 #define MIN_WIDTH 8
 #define MAX_WORKGROUP_THREADS 64
 #define MIN_SCRATCH_BYTES 1024
-#define MAX_SCRATCH_BYTES (2u << 20) /* for one thread */
 
 #define EVERY_SIZE (8 | 16 | 32 | 64)
 #define ALL_BUT_32 (8 | 16 | 64)
@@ -141,10 +140,11 @@ static uint32_t
 scratch_per_thread(const intel_program *program)
 {
    uint64_t bytes = (uint64_t)program->scratch_size * program->width;
-   if (bytes > MAX_SCRATCH_BYTES) {
+   uint32_t limit = program->gen == INTEL_TGL ? INTEL_TGL_MAX_SCRATCH : INTEL_DG2_MAX_SCRATCH;
+   if (bytes > limit) {
       util_job_fail(program->job, UTIL_ERROR_UNSUPPORTED,
                     "%u bytes of private memory: each of %u lanes has at most %u",
-                    program->scratch_size, program->width, MAX_SCRATCH_BYTES / program->width);
+                    program->scratch_size, program->width, limit / program->width);
    }
    return bytes ? 2u << util_log2(MAX2(bytes, MIN_SCRATCH_BYTES) - 1) : 0;
 }

@@ -29,6 +29,10 @@ typedef struct intel_dynamic_buffer {
 /* Neither a shader's image nor an uploaded shader_root may cross a multiple of 4 GiB. */
 #define INTEL_CODE_ALIGNMENT 64
 
+/* The most scratch space that one thread can have. */
+#define INTEL_TGL_MAX_SCRATCH (2u << 20)
+#define INTEL_DG2_MAX_SCRATCH (256u << 10)
+
 /* Pushed words fill whole registers, eight to each:
  *  - compute on tgl: cross-thread CURBE data. One per-thread register follows, whose first word is
  *    the thread's index in its workgroup;

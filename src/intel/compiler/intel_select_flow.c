@@ -355,6 +355,11 @@ repeats(const nir_instr *end_loop)
 static void
 begin_loop(intel_selector *s, const nir_instr *instr)
 {
+   /* intel_flow_end may give the first block another successor, which would make this edge
+    * critical. */
+   if (!s->program->block.index)
+      start_block_after(s, s->program->block);
+
    uint32_t position = s->current.id;
    arrival entry = {.args = get_arguments(s, position, nir_srcs(s->nir, instr))};
    entry.from = s->program->block;

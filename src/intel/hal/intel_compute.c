@@ -11,8 +11,6 @@
 /* A thread's scratch slot is its place on the largest chip, whatever is fused off on this one. */
 #define TGL_SCRATCH_SLOTS (6 * 16 * 8)
 #define DG2_SCRATCH_SLOTS (32 * 16 * 8)
-#define TGL_MAX_SCRATCH (2u << 20)
-#define DG2_MAX_SCRATCH (256u << 10)
 
 #define INTERFACE_NO_PREEMPTION (1u << 20)
 #define INTERFACE_TGL_BARRIER (1u << 21)
@@ -71,7 +69,7 @@ static uint64_t
 find_scratch(hal_cmd *cmd, uint32_t bytes_per_thread)
 {
    bool dg2 = intel_is_dg2(&cmd->device->gpu);
-   uint32_t limit = dg2 ? DG2_MAX_SCRATCH : TGL_MAX_SCRATCH;
+   uint32_t limit = dg2 ? INTEL_DG2_MAX_SCRATCH : INTEL_TGL_MAX_SCRATCH;
    if (bytes_per_thread > limit) {
       util_error_set(&cmd->error, UTIL_ERROR_UNSUPPORTED,
                      "a shader needs %u KiB of scratch memory for each thread; the limit is %u",
