@@ -117,6 +117,7 @@ typedef struct compiler_target {
    uint32_t subgroup_size; /* the advertised one */
    uint32_t max_workgroup_invocations;
    uint32_t max_shared_size;
+   uint32_t max_vertex_attributes; /* that always compile; 0 for SHADER_MAX_VERTEX_ATTRIBUTES */
    uint16_t descriptor_sizes[SHADER_DESCRIPTOR_TYPE_COUNT]; /* in bytes */
 
    /* As a nir_lower_fn, but not shown arithmetic. It joins the last shared pass, which saves the

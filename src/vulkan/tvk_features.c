@@ -164,7 +164,9 @@ describe_limits(const hal_gpu *gpu)
       .maxComputeWorkGroupInvocations = invocations,
       .maxComputeWorkGroupSize = {invocations, invocations, invocations},
 
-      .maxVertexInputAttributes = SHADER_MAX_VERTEX_ATTRIBUTES,
+      .maxVertexInputAttributes = gpu->target->max_vertex_attributes
+                                     ? gpu->target->max_vertex_attributes
+                                     : SHADER_MAX_VERTEX_ATTRIBUTES,
       .maxVertexInputBindings = SHADER_MAX_VERTEX_BUFFERS,
       .maxVertexInputAttributeOffset = 2047,
       .maxVertexInputBindingStride = 2048,

@@ -217,6 +217,7 @@ compile(nir_shader *shader, const compiler_backend_input *input, intel_gen gen,
       .subgroup_size = 16,                                                                         \
       .max_workgroup_invocations = 1024,                                                           \
       .max_shared_size = 64 * 1024,                                                                \
+      .max_vertex_attributes = 16,                                                                 \
       .descriptor_sizes =                                                                          \
          {                                                                                         \
             [SHADER_DESCRIPTOR_SAMPLER] = INTEL_DESCRIPTOR_BYTES,                                  \
