@@ -53,7 +53,9 @@ def messages(lines: list[str]) -> list[str]:
 
 
 def is_recognised(message: str) -> bool:
-    """iga64 has no name for flush type 6, which Mesa also uses for a wide fence on dg2."""
-    if message.endswith("fence invalid flush type scoped to tile"):
+    """iga64 describes no message to the pixel interpolator. Nor has it a name for flush type 6,
+    which Mesa also uses for a wide fence on dg2.
+    """
+    if message.startswith("pixi ") or message.endswith("fence invalid flush type scoped to tile"):
         return True
     return bool(re.search(r"rd:\d+; \w", message)) and not re.search(r"\?|unknown|invalid", message)

@@ -41,10 +41,10 @@ class Registers:
     def read(self, address: int, size: int) -> list[Byte]:
         return [self.bytes.get(at, f"start+{at}") for at in range(address, address + size)]
 
-    def dword(self, address: int, size: int = 4) -> Byte:
-        parts = self.read(address, size)
+    def dword(self, address: int) -> Byte:
+        parts = self.read(address, 4)
         numbers = [part for part in parts if isinstance(part, int)]
-        return int.from_bytes(numbers, "little") if len(numbers) == size else str(parts[0])
+        return int.from_bytes(numbers, "little") if len(numbers) == 4 else str(parts[0])
 
     def source(self, text: str, channel: int, kind: str) -> list[Byte] | None:
         value, _, source_kind = text.rpartition(":")
@@ -84,9 +84,8 @@ def trace(target: str, code: bytes) -> list[Message]:
         starts = [(int(name[1:].partition(":")[0]) + i) * 32
                   for name, count in zip((first, second), lengths) for i in range(count)]
         words = [registers.dword(starts[0] + 4 * i) for i in range(8 if header else 0)]
-        size = 2 if "16b" in meaning and function == "smpl" else 4
         messages.append(Message(function, int(lanes), int(group), meaning, words,
-                                [registers.dword(at, size) for at in starts[bool(header):]]))
+                                [registers.dword(at) for at in starts[bool(header):]]))
     return messages
 
 

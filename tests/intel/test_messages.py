@@ -6,7 +6,7 @@ shader, whose operands are distinct constants.
 
 import re
 
-from intel_code import TARGETS, IntelTest
+from intel_code import TARGETS, IntelTest, iga
 
 RESOURCES = """
 layout(binding = 0) uniform sampler2D plain;
@@ -21,6 +21,9 @@ layout(location = 0) out vec4 color;
 layout(location = 1) out vec4 other;
 """
 VERTEX = "void main() { gl_Position = vec4(1, 2, 3, 4); gl_PointSize = 5; }"
+
+SHADING_VERTEX = """layout(location = 0) in vec4 given; layout(location = 0) out vec4 shade;
+                    void main() { gl_Position = shade = given; }"""
 
 SAMPLES = [
     "texture(array, vec3(1, 2, 3))",
@@ -96,6 +99,20 @@ class LikeAnv(IntelTest):
         for target in TARGETS:
             self.expect_like_anv(target, "urb", VERTEX, fragment("color = vec4(1);"))
 
+    def test_interpolator(self):
+        def descriptors(target, code):
+            return set(re.findall(r"send.pixi \(16.* (0x\w{8}) ",
+                                  "\n".join(iga.disassemble(target, code))))
+
+        for qualifier in ("", "noperspective"):
+            files = self.spirv("case.vert", SHADING_VERTEX), \
+                self.spirv("case.frag", f"layout(location = 0) {qualifier} in vec4 shade;" +
+                           fragment("color = interpolateAtOffset(shade, gl_FragCoord.zw);"))
+            for target in TARGETS:
+                ours = descriptors(target, self.compile(target, files[1]))
+                theirs = b"".join(self.compile_with_anv(target, "fs", *files))
+                self.assertEqual((len(ours), ours), (1, descriptors(target, theirs)))
+
     def test_typed_surfaces(self):
         for body in ("imageStore(image, ivec2(1, 2), uvec4(3, 4, 5, 6));",
                      "color = vec4(imageLoad(image, ivec2(1, 2)));",
@@ -130,6 +147,13 @@ class OneValueInSeveralOperands(IntelTest):
                             "color = textureGrad(plain, vec2(x, x), vec2(y, x), vec2(x, y));",
                             "xyxxxy")
 
+    def test_one_sample_has_16_bit_parameters_on_dg2(self):
+        path = self.spirv("case.frag", "layout(binding = 0) uniform sampler2DMS samples;" +
+                          fragment("color = texelFetch(samples, ivec2(3, 1), 3);"))
+        for target, want in (("tgl", [3, 3, 0, 0, 0, 0, 3, 3, 1, 1]),
+                             ("dg2", [0x30003, 0, 0, 0, 0, 0x30003, 0x10001])):
+            self.assertEqual(self.trace(target, self.compile(target, path))[0].payload, want)
+
     def test_render_target(self):
         self.expect_payload("frag", "rc", "color = vec4(x, y, x, x); gl_FragDepth = x;", "xyxxx")
 
@@ -151,3 +175,67 @@ class OneValueInSeveralOperands(IntelTest):
             sent = [m for m in self.trace(target, self.compile(target, path))
                     if m.function == "pixi"]
             self.assertEqual([m.payload for m in sent], [[4, 4, 4, 4]])
+
+
+class EverythingAtOnce(IntelTest):
+    def expect_legal(self, name, text):
+        path = self.spirv(name, text)
+        found = {}
+        for target in TARGETS:
+            code = self.compile(target, path)
+            listing = self.tepui("compile", "-t", target, path, "--emit=asm").stdout
+            self.assertTrue(iga.reassemble(target, listing, code) == code, target)
+            found[target] = iga.messages(iga.disassemble(target, code))
+            self.assertEqual([m for m in found[target] if not iga.is_recognised(m)], [])
+        return {target: "\n".join(messages) for target, messages in found.items()}
+
+    def test_fragment_inputs_queries_and_helpers(self):
+        found = self.expect_legal("case.frag", RESOURCES + """
+            layout(binding = 8) uniform sampler2DMS samples;
+            layout(binding = 9) uniform samplerCubeArray cubes;
+            layout(location = 0) in vec4 shade;
+            layout(location = 1) noperspective centroid in vec4 edge;
+            layout(location = 2) flat in ivec2 at;
+            void main() {
+               if (shade.x < 0)
+                  discard;
+               vec4 sum = gl_FragCoord + dFdxFine(shade) + dFdyFine(edge) + gl_PointCoord.xyxy;
+               sum += interpolateAtOffset(shade, edge.xy) + texelFetch(samples, at, gl_SampleID);
+               sum += textureGrad(cubes, shade, edge.xyz, sum.xyz);
+               sum += textureGatherOffset(plain, edge.xy, at);
+               sum.xyz += textureSize(cubes, at.x) + textureQueryLevels(plain);
+               sum.w += textureSize(texels);
+               sum.x += textureSamples(samples) + gl_SampleMaskIn[0] + gl_SamplePosition.x;
+               imageAtomicAdd(counters, at, uint(gl_FrontFacing) + uint(gl_HelperInvocation));
+               color = sum;
+            }""")
+        for target in TARGETS:
+            for part in ("gather4", "res info", "multi-sample", "pixi", "render target write"):
+                self.assertIn(part, found[target])
+
+    def test_the_most_inputs_and_outputs(self):
+        self.expect_legal("case.vert", """
+            layout(location = 0) in vec4 attributes[16];
+            layout(location = 0) out vec4 varyings[32];
+            out float gl_ClipDistance[8];
+            void main() {
+               for (int i = 0; i < 32; i++)
+                  varyings[i] = attributes[i % 16] * float(i + gl_VertexIndex + gl_InstanceIndex);
+               gl_ClipDistance[7] = attributes[0].x;
+               gl_Position = attributes[1];
+            }""")
+        self.expect_legal("case.frag", """
+            layout(location = 0) in vec4 varyings[32];
+            layout(location = 0) out vec4 colors[8];
+            void main() {
+               for (int i = 0; i < 8; i++)
+                  colors[i] = varyings[i] * varyings[i + 8] + varyings[i + 16] * varyings[i + 24];
+            }""")
+
+    def test_a_stencil_value_follows_the_colour(self):
+        found = self.expect_legal("case.frag", """
+            #extension GL_ARB_shader_stencil_export : require
+            layout(location = 0) out vec4 color;
+            void main() { color = gl_FragCoord; gl_FragStencilRefARB = 3; }""")
+        for target in TARGETS:
+            self.assertIn("rc (8|M0) wr:5+0", found[target])

@@ -92,7 +92,8 @@ intel_gather_groups(intel_program *p, intel_arg first, unsigned spacing)
 static unsigned
 payload_length(const intel_payload *payload, unsigned lanes)
 {
-   return payload->packing == INTEL_PACK_HEADER ? payload->count : payload->count * lanes / 8;
+   bool by_lanes = payload->packing == INTEL_PACK_DWORDS || payload->packing == INTEL_PACK_ADDRESS;
+   return by_lanes ? payload->count * lanes / 8 : payload->count;
 }
 
 /* A payload in the uniform file, for the lanes of `send`: eight, or with no size all. */
@@ -102,12 +103,13 @@ pack_apart(intel_program *p, const intel_payload *payload, const intel_instr *se
    bool is_address = payload->packing == INTEL_PACK_ADDRESS;
    intel_type type = payload->packing == INTEL_PACK_WORDS ? INTEL_TYPE_UW : INTEL_TYPE_UD;
    unsigned lanes = send->exec_size ? send->exec_size : p->width;
-   assert(is_address || lanes == 8);
+   uint8_t step = type == INTEL_TYPE_UW ? (uint8_t)lanes : 8;
+   assert(is_address || lanes == step);
 
    filler f = {intel_new_grfs(p, payload_length(payload, lanes))};
-   for (unsigned lane = 0; lane < lanes; lane += 8) {
+   for (unsigned lane = 0; lane < lanes; lane += step) {
       intel_instr how = {
-         .op = INTEL_OP_MOV, .exec_size = 8, .group = (uint8_t)(send->group + lane)};
+         .op = INTEL_OP_MOV, .exec_size = step, .group = (uint8_t)(send->group + lane)};
       for (unsigned i = 0; i < payload->count; i++) {
          intel_reg where = is_address ? intel_grf(lane * 8 + i * 4, type, 2)
                                       : intel_grf(i * INTEL_GRF_BYTES, type, 1);

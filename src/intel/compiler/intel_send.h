@@ -141,7 +141,7 @@ intel_payload_word(unsigned grf, unsigned word, intel_type type)
 
 typedef enum intel_packing {
    INTEL_PACK_DWORDS,  /* a dword for each lane, part after part */
-   INTEL_PACK_WORDS,   /* the same with 16 bits; only in a message for eight lanes */
+   INTEL_PACK_WORDS,   /* the same with 16 bits; each part takes one register */
    INTEL_PACK_ADDRESS, /* two parts make a quadword for each lane */
    INTEL_PACK_HEADER,  /* one register, as it is */
 } intel_packing;

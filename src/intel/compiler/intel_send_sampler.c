@@ -146,7 +146,9 @@ intel_lower_sampler(intel_program *p, const intel_sampler_send *send, intel_arg 
 
    intel_payload *parameters = &m.payloads[has_header];
    m.how.desc |= arrange(p, send, parameters) << TYPE_SHIFT;
-   m.eight_lanes = parameters->count > MAX_WIDE_PARAMETERS || send->op == INTEL_SAMPLE_GRAD;
+   m.eight_lanes = parameters->packing == INTEL_PACK_WORDS
+                      ? p->width > 16
+                      : parameters->count > MAX_WIDE_PARAMETERS || send->op == INTEL_SAMPLE_GRAD;
    m.how.desc |= (m.eight_lanes || p->width == 8 ? EIGHT_LANES : SIXTEEN_LANES) |
                  (parameters->packing == INTEL_PACK_WORDS ? HALF_PARAMETERS : 0);
    intel_emit_message(p, &m, results);
