@@ -34,7 +34,8 @@ class Stats(support.CommandTest):
         rows = self.rows("many", "-j", "3", status=1)
         self.assertEqual(len(rows), 13)
         self.assertEqual([r["shader"] for r in rows if r["status"] != "ok"], ["many/1/crash.comp"])
-        outcome = self.tepui("compile", "-t", TARGET, "many/1/crash.comp", status=1)
+        outcome = self.tepui("compile", "-t", TARGET, "many/1/crash.comp", status=1,
+                             env={"ASAN_OPTIONS": "handle_segv=0"})
         self.assertIn("many/1/crash.comp: ", outcome.stderr)
 
     def test_a_row_agrees_with_compile(self):
