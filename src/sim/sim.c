@@ -22,8 +22,7 @@ static const sim_gpu *const gpus[] = {
    &amdsim_navi21,
 #endif
 #if TEPUI_WITH_INTEL
-   &intelsim_tgl,
-   &intelsim_dg2,
+   &intelsim_tgl,  &intelsim_dg2,
 #endif
 #if TEPUI_WITH_ASAHI
    &agxsim_g13,
