@@ -105,7 +105,8 @@ class IntelTest(support.CommandTest):
 
     def under_anv(self, target: str, stage: str, *command: support.Argument) -> list[bytes]:
         """The code of each shader of that stage (vs, fs or cs) that the command compiles."""
-        env = support.stock_driver("intel") | {"INTEL_DEBUG": f"{stage},hex"}
+        env = (support.stock_driver("intel") | support.preload_environment()
+               | {"INTEL_DEBUG": f"{stage},hex"})
         dump = self.tepui("sim", "-t", target, "--", *command, status=None, env=env).stderr
         return [bytes.fromhex("".join(re.findall(r"^(?:(?:[0-9a-f]{2} ){8}){1,2}", text, re.M)))
                 for text in dump.split("Native code for")[1:]]

@@ -102,6 +102,17 @@ describe(const eu_message *m, bool is_slm, unsigned operation)
    return a;
 }
 
+/* memoryBarrier() fences typed memory too, whether or not the shader has images. */
+void
+intelsim_lsc_typed(eu_message *m)
+{
+   if (!m->thread->group->launch.dg2)
+      intelsim_fault(m->thread, "this GPU has no LSC");
+   if (sim_bits(m->descriptor, 0, 6) != LSC_FENCE)
+      intelsim_fault(m->thread, "LSC's typed accesses are not simulated");
+   intelsim_expect_lengths(m, 1, MIN2(m->response_length, 1));
+}
+
 void
 intelsim_lsc(eu_message *m, bool is_slm)
 {

@@ -93,5 +93,6 @@ void intelsim_require_raw(eu_thread *thread, const eu_space *space);
 void intelsim_data_port_0(eu_message *message, bool read_only);
 void intelsim_data_port_1(eu_message *message);
 void intelsim_lsc(eu_message *message, bool is_slm);
+void intelsim_lsc_typed(eu_message *message);
 void intelsim_typed_access(eu_message *message, bool stores);
 void intelsim_sampler(eu_message *message);

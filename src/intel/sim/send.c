@@ -11,6 +11,7 @@ enum {
    SFID_CONSTANT_CACHE = 9,
    SFID_DATA_PORT_0 = 10,
    SFID_DATA_PORT_1 = 12,
+   SFID_TGM = 13,
    SFID_SLM = 14,
    SFID_UGM = 15,
 };
@@ -141,6 +142,7 @@ intelsim_run_send(eu_thread *thread, const eu_instr *instr, uint32_t enabled)
    case SFID_CONSTANT_CACHE: intelsim_data_port_0(&m, true); break;
    case SFID_DATA_PORT_0: intelsim_data_port_0(&m, false); break;
    case SFID_DATA_PORT_1: intelsim_data_port_1(&m); break;
+   case SFID_TGM: intelsim_lsc_typed(&m); break;
    case SFID_SLM:
    case SFID_UGM: intelsim_lsc(&m, instr->function == SFID_SLM); break;
    default: intelsim_fault(thread, "shared function %u is not simulated", instr->function);

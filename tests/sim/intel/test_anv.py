@@ -7,6 +7,9 @@ MISCOMPILED = "compute/subgroup-waterfall-loop.shader_test"
 FAULTY_CODE = (r"mov\(1\) +(g\d+)<1>UD +g\[a0[^\n]*\n(?:(?!LABEL\d+:)[^\n]*\n)*?"
                r"\(-f0\.0\) while(?:[^\n]*\n)*?[^\n]* \1<0,1,0>")
 
+# For the length of a buffer with a non-uniform index, ANV asks about surface 0, which is not bound.
+WRONG_SURFACE = "compute/mem-descriptor-arrays.shader_test"
+
 # ANV says that gl_SubgroupSize is 32 at every width, and these cases take it at its word.
 NEED_SIMD32 = ("subgroup-ballots", "subgroup-clusters", "subgroup-scans", "subgroup-shuffles")
 
@@ -29,6 +32,7 @@ class Tgl(CommandTest):
 
     def test_widths_that_anv_chooses(self):
         self.expect_all_pass([case for case in compute_cases() if not case.match(MISCOMPILED)
+                              and not case.match(WRONG_SURFACE)
                               and not case.name.startswith(NEED_SIMD32)])
 
     def test_simd32(self):
@@ -40,6 +44,14 @@ class Tgl(CommandTest):
         case, = (case for case in compute_cases() if case.match(MISCOMPILED))
         outcome = self.simulate(TEPUI, "run", "--system", case, status=1, INTEL_DEBUG="cs,no16")
         self.assertRegex(outcome.stderr, FAULTY_CODE)
+
+    def test_the_length_of_a_non_uniform_buffer_comes_from_the_wrong_surface(self):
+        case, = (case for case in compute_cases() if case.match(WRONG_SURFACE))
+        environment = stock_driver("intel") | preload_environment() | {"INTEL_DEBUG": "cs"}
+        outcome = self.tepui("sim", "-t", self.target, "--", TEPUI, "run", "--system", case,
+                             status=1, env=environment)
+        self.assertRegex(outcome.stderr, "resinfo SIMD8 Surface = 0 ")
+        self.assertIn("the surface at offset 0x0 has type 0", outcome.stderr)
 
     def test_commands_and_typed_buffers(self):
         outcome = self.simulate(BUILD / "tests" / "sim" / "vulkan_client", *CLIENT_TESTS)
