@@ -31,7 +31,18 @@ typedef struct compiler_stage {
    uint32_t required_subgroup_size; /* or 0 */
    bool varying_subgroup_size;      /* it need not be the advertised one */
    bool full_subgroups;
+
+   /* The module comes from our GLSL ES linker. Its depth is clipped to [-w, w], and gl_PointCoord
+    * starts at the last row. Its uniforms are one run of bytes: it reads the first
+    * SHADER_MAX_PUSH_CONSTANT_BYTES as push constants, and any byte from a uniform buffer that
+    * holds the whole run, if that is longer. Its textures are one array of combined descriptors.
+    */
+   bool opengl;
 } compiler_stage;
+
+/* Both are in set 0. */
+#define COMPILER_OPENGL_CONSTANTS_BINDING 0
+#define COMPILER_OPENGL_TEXTURES_BINDING 1
 
 typedef enum compiler_flags {
    COMPILER_ROBUST_BUFFERS = 1 << 0,
