@@ -36,19 +36,73 @@ typedef struct shader_vertex_attribute {
    bool per_instance;
 } shader_vertex_attribute;
 
+/* Numbered as in Vulkan. */
+typedef enum shader_blend_factor {
+   SHADER_BLEND_ZERO,
+   SHADER_BLEND_ONE,
+   SHADER_BLEND_SOURCE_COLOR,
+   SHADER_BLEND_ONE_MINUS_SOURCE_COLOR,
+   SHADER_BLEND_TARGET_COLOR,
+   SHADER_BLEND_ONE_MINUS_TARGET_COLOR,
+   SHADER_BLEND_SOURCE_ALPHA,
+   SHADER_BLEND_ONE_MINUS_SOURCE_ALPHA,
+   SHADER_BLEND_TARGET_ALPHA,
+   SHADER_BLEND_ONE_MINUS_TARGET_ALPHA,
+   SHADER_BLEND_CONSTANT_COLOR,
+   SHADER_BLEND_ONE_MINUS_CONSTANT_COLOR,
+   SHADER_BLEND_CONSTANT_ALPHA,
+   SHADER_BLEND_ONE_MINUS_CONSTANT_ALPHA,
+   SHADER_BLEND_SOURCE_ALPHA_SATURATE,
+   SHADER_BLEND_SECOND_COLOR,
+   SHADER_BLEND_ONE_MINUS_SECOND_COLOR,
+   SHADER_BLEND_SECOND_ALPHA,
+   SHADER_BLEND_ONE_MINUS_SECOND_ALPHA,
+} shader_blend_factor;
+
+typedef enum shader_blend_op {
+   SHADER_BLEND_ADD,
+   SHADER_BLEND_SUBTRACT,
+   SHADER_BLEND_REVERSE_SUBTRACT,
+   SHADER_BLEND_MIN,
+   SHADER_BLEND_MAX,
+} shader_blend_op;
+
+typedef struct shader_blend_equation {
+   uint8_t source, target; /* shader_blend_factor; both are ONE for MIN and MAX */
+   uint8_t op;             /* shader_blend_op */
+} shader_blend_equation;
+
+typedef struct shader_blend {
+   shader_blend_equation color, alpha;
+} shader_blend;
+
+/* A logic operation is the set of cases in which it gives a one. Vulkan numbers them so too. */
+typedef enum shader_logic_case {
+   SHADER_LOGIC_BOTH = 1 << 0,
+   SHADER_LOGIC_ONLY_SOURCE = 1 << 1,
+   SHADER_LOGIC_ONLY_TARGET = 1 << 2,
+   SHADER_LOGIC_NEITHER = 1 << 3,
+} shader_logic_case;
+
 /* Free of pointers and padding, so that it can be hashed. */
 typedef struct shader_graphics_state {
    shader_vertex_attribute attributes[SHADER_MAX_VERTEX_ATTRIBUTES];
    uint16_t color_formats[SHADER_MAX_COLOR_TARGETS]; /* util_format */
    uint8_t color_write_masks[SHADER_MAX_COLOR_TARGETS];
-   uint32_t view_mask;
+   uint32_t view_mask;        /* if not 0, primitives go to layer shader_root.view_index */
    uint8_t blend_reads_alpha; /* one bit for each colour target */
    uint8_t samples;
    bool sample_shading;
    bool alpha_to_coverage;
    bool dual_source_blend;
    bool points;
-   uint8_t reserved[2];
+   bool alpha_to_one;
+   uint8_t blend_enables; /* one bit for each colour target; never an integer one */
+   shader_blend blends[SHADER_MAX_COLOR_TARGETS];
+   bool logic_op_enable;    /* if set, no target blends */
+   uint8_t logic_op;        /* shader_logic_case */
+   uint8_t dropped_samples; /* the complement of the API's sample mask, within `samples` */
+   uint8_t reserved;
 } shader_graphics_state;
 
 #define SHADER_BUFFER_DESCRIPTOR_WORDS 4
@@ -71,6 +125,7 @@ typedef struct shader_root {
    uint32_t draw_index;
    uint32_t reserved;
    uint32_t dynamic_buffers[SHADER_MAX_DYNAMIC_BUFFERS][SHADER_BUFFER_DESCRIPTOR_WORDS];
+   float blend_constants[4];
 } shader_root;
 
 #define SHADER_ROOT_WORD(member) (offsetof(shader_root, member) / 4)

@@ -1,5 +1,5 @@
-/* The hardware interface: all that an API driver knows of a GPU. Commands are in hal_cmd.h, and
- * what a vendor supplies is in hal_backend.h.
+/* The hardware interface: all that an API driver knows of a GPU. Images are in hal_image.h,
+ * commands in hal_cmd.h, hal_draw.h and hal_meta.h, and what a vendor supplies in hal_backend.h.
  *
  * Any thread may call these on one device, but hal_submit is for one thread at a time.
  */
@@ -26,12 +26,36 @@ typedef enum hal_zone {
    HAL_ZONE_COUNT,
 } hal_zone;
 
-/* What shaders can do on some GPUs only. */
+/* What works on some GPUs only. */
 typedef enum hal_feature {
    HAL_FEATURE_INT64_ATOMICS = 1 << 0,
    HAL_FEATURE_FLOAT32_DENORMALS = 1 << 1,
    HAL_FEATURE_FAST_DOT_4X8 = 1 << 2,
+   HAL_FEATURE_POLYGON_MODES = 1 << 3,
+   HAL_FEATURE_WIDE_LINES = 1 << 4,   /* up to HAL_MAX_LINE_WIDTH */
+   HAL_FEATURE_LARGE_POINTS = 1 << 5, /* up to HAL_MAX_POINT_SIZE */
+   HAL_FEATURE_LOGIC_OP = 1 << 6,
+   HAL_FEATURE_CLIP_DISTANCE = 1 << 7,
+   HAL_FEATURE_CULL_DISTANCE = 1 << 8,
+   HAL_FEATURE_DEPTH_CLAMP = 1 << 9, /* and clipping may be turned off */
+   HAL_FEATURE_DEPTH_BIAS_CLAMP = 1 << 10,
+   HAL_FEATURE_DEPTH_BOUNDS = 1 << 11,
+   HAL_FEATURE_CUBE_ARRAYS = 1 << 12,
+   HAL_FEATURE_ANISOTROPY = 1 << 13,
+   HAL_FEATURE_GATHER_OFFSETS = 1 << 14, /* that are not constant, from -32 to 31 */
+   HAL_FEATURE_VERTEX_STORES = 1 << 15,
+   HAL_FEATURE_SAMPLE_SHADING = 1 << 16,
+   HAL_FEATURE_DUAL_SOURCE_BLEND = 1 << 17,
+   HAL_FEATURE_ALPHA_TO_ONE = 1 << 18,
+   HAL_FEATURE_INDIRECT_COUNT = 1 << 19,
+   HAL_FEATURE_LAST_VERTEX_PROVOKES = 1 << 20,
+   HAL_FEATURE_BRESENHAM_LINES = 1 << 21,
+   HAL_FEATURE_LAYER_OUTPUT = 1 << 22, /* from a vertex shader */
+   HAL_FEATURE_MIN_LOD = 1 << 23,      /* as an operand of a sample */
 } hal_feature;
+
+#define HAL_MAX_LINE_WIDTH 7.875f
+#define HAL_MAX_POINT_SIZE 255.875f
 
 /* A GPU that can be opened. */
 typedef struct hal_gpu {
@@ -57,6 +81,8 @@ typedef struct hal_gpu {
    uint32_t compute_units;
    uint32_t max_workgroup_subgroups; /* 0 if only its invocations are limited */
    uint32_t features;                /* hal_feature */
+   uint32_t sample_counts;           /* that images may have, ORed together */
+   uint32_t occlusion_counters;      /* pairs of them for each query; see hal_backend.h */
    uint32_t timestamp_bits;
    float timestamp_period; /* in nanoseconds */
 } hal_gpu;
@@ -116,7 +142,10 @@ typedef struct hal_shader {
    compiler_shader_info info;
 } hal_shader;
 
+typedef struct hal_meta_program hal_meta_program;
+
 #define HAL_TRANSFER_SHADERS 6
+#define HAL_META_BUCKETS 64
 #define HAL_SCRATCH_SIZES 32
 
 typedef struct hal_device {
@@ -127,6 +156,9 @@ typedef struct hal_device {
 
    pthread_mutex_t transfer_lock;
    hal_shader transfer_shaders[HAL_TRANSFER_SHADERS]; /* each without code until it is needed */
+
+   pthread_mutex_t meta_lock;
+   hal_meta_program *meta_programs[HAL_META_BUCKETS]; /* each compiled when it is first needed */
 
    /* Recorded commands hold the addresses of these, so they stay until the device closes. */
    pthread_mutex_t scratch_lock;
@@ -192,7 +224,10 @@ typedef struct hal_sampler {
    bool unnormalized;
    hal_wrap wrap[3];
    hal_border border;
-   uint32_t compare; /* hal_compare */
+   bool integer_border;
+   bool compares;
+   uint32_t compare;    /* hal_compare */
+   uint32_t anisotropy; /* 2 to 16, or 0 for none */
    float lod_bias, min_lod, max_lod;
 } hal_sampler;
 
@@ -204,13 +239,18 @@ void hal_write_dynamic_buffer_descriptor(const hal_gpu *gpu, uint64_t address, u
                                          void *out);
 void hal_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t elements,
                                        util_format format, void *out);
-void hal_write_sampler_descriptor(const hal_gpu *gpu, const hal_sampler *sampler, void *out);
+/* Fails if the GPU keeps its distinct samplers in a table, and that is full. */
+bool hal_write_sampler_descriptor(hal_device *device, const hal_sampler *sampler, void *out,
+                                  util_error *error);
 
 typedef enum hal_format_use {
    HAL_FORMAT_VERTEX = 1 << 0,
    HAL_FORMAT_TEXEL_LOAD = 1 << 1,
    HAL_FORMAT_TEXEL_STORE = 1 << 2,
-   HAL_FORMAT_COLOR_TARGET = 1 << 3,
+   HAL_FORMAT_COLOR_TARGET = 1 << 3, /* which blends, unless it holds integers */
+   HAL_FORMAT_SAMPLED = 1 << 4,      /* with linear filtering, unless it holds integers */
+   HAL_FORMAT_STORAGE = 1 << 5,      /* loads and stores, by shaders that need not name it */
+   HAL_FORMAT_DEPTH_STENCIL_TARGET = 1 << 6,
 } hal_format_use;
 
 uint32_t hal_format_uses(const hal_gpu *gpu, util_format format);

@@ -7,6 +7,67 @@
 
 #include "hal/hal_cmd.h"
 
+/* Which parts of a hal_draw_state differ from the last draw's. A pass starts with all set. */
+typedef enum hal_dirty {
+   HAL_DIRTY_PROGRAM = 1 << 0, /* the shaders, or the state compiled with them */
+   HAL_DIRTY_RASTER = 1 << 1,
+   HAL_DIRTY_DEPTH_STENCIL = 1 << 2,
+   HAL_DIRTY_VIEWPORT = 1 << 3,
+   HAL_DIRTY_SCISSOR = 1 << 4,
+   HAL_DIRTY_BLEND_CONSTANTS = 1 << 5,
+   HAL_DIRTY_VERTEX_BUFFERS = 1 << 6,
+   HAL_DIRTY_OCCLUSION = 1 << 7,
+   HAL_DIRTY_ALL = (1 << 8) - 1,
+} hal_dirty;
+
+/* Images and drawing. Between begin_pass and end_pass a back end is given nothing but draws and
+ * the two occlusion hooks, and finds the pass in cmd->pass.
+ */
+typedef struct hal_graphics_backend {
+   /* If set, begin_pass carries out HAL_LOAD_CLEAR, and is given it only where the render area is
+    * the whole attachment. If not, it is never given it: shared code draws the clear.
+    */
+   bool clears_on_load;
+   /* If set, shared code keeps root->vertex_buffers_address pointing at buffer descriptors. */
+   bool shaders_fetch_vertices;
+
+   /* Fills in the surface's layout from its shape. */
+   void (*lay_out_surface)(const hal_gpu *gpu, hal_surface *surface);
+   /* For copies of a compressed surface, whose levels do not halve when counted in blocks. Makes
+    * `out` a 2D surface in util_format_raw, with one level and one layer, in which this level of
+    * this layer or slice starts at `origin`. `out` arrives with that level's shape in blocks and
+    * the old layout, and `origin` as zeros.
+    */
+   void (*expose_blocks)(const hal_gpu *gpu, const hal_surface *surface, uint32_t level,
+                         uint32_t layer, hal_surface *out, uint32_t origin[2]);
+   /* Copies read any surface through a sampled view in util_format_raw, and write any with one
+    * sample, depth and stencil included, through such a storage view.
+    */
+   void (*write_sampled_descriptor)(const hal_gpu *gpu, const hal_view *view, void *out);
+   void (*write_storage_descriptor)(const hal_gpu *gpu, const hal_view *view, void *out);
+
+   /* Attachments must show all earlier writes, whoever made them. */
+   void (*begin_pass)(hal_cmd *cmd);
+   /* Waits for the draws, and flushes all that they wrote, occlusion counts too, as far as a
+    * transfer's writes go. The pass's `discard` flags may have been cleared since it began.
+    */
+   void (*end_pass)(hal_cmd *cmd);
+   /* Nothing is empty: the counts, and the scissor, which lies in the render area. Tests of absent
+    * attachments are off. The root is complete but for scratch_address and self_address, which the
+    * hook sets if it needs them (hal_cmd_upload). Without a count_address, max_draws is 1.
+    */
+   void (*draw)(hal_cmd *cmd, const hal_draw_state *state, uint32_t dirty, shader_root *root,
+                const hal_draw *draw);
+
+   /* A query has gpu->occlusion_counters pairs of 64-bit words, which start as zeros; its result is
+    * the sum of each second word minus the first. These store the running counts into the first or
+    * the second words, in a pass or outside one. Both are NULL if draws add to the second word at
+    * state->occlusion_counters themselves.
+    */
+   void (*begin_occlusion)(hal_cmd *cmd, uint64_t counters);
+   void (*end_occlusion)(hal_cmd *cmd, uint64_t counters);
+} hal_graphics_backend;
+
 /* A hook with the name of a function in hal.h or hal_cmd.h has that function's meaning. */
 struct hal_backend {
    const char *kernel_driver; /* as DRM_IOCTL_VERSION names it */
@@ -30,7 +91,11 @@ struct hal_backend {
                                            void *out);
    void (*write_texel_buffer_descriptor)(const hal_gpu *gpu, uint64_t address, uint32_t elements,
                                          util_format format, void *out);
-   void (*write_sampler_descriptor)(const hal_sampler *sampler, void *out);
+   bool (*write_sampler_descriptor)(hal_device *device, const hal_sampler *sampler, void *out,
+                                    util_error *error);
+   /* Never asked about a format with both depth and stencil. Uses that the kind of format cannot
+    * have are ignored.
+    */
    uint32_t (*format_uses)(const hal_gpu *gpu, util_format format);
 
    bool (*submit)(hal_device *device, const hal_submission *submission, util_error *error);
@@ -52,6 +117,8 @@ struct hal_backend {
     */
    void (*cmd_barrier)(hal_cmd *cmd, uint32_t flags);
    void (*cmd_wait_word)(hal_cmd *cmd, uint64_t address, uint32_t value);
+
+   const hal_graphics_backend *graphics; /* NULL if there are no images and no drawing */
 };
 
 /* On failure sets `error`, if it is not NULL, and leaves errno as the kernel set it. */
@@ -72,9 +139,6 @@ void hal_heap_init(hal_heap *heap);
 void hal_heap_finish(hal_device *device, hal_heap *heap);
 
 void hal_cmd_emit(hal_cmd *cmd, const uint32_t *words, size_t count);
-
-/* Memory that lives until the stream is reset. NULL, with the stream failed, if there is none. */
-void *hal_cmd_allocate(hal_cmd *cmd, size_t size, uint32_t alignment, uint64_t *address);
 
 /* The address of the device's scratch buffer for one size class, made when it is first needed.
  * Zero, with the stream failed, if there is no room.

@@ -37,12 +37,23 @@ hal_cmd_init(hal_cmd *cmd, hal_device *device)
    *cmd = (hal_cmd){.device = device};
 }
 
+static void
+reset_chunks(hal_device *device, hal_chunks *chunks)
+{
+   if (chunks->newest)
+      free_chunks(device, &chunks->newest->older);
+   chunks->used = 0;
+}
+
 void
 hal_cmd_reset(hal_cmd *cmd)
 {
-   if (cmd->chunks)
-      free_chunks(cmd->device, &cmd->chunks->older);
-   cmd->chunk_used = 0;
+   reset_chunks(cmd->device, &cmd->uploads);
+   reset_chunks(cmd->device, &cmd->descriptors);
+   cmd->in_pass = cmd->has_drawn = false;
+   cmd->occlusion_query = 0;
+   cmd->num_late_writes = 0;
+   memset(cmd->vendor, 0, sizeof(cmd->vendor));
    cmd->error.kind = UTIL_OK;
    cmd->num_words = 0;
    cmd->scratch_size = 0;
@@ -53,7 +64,9 @@ hal_cmd_reset(hal_cmd *cmd)
 void
 hal_cmd_finish(hal_cmd *cmd)
 {
-   free_chunks(cmd->device, &cmd->chunks);
+   free_chunks(cmd->device, &cmd->uploads.newest);
+   free_chunks(cmd->device, &cmd->descriptors.newest);
+   free(cmd->late_writes);
    free(cmd->words);
    hal_cmd_init(cmd, cmd->device);
 }
@@ -78,44 +91,55 @@ hal_cmd_emit(hal_cmd *cmd, const uint32_t *words, size_t count)
 }
 
 static bool
-add_chunk(hal_cmd *cmd, size_t size)
+add_chunk(hal_cmd *cmd, hal_chunks *chunks, hal_heap_kind heap, size_t size)
 {
    hal_chunk *chunk = malloc(sizeof(*chunk));
    if (!chunk)
       return hal_out_of_memory(&cmd->error);
 
    uint64_t usual =
-      cmd->chunks ? MIN2(cmd->chunks->block.size * 2, MAX_CHUNK_SIZE) : MIN_CHUNK_SIZE;
-   if (!hal_block_create(cmd->device, HAL_HEAP_UPLOAD, MAX2(size, usual), &chunk->block,
-                         &cmd->error)) {
+      chunks->newest ? MIN2(chunks->newest->block.size * 2, MAX_CHUNK_SIZE) : MIN_CHUNK_SIZE;
+   if (!hal_block_create(cmd->device, heap, MAX2(size, usual), &chunk->block, &cmd->error)) {
       free(chunk);
       return false;
    }
-   chunk->older = cmd->chunks;
-   cmd->chunks = chunk;
+   chunk->older = chunks->newest;
+   chunks->newest = chunk;
    return true;
+}
+
+static void *
+allocate(hal_cmd *cmd, hal_heap_kind heap, size_t size, uint32_t alignment, uint64_t *address)
+{
+   if (cmd->error.kind != UTIL_OK)
+      return NULL;
+
+   hal_chunks *chunks = heap == HAL_HEAP_UPLOAD ? &cmd->uploads : &cmd->descriptors;
+   uint64_t offset = util_align(chunks->used, alignment);
+   if (!chunks->newest || offset + size > chunks->newest->block.size) {
+      if (!add_chunk(cmd, chunks, heap, size))
+         return NULL;
+      offset = 0;
+   }
+   chunks->used = offset + size;
+   *address = chunks->newest->block.address + offset;
+   return chunks->newest->block.map + offset;
 }
 
 void *
 hal_cmd_allocate(hal_cmd *cmd, size_t size, uint32_t alignment, uint64_t *address)
 {
-   if (cmd->error.kind != UTIL_OK)
-      return NULL;
-
-   uint64_t offset = util_align(cmd->chunk_used, alignment);
-   if (!cmd->chunks || offset + size > cmd->chunks->block.size) {
-      if (!add_chunk(cmd, size))
-         return NULL;
-      offset = 0;
-   }
-   cmd->chunk_used = offset + size;
-   *address = cmd->chunks->block.address + offset;
-   return cmd->chunks->block.map + offset;
+   return allocate(cmd, HAL_HEAP_UPLOAD, size, alignment, address);
 }
 
-/* `address` may point into `data`, and is set before the copy. */
-static void
-upload(hal_cmd *cmd, const void *data, size_t size, uint64_t *address)
+void *
+hal_cmd_allocate_descriptors(hal_cmd *cmd, size_t size, uint64_t *address)
+{
+   return allocate(cmd, HAL_HEAP_DESCRIPTORS, size, DATA_ALIGNMENT, address);
+}
+
+void
+hal_cmd_upload(hal_cmd *cmd, const void *data, size_t size, uint64_t *address)
 {
    void *copy = hal_cmd_allocate(cmd, size, DATA_ALIGNMENT, address);
    if (copy)
@@ -164,9 +188,9 @@ hal_cmd_dispatch(hal_cmd *cmd, const hal_shader *shader, shader_root *root, cons
    if (grid->indirect_address)
       root->num_workgroups_address = grid->indirect_address;
    else if (shader->info.reads_num_workgroups)
-      upload(cmd, grid->size, sizeof(grid->size), &root->num_workgroups_address);
+      hal_cmd_upload(cmd, grid->size, sizeof(grid->size), &root->num_workgroups_address);
    if (shader->info.reads_root_memory)
-      upload(cmd, root, sizeof(*root), &root->self_address);
+      hal_cmd_upload(cmd, root, sizeof(*root), &root->self_address);
    backend(cmd)->cmd_dispatch(cmd, root, grid);
 }
 
@@ -187,7 +211,7 @@ void
 hal_cmd_update(hal_cmd *cmd, uint64_t destination, const void *data, size_t size)
 {
    uint64_t source = 0;
-   upload(cmd, data, size, &source);
+   hal_cmd_upload(cmd, data, size, &source);
    hal_cmd_copy(cmd, destination, source, size);
 }
 

@@ -127,14 +127,9 @@ hal_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t
    gpu->backend->write_texel_buffer_descriptor(gpu, address, elements, format, out);
 }
 
-void
-hal_write_sampler_descriptor(const hal_gpu *gpu, const hal_sampler *sampler, void *out)
+bool
+hal_write_sampler_descriptor(hal_device *device, const hal_sampler *sampler, void *out,
+                             util_error *error)
 {
-   gpu->backend->write_sampler_descriptor(sampler, out);
-}
-
-uint32_t
-hal_format_uses(const hal_gpu *gpu, util_format format)
-{
-   return format == UTIL_FORMAT_NONE ? 0 : gpu->backend->format_uses(gpu, format);
+   return device->gpu.backend->write_sampler_descriptor(device, sampler, out, error);
 }

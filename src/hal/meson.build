@@ -4,6 +4,7 @@ libhal = static_library(
     'hal_cmd.c',
     'hal_device.c',
     'hal_discover.c',
+    'hal_image.c',
     'hal_memory.c',
     'hal_timeline.c',
     'hal_transfer.c',

@@ -59,7 +59,12 @@ tvk_CreateSampler(VkDevice device, const VkSamplerCreateInfo *info,
       .min_lod = info->minLod,
       .max_lod = info->maxLod,
    };
-   hal_write_sampler_descriptor(&device->hal->gpu, &state, sampler->descriptor);
+   util_error error;
+   if (!hal_write_sampler_descriptor(device->hal, &state, sampler->descriptor, &error)) {
+      tvk_free_object(device, allocator, sampler);
+      return tvk_fail(device->instance, VK_ERROR_OUT_OF_DEVICE_MEMORY, "vkCreateSampler: %s",
+                      error.message);
+   }
    *out = sampler;
    return VK_SUCCESS;
 }

@@ -108,8 +108,9 @@ amd_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t
    write_buffer(address, util_format_bytes(format), elements, flags, out);
 }
 
-void
-amd_write_sampler_descriptor(const hal_sampler *sampler, void *out)
+bool
+amd_write_sampler_descriptor(hal_device *device, const hal_sampler *sampler, void *out,
+                             util_error *error)
 {
    static const uint32_t wraps[] = {
       [HAL_WRAP_REPEAT] = 0,      [HAL_WRAP_MIRROR] = 1, [HAL_WRAP_EDGE] = 2,
@@ -130,4 +131,5 @@ amd_write_sampler_descriptor(const hal_sampler *sampler, void *out)
       borders[sampler->border] << 30,
    };
    memcpy(out, words, sizeof(words));
+   return true;
 }

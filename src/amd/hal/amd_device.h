@@ -21,7 +21,8 @@ amd_device_from_hal(hal_device *device)
 void amd_write_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t size, void *out);
 void amd_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t elements,
                                        util_format format, void *out);
-void amd_write_sampler_descriptor(const hal_sampler *sampler, void *out);
+bool amd_write_sampler_descriptor(hal_device *device, const hal_sampler *sampler, void *out,
+                                  util_error *error);
 uint32_t amd_format_uses(const hal_gpu *gpu, util_format format);
 
 bool amd_submit(hal_device *device, const hal_submission *submission, util_error *error);

@@ -111,11 +111,13 @@ agx_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t
 }
 
 /* There are no images to sample, so the sampler heap holds only the sampler for fetches. */
-void
-agx_write_sampler_descriptor(const hal_sampler *sampler, void *out)
+bool
+agx_write_sampler_descriptor(hal_device *device, const hal_sampler *sampler, void *out,
+                             util_error *error)
 {
    const agx_sampler_descriptor descriptor = {.lod_bias = util_half_round_even(sampler->lod_bias)};
    memcpy(out, &descriptor, sizeof(descriptor));
+   return true;
 }
 
 /* A fetch obeys its limits on the level, and beyond the edge reads its transparent border. */

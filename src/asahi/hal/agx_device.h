@@ -47,7 +47,8 @@ agx_groups(uint32_t count, uint32_t group_size, unsigned bits)
 void agx_write_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t size, void *out);
 void agx_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t elements,
                                        util_format format, void *out);
-void agx_write_sampler_descriptor(const hal_sampler *sampler, void *out);
+bool agx_write_sampler_descriptor(hal_device *device, const hal_sampler *sampler, void *out,
+                                  util_error *error);
 /* The hardware's sampler that texel fetches go through. */
 uint64_t agx_fetch_sampler(void);
 uint32_t agx_format_uses(const hal_gpu *gpu, util_format format);

@@ -128,8 +128,9 @@ intel_write_scratch_surface(const hal_gpu *gpu, uint64_t address, uint32_t threa
       gpu, (buffer_surface){address, SURFACE_SCRATCH, FORMAT_RAW, threads, bytes_per_thread}, out);
 }
 
-void
-intel_write_sampler_descriptor(const hal_sampler *sampler, void *out)
+bool
+intel_write_sampler_descriptor(hal_device *device, const hal_sampler *sampler, void *out,
+                               util_error *error)
 {
    static const uint32_t wraps[] = {
       [HAL_WRAP_REPEAT] = 0, [HAL_WRAP_MIRROR] = 1,      [HAL_WRAP_EDGE] = 2,
@@ -158,4 +159,5 @@ intel_write_sampler_descriptor(const hal_sampler *sampler, void *out)
          (sampler->linear_magnify ? round_to_magnify : 0),
    };
    memcpy(out, words, sizeof(words));
+   return true;
 }

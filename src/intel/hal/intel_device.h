@@ -54,7 +54,8 @@ void intel_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, u
                                          util_format format, void *out);
 void intel_write_scratch_surface(const hal_gpu *gpu, uint64_t address, uint32_t threads,
                                  uint32_t bytes_per_thread, void *out);
-void intel_write_sampler_descriptor(const hal_sampler *sampler, void *out);
+bool intel_write_sampler_descriptor(hal_device *device, const hal_sampler *sampler, void *out,
+                                    util_error *error);
 uint32_t intel_format_uses(const hal_gpu *gpu, util_format format);
 
 /* Sets the state that a context keeps for life. */
