@@ -12,3 +12,5 @@ executable(
   include_directories : inc_tepui,
   dependencies : dep_vulkan_loader,
 )
+
+subdir('layer')

@@ -18,7 +18,7 @@ class Bench(support.CommandTest):
     def bench(self, name, *words, status=0):
         environment = support.preload_environment() | {"LSAN_OPTIONS": "detect_leaks=0"}
         return self.command(BENCH / name, "--build", support.BUILD, *words, status=status,
-                            env=environment if name == "compare" else {})
+                            env=environment if name in ("compare", "executed") else {})
 
     def test_compare_measures_both_drivers(self):
         self.write("corpus/b/junk.spv", "text")
@@ -35,6 +35,26 @@ class Bench(support.CommandTest):
                                          ("b/pair", "frag")])
             counts.append(rows["b/pair", "frag"]["instructions"])
         self.assertRegex(outcome.stdout, f"instructions +{counts[0]} +{counts[1]}\n")
+
+    def test_executed_counts_both_drivers_and_keeps_the_peers_figures(self):
+        self.write("cases/sum.shader_test", """[compute shader]
+            #version 450
+            layout(local_size_x = 64) in;
+            layout(binding = 0) buffer B { uint total; };
+            void main() { atomicAdd(total, gl_LocalInvocationIndex); }
+[test]
+ssbo 0 4
+compute 1 1 1
+probe ssbo uint 0 0 == 2016
+""")
+        words = ("executed", "--cases", "cases", "--keep", "peer.json")
+        first = self.bench(*words).stdout
+        self.assertRegex(first, r"cases \(1 of 1\).*\n  sum +[1-9]\d* +[1-9]\d* ")
+        self.assertEqual(self.bench(*words, "--peer", "false").stdout, first)
+
+        kept = self.folder / "peer.json"
+        kept.write_text(kept.read_text().replace('width 32"\n', 'width 64"\n'))
+        self.assertIn("the pipelines differ", self.bench(*words, status=1).stdout)
 
     def test_roundtrip_counts_passes_and_failures(self):
         self.write("corpus/junk.spv", "text")
