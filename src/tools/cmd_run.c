@@ -9,7 +9,8 @@
 #include "tools/run/runner.h"
 
 enum {
-   OPTION_SYSTEM = 256
+   OPTION_SYSTEM = 256,
+   OPTION_IMAGE,
 };
 
 static cli_status
@@ -55,6 +56,7 @@ print_verdict(runner_verdict verdict, const char *path, const char *reason)
 
 typedef struct batch {
    char **paths; /* those still to run; NULL ends them */
+   const char *image_path;
    bool verbose;
    bool failed;
 } batch;
@@ -63,7 +65,10 @@ static cli_status
 run_here(void *data)
 {
    volatile batch *b = data;
-   runner state = {.job = util_job_create(), .context = cli_context(), .verbose = b->verbose};
+   runner state = {.job = util_job_create(),
+                   .context = cli_context(),
+                   .verbose = b->verbose,
+                   .image_path = b->image_path};
    if (!state.job)
       return cli_fail("out of memory");
 
@@ -103,10 +108,10 @@ run_in_children(batch *b)
 
 /* A single script runs in this process, where a debugger finds it. */
 static cli_status
-run_files(char **paths, bool verbose)
+run_files(char **paths, const char *image_path, bool verbose)
 {
    batch *b = isolate_share(sizeof(*b));
-   *b = (batch){paths, verbose};
+   *b = (batch){paths, image_path, verbose};
    return paths[1] ? run_in_children(b) : run_here(b);
 }
 
@@ -117,15 +122,18 @@ run(int argc, char **argv)
       {"help", no_argument, NULL, 'h'},
       {"target", required_argument, NULL, 't'},
       {"system", no_argument, NULL, OPTION_SYSTEM},
+      {"image", required_argument, NULL, OPTION_IMAGE},
       {"verbose", no_argument, NULL, 'v'},
       {0},
    };
    const cli_command *command = &cli_run_command;
-   const char *target = NULL;
+   const char *target = NULL, *image_path = NULL;
    bool use_system = false, verbose = false;
    for (int option; (option = cli_next_option(command, argc, argv, ":ht:v", options)) != -1;) {
       if (option == 't')
          target = optarg;
+      if (option == OPTION_IMAGE)
+         image_path = optarg;
       use_system |= option == OPTION_SYSTEM;
       verbose |= option == 'v';
    }
@@ -136,23 +144,26 @@ run(int argc, char **argv)
       cli_find_target(command, target);
    if (optind == argc)
       cli_usage_error(command, "name a script to run");
+   if (image_path && argc - optind > 1)
+      cli_usage_error(command, "--image takes the picture of one script");
    if (target && use_our_driver(target) != CLI_SUCCESS)
       return CLI_FAILURE;
 
    /* A VkResult cannot say why our driver refused a shader, but its log does. */
    if (getenv("TEPUI_SIM"))
       cli_append_to_variable("TEPUI_DEBUG", ',', "log");
-   return run_files(argv + optind, verbose);
+   return run_files(argv + optind, image_path, verbose);
 }
 
 const cli_command cli_run_command = {
    .name = "run",
    .summary = "run .shader_test scripts through Vulkan",
-   .usage = "(-t TARGET | --system) [-v] FILE.shader_test...",
+   .usage = "(-t TARGET | --system) [--image OUT.png] [-v] FILE.shader_test...",
    .help = "Runs scripts in vkrunner's format, and prints a line for each that starts with PASS,\n"
-           "FAIL or SKIP. The exit status is 1 if any failed. Scripts that draw are skipped.\n\n"
+           "FAIL or SKIP. The exit status is 1 if any failed.\n\n"
            "  -t, --target TARGET   use Tepui's driver on that simulated GPU\n"
            "      --system          use what the Vulkan loader offers, a GPU before a CPU\n"
+           "      --image OUT.png   save the framebuffer, as it is at the end or at a wrong probe\n"
            "  -v, --verbose         name the device on standard error\n",
    .run = run,
 };

@@ -1,3 +1,4 @@
+dep_libpng = dependency('libpng')
 dep_vulkan_loader = dependency('vulkan')
 
 run_registry = custom_target(
@@ -42,9 +43,15 @@ prog_tepui = executable(
     'progress.c',
     'run/device.c',
     'run/execute.c',
+    'run/framebuffer.c',
+    'run/graphics.c',
+    'run/pixels.c',
     'run/runner.c',
     'run/script.c',
     'run/script_commands.c',
+    'run/script_draw.c',
+    'run/script_state.c',
+    'run/script_vertices.c',
     'run/session.c',
     'run/shaders.c',
     'run/values.c',
@@ -57,7 +64,7 @@ prog_tepui = executable(
     '-DTEPUI_BIN_TO_DATA="@0@"'.format(from_bindir['datadir']),
     '-DTEPUI_CPU="@0@"'.format(host_machine.cpu()),
   ],
-  dependencies : [idep_util, idep_api, idep_sim, dep_spirv_tools, dep_vulkan_loader],
+  dependencies : [idep_util, idep_api, idep_sim, dep_libpng, dep_spirv_tools, dep_vulkan_loader],
   install : true,
   install_rpath : '$ORIGIN' / from_bindir['libdir'],
 )

@@ -15,13 +15,13 @@ run_check(util_job *job, VkResult result, const char *call)
 }
 
 static uint32_t
-find_queue_family(VkPhysicalDevice physical)
+find_queue_family(VkPhysicalDevice physical, VkQueueFlags wanted)
 {
    VkQueueFamilyProperties families[16];
    uint32_t count = ARRAY_SIZE(families);
    vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
    for (uint32_t i = 0; i < count; i++) {
-      if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT)
+      if ((families[i].queueFlags & wanted) == wanted)
          return i;
    }
    return NO_QUEUE_FAMILY;
@@ -31,7 +31,7 @@ find_queue_family(VkPhysicalDevice physical)
 static unsigned
 preference(VkPhysicalDevice physical)
 {
-   if (find_queue_family(physical) == NO_QUEUE_FAMILY)
+   if (find_queue_family(physical, VK_QUEUE_COMPUTE_BIT) == NO_QUEUE_FAMILY)
       return 0;
 
    VkPhysicalDeviceDriverProperties driver = {
@@ -75,7 +75,11 @@ run_gpu_open(util_job *job, run_gpu *gpu)
 
    vkGetPhysicalDeviceProperties(gpu->physical, &gpu->properties);
    vkGetPhysicalDeviceMemoryProperties(gpu->physical, &gpu->memory);
-   gpu->queue_family = find_queue_family(gpu->physical);
+   gpu->queue_family =
+      find_queue_family(gpu->physical, VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT);
+   gpu->draws = gpu->queue_family != NO_QUEUE_FAMILY;
+   if (!gpu->draws)
+      gpu->queue_family = find_queue_family(gpu->physical, VK_QUEUE_COMPUTE_BIT);
    gpu->version = MIN2(gpu->properties.apiVersion, NEWEST_VERSION);
 }
 
@@ -248,6 +252,9 @@ run_create_device(util_job *job, const run_gpu *gpu, const script *s)
       util_job_fail(job, UTIL_ERROR_UNSUPPORTED, "%s lacks Vulkan %u.%u.%u",
                     gpu->properties.deviceName, s->vulkan_major, s->vulkan_minor, s->vulkan_patch);
    }
+
+   if (s->draws && !gpu->draws)
+      lacks(&request, "a graphics queue");
 
    uint32_t *count = &request.num_offered;
    RUN_VK(job, vkEnumerateDeviceExtensionProperties, gpu->physical, NULL, count, NULL);

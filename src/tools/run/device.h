@@ -16,6 +16,7 @@ typedef struct run_gpu {
    VkPhysicalDeviceMemoryProperties memory;
    uint32_t version; /* that the instance and the GPU both have */
    uint32_t queue_family;
+   bool draws; /* that family has graphics too */
 } run_gpu;
 
 void run_check(util_job *job, VkResult result, const char *call);

@@ -1,14 +1,18 @@
 /* Carries out a script's commands.
  *
  * As in vkrunner, work is submitted only when a probe needs its result, or at the end, while a
- * write to a buffer happens at once. Each dispatch sees the stores of those before it.
+ * write to a buffer happens at once. A dispatch sees the stores of all that came before it, and a
+ * draw those of earlier dispatches.
  */
+#include "tools/run/pixels.h"
 #include "tools/run/session.h"
 
 typedef struct executor {
    run_session *session;
    uint8_t *push_constants;
-   bool recording;
+   bool recording, in_pass;
+   bool cleared; /* the framebuffer's contents are defined */
+   bool drawn;   /* since the pixels were last copied */
 } executor;
 
 static void
@@ -37,7 +41,63 @@ begin_recording(executor *e)
       vkCmdBindDescriptorSets(s->commands, VK_PIPELINE_BIND_POINT_COMPUTE, s->layout, 0,
                               s->num_sets, s->sets, 0, NULL);
    }
+   if (s->num_sets && s->script->draws) {
+      vkCmdBindDescriptorSets(s->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, s->layout, 0,
+                              s->num_sets, s->sets, 0, NULL);
+   }
    e->recording = true;
+}
+
+static void
+record_barrier(const run_session *s)
+{
+   VkMemoryBarrier barrier = {
+      .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+      .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+      .dstAccessMask =
+         VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT,
+   };
+   vkCmdPipelineBarrier(s->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                        VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
+                        &barrier, 0, NULL, 0, NULL);
+}
+
+static void
+end_pass(executor *e)
+{
+   if (!e->in_pass)
+      return;
+   vkCmdEndRenderPass(e->session->commands);
+   record_barrier(e->session);
+   e->in_pass = false;
+}
+
+/* The first pass always clears, so that no verdict depends on what memory held. */
+static void
+begin_pass(executor *e, const script_clear *clear)
+{
+   static const script_clear first = {.depth_stencil = {.depth = 1}};
+   end_pass(e);
+   begin_recording(e);
+   run_framebuffer_begin_pass(e->session, clear || e->cleared ? clear : &first);
+   e->in_pass = e->cleared = e->drawn = true;
+}
+
+static void
+record_push_constants(const executor *e)
+{
+   const run_session *s = e->session;
+   vkCmdPushConstants(s->commands, s->layout, s->stages, 0, s->push_constant_size,
+                      e->push_constants);
+}
+
+static void
+draw(executor *e, const script_draw *command)
+{
+   if (!e->in_pass)
+      begin_pass(e, NULL);
+   record_push_constants(e);
+   run_graphics_record_draw(e->session, command);
 }
 
 static void
@@ -47,6 +107,11 @@ submit_and_wait(executor *e)
    if (!e->recording)
       return;
    e->recording = false;
+   end_pass(e);
+   if (e->drawn) {
+      run_framebuffer_record_copy(s);
+      record_barrier(s);
+   }
 
    VkSubmitInfo submit = {
       .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
@@ -57,6 +122,8 @@ submit_and_wait(executor *e)
    RUN_VK(s->job, vkQueueSubmit, s->queue, 1, &submit, s->fence);
    RUN_VK(s->job, vkWaitForFences, s->device, 1, &s->fence, VK_TRUE, UINT64_MAX);
    RUN_VK(s->job, vkResetFences, s->device, 1, &s->fence);
+   s->framebuffer.has_pixels = e->cleared;
+   e->drawn = false;
 }
 
 static void
@@ -72,21 +139,12 @@ dispatch(executor *e, const script_command *command)
    }
    VkPipeline pipeline = run_session_compute_pipeline(s, command->entry_point);
 
+   end_pass(e);
    begin_recording(e);
    vkCmdBindPipeline(s->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-   vkCmdPushConstants(s->commands, s->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, s->push_constant_size,
-                      e->push_constants);
+   record_push_constants(e);
    vkCmdDispatch(s->commands, groups[0], groups[1], groups[2]);
-
-   VkMemoryBarrier barrier = {
-      .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-      .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
-      .dstAccessMask =
-         VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_HOST_READ_BIT,
-   };
-   vkCmdPipelineBarrier(s->commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
-                        VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
-                        &barrier, 0, NULL, 0, NULL);
+   record_barrier(s);
 }
 
 static void
@@ -132,6 +190,14 @@ run_session_execute(run_session *s)
          store_values(s->buffers[command->buffer].bytes, &command->values);
          break;
       case SCRIPT_DISPATCH: dispatch(&e, command); break;
+      case SCRIPT_CLEAR: begin_pass(&e, &command->clear); break;
+      case SCRIPT_DRAW: draw(&e, &command->draw); break;
+      case SCRIPT_PROBE_PIXELS:
+         if (!e.cleared)
+            begin_pass(&e, NULL);
+         submit_and_wait(&e);
+         pixels_probe(s->job, s->script, s->framebuffer.pixels.bytes, command);
+         break;
       case SCRIPT_PROBE_BUFFER:
          submit_and_wait(&e);
          probe_buffer(s, command);

@@ -27,6 +27,20 @@ const registry_dependency registry_dependencies[] = {
    {0},
 };
 
+const registry_constant registry_constants[] = {
+% for name, type in constants:
+   {"${name}", "${type}", ${name}},
+% endfor
+   {0},
+};
+
+const registry_format registry_formats[] = {
+% for name, members in formats:
+   {"${name}", VK_FORMAT_${name}, ${members}},
+% endfor
+   {0},
+};
+
 const char *
 registry_result_name(VkResult result)
 {
@@ -45,6 +59,11 @@ CORE_STRUCTURES = {
     "VkPhysicalDeviceVulkan12Features": "VK_API_VERSION_1_2",
     "VkPhysicalDeviceVulkan13Features": "VK_API_VERSION_1_3",
 }
+
+# The types of a script's pipeline properties.
+STATE_TYPES = ["VkBlendFactor", "VkBlendOp", "VkColorComponentFlagBits", "VkCompareOp",
+               "VkCullModeFlagBits", "VkFrontFace", "VkLogicOp", "VkPolygonMode",
+               "VkPrimitiveTopology", "VkStencilOp"]
 
 
 class Feature(NamedTuple):
@@ -101,6 +120,34 @@ def all_dependencies(registry: ET.Element) -> Iterator[tuple[str, str]]:
                 yield extension.attrib["name"], needs
 
 
+def core_values(registry: ET.Element, type_name: str) -> list[str]:
+    return [e.attrib["name"] for e in registry.findall(f"enums[@name='{type_name}']/enum")]
+
+
+def color_members(layout: str, numeric: str, packed: bool) -> str:
+    """A packed format names its channels from the top bit down, others from the first byte."""
+    channels = [("RGBA".index(c), int(bits)) for c, bits in re.findall(r"(\D)(\d+)", layout)]
+    total = sum(bits for _, bits in channels)
+    rows, before = [], 0
+    for component, bits in channels:
+        rows.append(f"{{{component}, {total - before - bits if packed else before}, {bits}}}")
+        before += bits
+    return (f"VK_IMAGE_ASPECT_COLOR_BIT, {total // 8}, {int(packed)}, REGISTRY_{numeric}, "
+            f"{len(rows)}, {{{', '.join(rows)}}}")
+
+
+def all_formats(registry: ET.Element) -> Iterator[tuple[str, str]]:
+    """Layouts come from the names: Debian 12's vk.xml misdescribes some packed formats."""
+    for constant in core_values(registry, "VkFormat"):
+        name = constant.removeprefix("VK_FORMAT_")
+        aspects = [f"VK_IMAGE_ASPECT_{aspect}_BIT" for aspect in ("DEPTH", "STENCIL")
+                   if re.search(rf"(^|_){aspect[0]}\d", name)]
+        if aspects:
+            yield name, " | ".join(aspects)
+        elif color := re.fullmatch(r"((?:[RGBA]\d+)+)_([A-Z]+)(_PACK\d+)?", name):
+            yield name, color_members(color[1], color[2], bool(color[3]))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("xml", type=pathlib.Path)
@@ -109,8 +156,10 @@ def main() -> None:
 
     registry = ET.parse(args.xml).getroot()
     results = [e.attrib["name"] for e in registry.findall("enums[@name='VkResult']/enum[@value]")]
+    constants = [(name, kind) for kind in STATE_TYPES for name in core_values(registry, kind)]
     args.output.write_text(TEMPLATE.render(features=all_features(registry), results=results,
-                                           dependencies=all_dependencies(registry)))
+                                           dependencies=all_dependencies(registry),
+                                           constants=constants, formats=all_formats(registry)))
 
 
 if __name__ == "__main__":

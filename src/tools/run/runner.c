@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "tools/run/pixels.h"
 #include "tools/run/session.h"
 
 typedef struct attempt {
@@ -9,6 +10,15 @@ typedef struct attempt {
    const char *path;
    run_session session;
 } attempt;
+
+static void
+check_entry_point(const run_session *s, shader_stage stage, const char *name, uint32_t line)
+{
+   if (!run_spirv_has_entry_point(s->spirv[stage], name)) {
+      util_job_fail(s->job, UTIL_ERROR_INVALID, "line %u: no %s shader has the entry point '%.80s'",
+                    line, script_stage_names[stage], name);
+   }
+}
 
 static void
 check_entry_points(const run_session *s)
@@ -19,10 +29,13 @@ check_entry_points(const run_session *s)
       if (command->op != SCRIPT_DISPATCH || command->entry_point == checked)
          continue;
       checked = command->entry_point;
-      if (!run_spirv_has_entry_point(s->compute_spirv, checked)) {
-         util_job_fail(s->job, UTIL_ERROR_INVALID,
-                       "line %u: no compute shader has the entry point '%.80s'", command->line,
-                       checked);
+      check_entry_point(s, SHADER_STAGE_COMPUTE, checked, command->line);
+   }
+   for (uint32_t i = 0; i < s->script->pipelines.count; i++) {
+      const script_pipeline *pipeline = &s->script->pipelines.data[i];
+      for (shader_stage stage = SHADER_STAGE_VERTEX; stage <= SHADER_STAGE_FRAGMENT; stage++) {
+         if (stage == SHADER_STAGE_VERTEX || s->spirv[stage].num_words)
+            check_entry_point(s, stage, pipeline->entry_points[stage], pipeline->line);
       }
    }
 }
@@ -36,12 +49,15 @@ run_script(util_job *job, void *data)
 
    session->script = script_read(job, a->path);
    run_check_requirement_names(job, session->script);
-   if (session->script->first_drawing_line) {
-      util_job_fail(job, UTIL_ERROR_UNSUPPORTED, "line %u: 'tepui run' cannot draw",
-                    session->script->first_drawing_line);
+   if (session->script->foreign_stage_line) {
+      util_job_fail(job, UTIL_ERROR_UNSUPPORTED,
+                    "line %u: 'tepui run' has only vertex, fragment and compute shaders",
+                    session->script->foreign_stage_line);
    }
-   session->compute_spirv =
-      run_build_spirv(job, a->runner->context, session->script, SHADER_STAGE_COMPUTE);
+   if (a->runner->image_path && !session->script->draws)
+      util_job_fail(job, UTIL_ERROR_INVALID, "the script draws nothing to save as an image");
+   for (shader_stage stage = 0; stage < SHADER_STAGE_COUNT; stage++)
+      session->spirv[stage] = run_build_spirv(job, a->runner->context, session->script, stage);
    check_entry_points(session);
 
    if (!gpu->instance) {
@@ -50,9 +66,21 @@ run_script(util_job *job, void *data)
          fprintf(stderr, "tepui: running on %s\n", gpu->properties.deviceName);
    }
    run_session_create(session);
-   if (session->compute_module && !session->script->commands.count)
+   if (session->modules[SHADER_STAGE_COMPUTE] && !session->script->commands.count)
       run_session_compute_pipeline(session, "main");
    run_session_execute(session);
+}
+
+/* A picture is most wanted after a wrong probe, whose message then matters more than this one's. */
+static bool
+save_image(runner *r, const run_session *s, bool passed)
+{
+   util_error error;
+   if (pixels_save_png(s->script, s->framebuffer.pixels.bytes, r->image_path, &error))
+      return passed;
+   if (passed)
+      util_error_set(&r->job->error, UTIL_ERROR_INVALID, "%s: %s", r->image_path, error.message);
+   return false;
 }
 
 runner_verdict
@@ -61,6 +89,8 @@ runner_run(runner *r, const char *path, const char **reason)
    util_job_reset(r->job);
    attempt a = {.runner = r, .path = path, .session = {.job = r->job, .gpu = &r->gpu}};
    bool passed = util_job_run(r->job, run_script, &a);
+   if (r->image_path && a.session.framebuffer.has_pixels)
+      passed = save_image(r, &a.session, passed);
    run_session_destroy(&a.session);
 
    *reason = r->job->error.message;

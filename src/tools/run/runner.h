@@ -14,7 +14,8 @@ typedef struct runner {
    util_job *job;
    tepui_context *context; /* for GLSL */
    bool verbose;
-   run_gpu gpu; /* opened by the first script that needs it */
+   const char *image_path; /* for the framebuffer as a PNG; or NULL */
+   run_gpu gpu;            /* opened by the first script that needs it */
 } runner;
 
 /* The reason for a failure or a skip lasts until the next call. */

@@ -1,6 +1,7 @@
 /* Lines, words, sections, and the [require] section. */
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -8,12 +9,25 @@
 #include "util/file.h"
 
 #define SPACE " \t\r\v\f"
+#define DEFAULT_FRAMEBUFFER_SIZE 250
+
+const char *const script_stage_names[SHADER_STAGE_COUNT] = {
+   [SHADER_STAGE_VERTEX] = "vertex",
+   [SHADER_STAGE_FRAGMENT] = "fragment",
+   [SHADER_STAGE_COMPUTE] = "compute",
+};
+
+static const char passthrough_shader[] = "#version 450\n"
+                                         "layout(location = 0) in vec4 position;\n"
+                                         "void main() { gl_Position = position; }\n";
 
 typedef enum section {
    SECTION_NONE,
    SECTION_REQUIRE,
    SECTION_TEST,
    SECTION_SHADER,
+   SECTION_VERTEX_DATA,
+   SECTION_INDICES,
    SECTION_IGNORED,
 } section;
 
@@ -74,6 +88,28 @@ script_take_number(script_parser *p, const char *what)
    return (uint32_t)number;
 }
 
+double
+script_take_real(script_parser *p, const char *what)
+{
+   const char *word = script_take_word(p, what);
+   char *end;
+   double number = strtod(word, &end);
+   if (*end || isnan(number))
+      script_fail(p, "expected %s, not '%.40s'", what, word);
+   return number;
+}
+
+const registry_format *
+script_find_format(script_parser *p, const char *name, VkImageAspectFlags aspects)
+{
+   for (const registry_format *format = registry_formats; format->name; format++) {
+      if (!strcmp(format->name, name) && (format->aspects & aspects))
+         return format;
+   }
+   script_fail(p, "'%.40s' is not a %s format", name,
+               aspects == VK_IMAGE_ASPECT_COLOR_BIT ? "plain colour" : "depth or stencil");
+}
+
 unsigned
 script_split_numbers(const char *text, const char *separators, uint32_t *numbers)
 {
@@ -94,11 +130,21 @@ static void
 parse_requirement(script_parser *p)
 {
    script *s = p->script;
-   if (script_accept(p, "framebuffer") || script_accept(p, "depthstencil") ||
-       script_accept(p, "fbsize"))
-      return; /* they matter only to commands that draw */
-
-   if (script_accept(p, "vulkan")) {
+   if (script_accept(p, "framebuffer")) {
+      const char *name = script_take_word(p, "a format");
+      s->color_format = script_find_format(p, name, VK_IMAGE_ASPECT_COLOR_BIT);
+   } else if (script_accept(p, "depthstencil")) {
+      const char *name = script_take_word(p, "a format");
+      s->depth_stencil_format =
+         script_find_format(p, name, VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT);
+   } else if (script_accept(p, "fbsize")) {
+      s->width = script_take_number(p, "a width");
+      s->height = script_take_number(p, "a height");
+      if (!s->width || !s->height)
+         script_fail(p, "the framebuffer has no pixels");
+      if (s->rectangles.count)
+         script_fail(p, "fbsize must come before the commands that draw");
+   } else if (script_accept(p, "vulkan")) {
       const char *word = script_take_word(p, "a version");
       uint32_t version[3] = {0};
       if (!script_split_numbers(word, "..", version) || !version[0] || version[0] > 127 ||
@@ -118,23 +164,16 @@ parse_requirement(script_parser *p)
    script_expect_end(p);
 }
 
-/* Returns the stage's sources; or NULL for a stage that only drawing can use and we do not keep. */
-static script_sources *
-take_stage(script_parser *p)
+bool
+script_accept_stage(script_parser *p, shader_stage *stage)
 {
-   if (script_accept(p, "compute"))
-      return &p->script->shaders[SHADER_STAGE_COMPUTE];
-   if (script_accept(p, "vertex"))
-      return &p->script->shaders[SHADER_STAGE_VERTEX];
-   if (script_accept(p, "fragment"))
-      return &p->script->shaders[SHADER_STAGE_FRAGMENT];
-
-   bool tessellation = script_accept(p, "tessellation") &&
-                       (script_accept(p, "control") || script_accept(p, "evaluation"));
-   if (!tessellation && !script_accept(p, "geometry") && !script_accept(p, "task") &&
-       !script_accept(p, "mesh"))
-      script_fail(p, "unknown section '%.40s'", p->rest);
-   return NULL;
+   for (*stage = 0; *stage < SHADER_STAGE_COUNT; ++*stage) {
+      if (script_accept(p, script_stage_names[*stage]))
+         return true;
+   }
+   if (script_accept(p, "tessellation"))
+      return script_accept(p, "control") || script_accept(p, "evaluation");
+   return script_accept(p, "geometry") || script_accept(p, "task") || script_accept(p, "mesh");
 }
 
 /* For a shader section, `source` is what the lines from `body` on are added to. */
@@ -154,25 +193,40 @@ parse_header(script_parser *p, const char *body, script_source **source)
       return SECTION_REQUIRE;
    if (script_accept(p, "test"))
       return SECTION_TEST;
-   if (script_accept(p, "comment") || script_accept(p, "indices"))
+   if (script_accept(p, "comment"))
       return SECTION_IGNORED;
+   if (script_accept(p, "indices"))
+      return SECTION_INDICES;
 
-   script_sources *sources = take_stage(p);
-   if (script_accept(p, "data"))
-      return SECTION_IGNORED;
+   shader_stage stage;
+   if (!script_accept_stage(p, &stage))
+      script_fail(p, "unknown section '%.40s'", name);
+   if (stage == SHADER_STAGE_VERTEX && script_accept(p, "data")) {
+      if (p->script->vertices.attributes.count)
+         script_fail(p, "a script can have only one [vertex data] section");
+      return SECTION_VERTEX_DATA;
+   }
    if (!script_accept(p, "shader"))
       script_fail(p, "expected 'shader' after the stage's name");
    script_language language = script_accept(p, "spirv")    ? SCRIPT_SPIRV_ASSEMBLY
                               : script_accept(p, "binary") ? SCRIPT_SPIRV_BINARY
                                                            : SCRIPT_GLSL;
-   if (script_accept(p, "passthrough") || !sources)
+   if (stage == SHADER_STAGE_COUNT) {
+      p->script->foreign_stage_line = p->line;
       return SECTION_IGNORED;
+   }
 
+   script_sources *sources = &p->script->shaders[stage];
    if (sources->count && (language != SCRIPT_GLSL || sources->data[0].language != SCRIPT_GLSL))
       script_fail(p, "SPIR-V cannot be linked with another section for the same stage");
    util_vec_push(&p->job->arena, sources, (script_source){language, body, 0, p->line});
    *source = &util_vec_last(sources);
-   return SECTION_SHADER;
+   if (stage != SHADER_STAGE_VERTEX || language != SCRIPT_GLSL || !script_accept(p, "passthrough"))
+      return SECTION_SHADER;
+
+   (*source)->text = passthrough_shader;
+   (*source)->size = strlen(passthrough_shader);
+   return SECTION_NONE;
 }
 
 /* Copies one line to `*out`, joining those that end in a backslash. Returns the next line. */
@@ -215,6 +269,10 @@ parse_lines(script_parser *p, const char *text, size_t size)
             script_fail(p, "expected a section such as [compute shader]");
          if (current == SECTION_REQUIRE)
             parse_requirement(p);
+         else if (current == SECTION_VERTEX_DATA)
+            script_parse_vertex_line(p);
+         else if (current == SECTION_INDICES)
+            script_parse_index_line(p);
          else
             script_parse_command(p);
       }
@@ -244,17 +302,23 @@ script_read(util_job *job, const char *path)
    replace_lone_returns(bytes);
 
    script *s = util_new(&job->arena, script, 1);
-   *s = (script){.path = path, .vulkan_major = 1};
+   *s = (script){.path = path,
+                 .vulkan_major = 1,
+                 .width = DEFAULT_FRAMEBUFFER_SIZE,
+                 .height = DEFAULT_FRAMEBUFFER_SIZE};
    script_parser parser = {
       .job = job,
       .script = s,
       .ubo_layout = {.std140 = true},
       .tolerance = {.limits = {0.01, 0.01, 0.01, 0.01}},
-      .compute_entry_point = "main",
+      .clear = {.depth_stencil = {.depth = 1}},
    };
+   s->color_format = script_find_format(&parser, "B8G8R8A8_UNORM", VK_IMAGE_ASPECT_COLOR_BIT);
+   script_reset_pipeline(&parser.pipeline);
    parse_lines(&parser, text, size);
+   script_check_draws(&parser);
 
-   if (!s->commands.count && !s->first_drawing_line && !s->shaders[SHADER_STAGE_COMPUTE].count)
+   if (!s->commands.count && !s->shaders[SHADER_STAGE_COMPUTE].count)
       util_job_fail(job, UTIL_ERROR_INVALID, "the script has no compute shader and no commands");
    return s;
 }

@@ -6,8 +6,8 @@
 
 #define MAX_BUFFERS 4096
 
-static void
-add_command(script_parser *p, script_command command)
+void
+script_add_command(script_parser *p, script_command command)
 {
    command.line = p->line;
    util_vec_push(&p->job->arena, &p->script->commands, command);
@@ -106,7 +106,8 @@ static void
 parse_write(script_parser *p, uint32_t buffer, value_layout layout)
 {
    script_values values = take_values(p, layout, &p->script->buffers.data[buffer].size);
-   add_command(p, (script_command){.op = SCRIPT_WRITE_BUFFER, .buffer = buffer, .values = values});
+   script_add_command(
+      p, (script_command){.op = SCRIPT_WRITE_BUFFER, .buffer = buffer, .values = values});
 }
 
 static void
@@ -133,7 +134,7 @@ parse_push(script_parser *p)
       parse_write(p, take_buffer(p, true), p->ubo_layout);
    } else {
       script_values values = take_values(p, p->push_layout, &p->script->push_constant_size);
-      add_command(p, (script_command){.op = SCRIPT_PUSH, .values = values});
+      script_add_command(p, (script_command){.op = SCRIPT_PUSH, .values = values});
    }
 }
 
@@ -160,7 +161,7 @@ parse_buffer_probe(script_parser *p)
    /* A probe does not grow its buffer, which would change what the shader sees. */
    uint32_t unused_size = 0;
    take_components(p, &probe.values, &unused_size);
-   add_command(p, probe);
+   script_add_command(p, probe);
 }
 
 static void
@@ -187,94 +188,31 @@ static void
 parse_compute(script_parser *p)
 {
    if (script_accept(p, "entrypoint")) {
-      p->compute_entry_point = script_take_word(p, "a name");
+      p->pipeline.entry_points[SHADER_STAGE_COMPUTE] = script_take_word(p, "a name");
       return;
    }
-   script_command dispatch = {.op = SCRIPT_DISPATCH, .entry_point = p->compute_entry_point};
+   script_command dispatch = {.op = SCRIPT_DISPATCH,
+                              .entry_point = p->pipeline.entry_points[SHADER_STAGE_COMPUTE]};
    for (unsigned i = 0; i < 3; i++)
       dispatch.workgroups[i] = script_take_number(p, "a number of workgroups");
-   add_command(p, dispatch);
+   script_add_command(p, dispatch);
 }
 
-static bool
-accept_any(script_parser *p, const char *const *words, size_t count)
-{
-   for (size_t i = 0; i < count; i++) {
-      if (script_accept(p, words[i]))
-         return true;
-   }
-   return false;
-}
-
-/* Notes a command that draws, and passes over one that only sets state for drawing. */
 static void
-parse_graphics(script_parser *p)
+parse_probe(script_parser *p)
 {
-   static const char *const drawing[] = {"draw", "probe", "relative", "clear"};
-   static const char *const state[] = {
-      "vertex",
-      "fragment",
-      "geometry",
-      "tessellation",
-      "task",
-      "mesh",
-      "patch",
-      "topology",
-      "primitiveRestartEnable",
-      "patchControlPoints",
-      "depthClampEnable",
-      "rasterizerDiscardEnable",
-      "polygonMode",
-      "cullMode",
-      "frontFace",
-      "depthBiasEnable",
-      "depthBiasConstantFactor",
-      "depthBiasClamp",
-      "depthBiasSlopeFactor",
-      "lineWidth",
-      "logicOpEnable",
-      "logicOp",
-      "blendEnable",
-      "srcColorBlendFactor",
-      "dstColorBlendFactor",
-      "colorBlendOp",
-      "srcAlphaBlendFactor",
-      "dstAlphaBlendFactor",
-      "alphaBlendOp",
-      "colorWriteMask",
-      "depthTestEnable",
-      "depthWriteEnable",
-      "depthCompareOp",
-      "depthBoundsTestEnable",
-      "stencilTestEnable",
-      "minDepthBounds",
-      "maxDepthBounds",
-   };
-   bool stencil_state = !strncmp(p->rest, "front.", 6) || !strncmp(p->rest, "back.", 5);
-
-   if (accept_any(p, drawing, ARRAY_SIZE(drawing))) {
-      if (!p->script->first_drawing_line)
-         p->script->first_drawing_line = p->line;
-   } else if (!stencil_state && !accept_any(p, state, ARRAY_SIZE(state))) {
-      script_fail(p, "unknown command '%.40s'", script_take_word(p, "a command"));
-   }
-   p->rest += strlen(p->rest);
+   if (script_accept(p, "ssbo"))
+      parse_buffer_probe(p);
+   else
+      script_parse_pixel_probe(p, false);
 }
 
-/* A probe of pixels is left for parse_graphics; a misspelt probe must not pass for one. */
-static bool
-accept_buffer_probe(script_parser *p)
+static void
+parse_relative_probe(script_parser *p)
 {
-   static const char *const of_pixels[] = {"all", "rect", "rgb", "rgba"};
-   char *start = p->rest;
    if (!script_accept(p, "probe"))
-      return false;
-   if (script_accept(p, "ssbo"))
-      return true;
-   if (!accept_any(p, of_pixels, ARRAY_SIZE(of_pixels)) && strncmp(p->rest, "rgb", 3) != 0)
-      script_fail(p, "expected ssbo, all, rect, rgb or rgba after 'probe'");
-   p->rest = start;
-   return false;
+      script_fail(p, "expected 'probe' after 'relative'");
+   script_parse_pixel_probe(p, true);
 }
 
 void
@@ -290,9 +228,15 @@ script_parse_command(script_parser *p)
       parse_compute(p);
    else if (script_accept(p, "tolerance"))
       parse_tolerance(p);
-   else if (accept_buffer_probe(p))
-      parse_buffer_probe(p);
-   else
-      parse_graphics(p);
+   else if (script_accept(p, "probe"))
+      parse_probe(p);
+   else if (script_accept(p, "relative"))
+      parse_relative_probe(p);
+   else if (script_accept(p, "clear"))
+      script_parse_clear(p);
+   else if (script_accept(p, "draw"))
+      script_parse_draw(p);
+   else if (!script_accept_state(p))
+      script_fail(p, "unknown command '%.40s'", script_take_word(p, "a command"));
    script_expect_end(p);
 }

@@ -21,16 +21,52 @@ create_queue_objects(run_session *s)
    RUN_VK(s->job, vkCreateFence, s->device, &fence, NULL, &s->fence);
 }
 
-static uint32_t
-find_coherent_memory(const run_session *s, uint32_t allowed)
+void
+run_allocate_memory(run_session *s, const VkMemoryRequirements *needs, VkMemoryPropertyFlags wanted,
+                    VkDeviceMemory *memory)
 {
-   const VkMemoryPropertyFlags wanted =
-      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
    for (uint32_t i = 0; i < s->gpu->memory.memoryTypeCount; i++) {
-      if ((allowed >> i & 1) && (s->gpu->memory.memoryTypes[i].propertyFlags & wanted) == wanted)
-         return i;
+      if (!(needs->memoryTypeBits >> i & 1) ||
+          (s->gpu->memory.memoryTypes[i].propertyFlags & wanted) != wanted)
+         continue;
+      VkMemoryAllocateInfo allocation = {
+         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+         .allocationSize = needs->size,
+         .memoryTypeIndex = i,
+      };
+      RUN_VK(s->job, vkAllocateMemory, s->device, &allocation, NULL, memory);
+      return;
    }
-   util_job_fail(s->job, UTIL_ERROR_SYSTEM, "the device has no coherent memory for a buffer");
+   util_job_fail(s->job, UTIL_ERROR_SYSTEM, "the device has no suitable type of memory");
+}
+
+void
+run_buffer_create(run_session *s, VkDeviceSize size, VkBufferUsageFlags usage, run_buffer *made)
+{
+   VkBufferCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+      .size = size,
+      .usage = usage,
+   };
+   RUN_VK(s->job, vkCreateBuffer, s->device, &info, NULL, &made->buffer);
+
+   VkMemoryRequirements needs;
+   vkGetBufferMemoryRequirements(s->device, made->buffer, &needs);
+   run_allocate_memory(s, &needs,
+                       VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+                       &made->memory);
+   RUN_VK(s->job, vkBindBufferMemory, s->device, made->buffer, made->memory, 0);
+
+   void *mapping;
+   RUN_VK(s->job, vkMapMemory, s->device, made->memory, 0, VK_WHOLE_SIZE, 0, &mapping);
+   made->bytes = memset(mapping, 0, size);
+}
+
+void
+run_buffer_destroy(const run_session *s, const run_buffer *buffer)
+{
+   vkDestroyBuffer(s->device, buffer->buffer, NULL);
+   vkFreeMemory(s->device, buffer->memory, NULL);
 }
 
 static void
@@ -42,28 +78,9 @@ create_buffer(run_session *s, const script_buffer *wanted, run_buffer *made)
       util_job_fail(s->job, UTIL_ERROR_UNSUPPORTED, "buffer %u:%u passes the device's %u bytes",
                     wanted->set, wanted->binding, limit);
    }
-
-   VkBufferCreateInfo info = {
-      .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-      .size = wanted->size,
-      .usage =
-         wanted->uniform ? VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT : VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
-   };
-   RUN_VK(s->job, vkCreateBuffer, s->device, &info, NULL, &made->buffer);
-
-   VkMemoryRequirements needs;
-   vkGetBufferMemoryRequirements(s->device, made->buffer, &needs);
-   VkMemoryAllocateInfo allocation = {
-      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-      .allocationSize = needs.size,
-      .memoryTypeIndex = find_coherent_memory(s, needs.memoryTypeBits),
-   };
-   RUN_VK(s->job, vkAllocateMemory, s->device, &allocation, NULL, &made->memory);
-   RUN_VK(s->job, vkBindBufferMemory, s->device, made->buffer, made->memory, 0);
-
-   void *mapping;
-   RUN_VK(s->job, vkMapMemory, s->device, made->memory, 0, VK_WHOLE_SIZE, 0, &mapping);
-   made->bytes = memset(mapping, 0, wanted->size);
+   VkBufferUsageFlags usage =
+      wanted->uniform ? VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT : VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
+   run_buffer_create(s, wanted->size, usage, made);
 }
 
 static VkDescriptorType
@@ -87,7 +104,7 @@ create_set_layout(run_session *s, uint32_t set, VkDescriptorPoolSize totals[2])
          at++;
       if (at == bindings.count) {
          VkDescriptorSetLayoutBinding added = {buffer->binding, descriptor_type(buffer), 0,
-                                               VK_SHADER_STAGE_COMPUTE_BIT};
+                                               s->stages};
          util_vec_push(&s->job->arena, &bindings, added);
       }
       uint32_t *count = &bindings.data[at].descriptorCount;
@@ -180,27 +197,39 @@ create_pipeline_layout(run_session *s)
       .setLayoutCount = s->num_sets,
       .pSetLayouts = s->set_layouts,
       .pushConstantRangeCount = 1,
-      .pPushConstantRanges =
-         &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, s->push_constant_size},
+      .pPushConstantRanges = &(VkPushConstantRange){s->stages, 0, s->push_constant_size},
    };
    RUN_VK(s->job, vkCreatePipelineLayout, s->device, &info, NULL, &s->layout);
+}
+
+static void
+create_module(run_session *s, shader_stage stage)
+{
+   VkShaderModuleCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+      .codeSize = s->spirv[stage].num_words * sizeof(uint32_t),
+      .pCode = s->spirv[stage].words,
+   };
+   if (info.codeSize)
+      RUN_VK(s->job, vkCreateShaderModule, s->device, &info, NULL, &s->modules[stage]);
 }
 
 void
 run_session_create(run_session *s)
 {
    s->device = run_create_device(s->job, s->gpu, s->script);
+   s->stages = VK_SHADER_STAGE_COMPUTE_BIT;
+   if (s->script->draws)
+      s->stages |= VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
    create_queue_objects(s);
    create_buffers(s);
    create_pipeline_layout(s);
+   for (shader_stage stage = 0; stage < SHADER_STAGE_COUNT; stage++)
+      create_module(s, stage);
 
-   if (s->compute_spirv.num_words) {
-      VkShaderModuleCreateInfo info = {
-         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-         .codeSize = s->compute_spirv.num_words * sizeof(uint32_t),
-         .pCode = s->compute_spirv.words,
-      };
-      RUN_VK(s->job, vkCreateShaderModule, s->device, &info, NULL, &s->compute_module);
+   if (s->script->draws) {
+      run_framebuffer_create(s);
+      run_graphics_create(s);
    }
 }
 
@@ -221,7 +250,7 @@ run_session_compute_pipeline(run_session *s, const char *entry_point)
       .stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
       .stage.pNext = s->script->subgroup_size ? &subgroup : NULL,
       .stage.stage = VK_SHADER_STAGE_COMPUTE_BIT,
-      .stage.module = s->compute_module,
+      .stage.module = s->modules[SHADER_STAGE_COMPUTE],
       .stage.pName = entry_point,
       .layout = s->layout,
    };
@@ -241,14 +270,15 @@ run_session_destroy(run_session *s)
    vkDestroyFence(s->device, s->fence, NULL);
    for (uint32_t i = 0; i < s->pipelines.count; i++)
       vkDestroyPipeline(s->device, s->pipelines.data[i].pipeline, NULL);
-   vkDestroyShaderModule(s->device, s->compute_module, NULL);
+   run_graphics_destroy(s);
+   run_framebuffer_destroy(s);
+   for (shader_stage stage = 0; stage < SHADER_STAGE_COUNT; stage++)
+      vkDestroyShaderModule(s->device, s->modules[stage], NULL);
    vkDestroyPipelineLayout(s->device, s->layout, NULL);
    vkDestroyDescriptorPool(s->device, s->descriptor_pool, NULL);
    for (uint32_t set = 0; set < s->num_sets; set++)
       vkDestroyDescriptorSetLayout(s->device, s->set_layouts[set], NULL);
-   for (uint32_t i = 0; s->buffers && i < s->script->buffers.count; i++) {
-      vkDestroyBuffer(s->device, s->buffers[i].buffer, NULL);
-      vkFreeMemory(s->device, s->buffers[i].memory, NULL);
-   }
+   for (uint32_t i = 0; s->buffers && i < s->script->buffers.count; i++)
+      run_buffer_destroy(s, &s->buffers[i]);
    vkDestroyDevice(s->device, NULL);
 }

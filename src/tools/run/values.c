@@ -66,8 +66,8 @@ value_parse_type(const char *name, value_type *type)
    return false;
 }
 
-static double
-float_value(unsigned bytes, uint64_t bits)
+double
+value_as_double(unsigned bytes, uint64_t bits)
 {
    if (bytes < 8)
       return bytes == 4 ? util_bits_float((uint32_t)bits) : util_half_to_float((uint16_t)bits);
@@ -87,7 +87,7 @@ parse_float(unsigned bytes, const char *word, uint64_t *bits)
       *bits = bytes == 4 ? util_float_bits(strtof(word, NULL)) : util_half_round_even(value);
 
    /* Infinity must be asked for by name, not reached by overflow. */
-   bool overflow = isinf(float_value(bytes, *bits)) && !strcasestr(word, "inf");
+   bool overflow = isinf(value_as_double(bytes, *bits)) && !strcasestr(word, "inf");
    return end != word && !*end && !overflow;
 }
 
@@ -119,7 +119,7 @@ value_print(value_type type, uint64_t bits, char text[VALUE_TEXT_SIZE])
 {
    int length;
    if (type.base == VALUE_FLOAT)
-      length = snprintf(text, 32, "%.*g", type.bytes * 2 + 1, float_value(type.bytes, bits));
+      length = snprintf(text, 32, "%.*g", type.bytes * 2 + 1, value_as_double(type.bytes, bits));
    else if (type.base == VALUE_INT)
       length = snprintf(text, 32, "%" PRId64, util_sign_extend(bits, type.bytes * 8u));
    else
@@ -146,6 +146,15 @@ value_offset(value_type type, value_layout layout, uint32_t component)
 }
 
 bool
+value_is_near(const value_tolerance *tolerance, unsigned row, double observed, double expected)
+{
+   double limit = tolerance->limits[row];
+   if (tolerance->percent)
+      limit = fabs(expected) * limit / 100;
+   return observed == expected || (isfinite(expected) && fabs(observed - expected) <= limit);
+}
+
+bool
 value_compare(value_type type, value_comparison comparison, const value_tolerance *tolerance,
               uint32_t component, uint64_t observed, uint64_t expected)
 {
@@ -157,13 +166,11 @@ value_compare(value_type type, value_comparison comparison, const value_toleranc
          util_sign_extend(observed, type.bytes * 8u) < util_sign_extend(expected, type.bytes * 8u);
       greater = !less && !equal;
    } else if (type.base == VALUE_FLOAT) {
-      double a = float_value(type.bytes, observed), b = float_value(type.bytes, expected);
-      double limit = tolerance->limits[component % type.rows];
+      double a = value_as_double(type.bytes, observed), b = value_as_double(type.bytes, expected);
       equal = a == b;
       less = a < b;
       greater = a > b;
-      near = equal ||
-             (isfinite(b) && fabs(a - b) <= (tolerance->percent ? fabs(b) * limit / 100 : limit));
+      near = value_is_near(tolerance, component % type.rows, a, b);
    }
 
    switch (comparison) {

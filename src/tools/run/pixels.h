@@ -1,0 +1,11 @@
+/* A copy of a script's framebuffer: rows from the top, without gaps, in the script's format. */
+#pragma once
+
+#include "tools/run/script.h"
+
+/* Fails through the job at the first pixel that is wrong. */
+void pixels_probe(util_job *job, const script *s, const uint8_t *pixels,
+                  const script_command *probe);
+
+/* Writes red, green and blue, clamped to eight bits. */
+bool pixels_save_png(const script *s, const uint8_t *pixels, const char *path, util_error *error);
