@@ -61,6 +61,10 @@ def compute_cases() -> list[pathlib.Path]:
     return sorted([*CASES.glob("compute/*.shader_test"), *reports])
 
 
+def graphics_cases() -> list[pathlib.Path]:
+    return sorted([*CASES.glob("graphics/*.shader_test"), *CASES.glob("reports/*-gfx.shader_test")])
+
+
 def clean_environment() -> dict[str, str]:
     """Without the user's choice of drivers. A sanitizer's report must not pass for a refusal."""
     kept = {name: value for name, value in os.environ.items()

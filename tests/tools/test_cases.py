@@ -1,4 +1,4 @@
-"""The directed compute cases, through our driver on the simulator, with every check on."""
+"""The directed cases, through our driver on the simulator, with every check on."""
 
 import support
 from samples import TARGET
@@ -27,6 +27,14 @@ class Cases(support.CommandTest):
         for target in support.targets():
             with self.subTest(target):
                 self.expect_all_pass([*CASES, example], "run", "-t", target, env={})
+
+    def test_drawing(self):
+        for target in support.targets():
+            with self.subTest(target):
+                verdict = self.tepui("run", "-t", target, support.graphics_cases()[0], status=None)
+                if verdict.stdout.startswith("SKIP"):
+                    self.skipTest(f"{target} does not draw")
+                self.expect_all_pass(support.graphics_cases(), "run", "-t", target, env={})
 
     def test_in_each_subgroup_size(self):
         for target in support.targets():
@@ -71,8 +79,8 @@ compute 1 1 1
             int vkCreateDevice(void) { return raise(SIGKILL); }""")
         self.command("gcc", "-shared", "-fPIC", "crash.c", "-o", "crash.so")
         preload = [*support.preload_environment().values(), "./crash.so"]
-        draws = support.CASES / "graphics" / "depth-test.shader_test"
-        outcome = self.tepui("run", "-t", TARGET, draws, CASES[0], draws, status=1,
+        skips = self.write("skips.shader_test", "[geometry shader]\n[test]\nclear\n")
+        outcome = self.tepui("run", "-t", TARGET, skips, CASES[0], skips, status=1,
                              env={"LD_PRELOAD": ":".join(preload)})
         self.assertRegex(outcome.stdout, "^SKIP .*\nFAIL .*: the process died: Killed\nSKIP .*\n$")
 

@@ -162,11 +162,6 @@ class Verdicts(ScriptTest):
                 ("subgroup_size 1024", "^SKIP: .* subgroup size"),
                 ("shaderInt65", "^FAIL: line 2: 'shaderInt65' is not a feature")]})
 
-    def test_a_script_that_draws_is_skipped(self):
-        scripts = [path.read_text() for path in support.CASES.glob("graphics/*.shader_test")]
-        self.assertTrue(scripts)
-        self.expect({text: r"^SKIP: line \d+: .*cannot draw" for text in scripts})
-
     def test_mistakes_fail_with_their_line(self):
         self.expect({buffer_script(test): f"^FAIL: line {at}: .*{cause}" for test, at, cause in [
             ("compte 1 1 1", 10, "unknown command 'compte'"),

@@ -7,11 +7,13 @@ static void
 create_image(run_session *s, const registry_format *format, run_image *made)
 {
    bool color = format->aspects == VK_IMAGE_ASPECT_COLOR_BIT;
-   VkFormatProperties properties;
-   vkGetPhysicalDeviceFormatProperties(s->gpu->physical, format->format, &properties);
-   if (!(properties.optimalTilingFeatures &
-         (color ? VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT
-                : VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT))) {
+   VkImageUsageFlags usage =
+      color ? VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT
+            : VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
+   VkImageFormatProperties properties;
+   if (vkGetPhysicalDeviceImageFormatProperties(s->gpu->physical, format->format, VK_IMAGE_TYPE_2D,
+                                                VK_IMAGE_TILING_OPTIMAL, usage, 0,
+                                                &properties) != VK_SUCCESS) {
       util_job_fail(s->job, UTIL_ERROR_UNSUPPORTED, "%s lacks attachments of format %s",
                     s->gpu->properties.deviceName, format->name);
    }
@@ -24,8 +26,7 @@ create_image(run_session *s, const registry_format *format, run_image *made)
       .mipLevels = 1,
       .arrayLayers = 1,
       .samples = VK_SAMPLE_COUNT_1_BIT,
-      .usage = color ? VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT
-                     : VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT,
+      .usage = usage,
    };
    RUN_VK(s->job, vkCreateImage, s->device, &info, NULL, &made->image);
 
