@@ -20,6 +20,7 @@ if with_asahi
   subdir('asahi/sim')
 endif
 subdir('sim')
+subdir('wsi')
 subdir('hal')
 hardware_layers = []
 vulkan_targets = []
