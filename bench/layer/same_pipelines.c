@@ -25,7 +25,6 @@ static struct {
    PFN_vkCreateDevice vkCreateDevice;
    PFN_vkGetPhysicalDeviceProperties vkGetPhysicalDeviceProperties;
    PFN_vkGetPhysicalDeviceProperties2 vkGetPhysicalDeviceProperties2;
-   PFN_vkGetPhysicalDeviceFeatures2 vkGetPhysicalDeviceFeatures2;
    PFN_vkEnumerateDeviceExtensionProperties vkEnumerateDeviceExtensionProperties;
    PFN_vkCreateShaderModule vkCreateShaderModule;
    PFN_vkCreateComputePipelines vkCreateComputePipelines;
@@ -112,15 +111,6 @@ get_properties2(VkPhysicalDevice physical, VkPhysicalDeviceProperties2 *properti
       describe_extension(next);
 }
 
-/* Programs that enable all features would otherwise pay for bounds checks that they do not use. */
-static void
-get_features2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *features)
-{
-   below.vkGetPhysicalDeviceFeatures2(physical, features);
-   if (getenv("TEPUI_BENCH_HIDE_ROBUSTNESS"))
-      features->features.robustBufferAccess = VK_FALSE;
-}
-
 /* A hidden extension is renamed, which keeps the count as it is. */
 static VkResult
 list_extensions(VkPhysicalDevice physical, const char *layer, uint32_t *count,
@@ -205,7 +195,6 @@ create_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *a
    LOAD(Instance, *instance, vkCreateDevice);
    LOAD(Instance, *instance, vkGetPhysicalDeviceProperties);
    LOAD(Instance, *instance, vkGetPhysicalDeviceProperties2);
-   LOAD(Instance, *instance, vkGetPhysicalDeviceFeatures2);
    LOAD(Instance, *instance, vkEnumerateDeviceExtensionProperties);
    return result;
 }
@@ -245,7 +234,6 @@ own_function(const char *name)
       {"vkCreateDevice", (PFN_vkVoidFunction)create_device},
       {"vkGetPhysicalDeviceProperties", (PFN_vkVoidFunction)get_properties},
       {"vkGetPhysicalDeviceProperties2", (PFN_vkVoidFunction)get_properties2},
-      {"vkGetPhysicalDeviceFeatures2", (PFN_vkVoidFunction)get_features2},
       {"vkEnumerateDeviceExtensionProperties", (PFN_vkVoidFunction)list_extensions},
       {"vkCreateShaderModule", (PFN_vkVoidFunction)create_module},
       {"vkCreateComputePipelines", (PFN_vkVoidFunction)create_pipelines},
