@@ -151,6 +151,11 @@ typedef struct mir_shader {
    const mir_target *target;
    UTIL_VEC(mir_block) blocks;
    UTIL_VEC(mir_temp_info) temps;
+   /* A temp that is best kept at this unit of its file, though it need not be. */
+   struct {
+      mir_temp temp;
+      unsigned unit;
+   } hint;
 
    /* Results of allocation, for each file. */
    struct {

@@ -68,17 +68,22 @@ inherit(mir_assigner *a, mir_operand src, mir_operand def, int offset)
 }
 
 static void
+plan(mir_assigner *a, uint32_t id, int reg)
+{
+   give_affinity(a, id);
+   affinity_of(a, id)->plan = (int16_t)reg;
+   affinity_of(a, id)->has_plan = true;
+}
+
+static void
 link_constraints(mir_assigner *a, mir_instr *instr)
 {
    for (unsigned i = 0; i < instr->num_srcs; i++) {
       mir_operand src = mir_srcs(instr)[i];
-      if (src.kind == MIR_OPERAND_TEMP && (src.flags & MIR_OPERAND_FIXED)) {
-         give_affinity(a, src.value);
-         affinity_of(a, src.value)->plan = (int16_t)(src.reg - a->files[src.file].desc->first_reg);
-         affinity_of(a, src.value)->has_plan = true;
-      } else if (src.flags & MIR_OPERAND_TIED) {
+      if (src.kind == MIR_OPERAND_TEMP && (src.flags & MIR_OPERAND_FIXED))
+         plan(a, src.value, (int)src.reg - a->files[src.file].desc->first_reg);
+      else if (src.flags & MIR_OPERAND_TIED)
          inherit(a, src, instr->operands[0], 0);
-      }
    }
 }
 
@@ -114,6 +119,8 @@ mir_find_affinities(mir_assigner *a)
 {
    util_vec_reserve(a->arena, &a->affinities, 2 * a->live->links.count + 1);
    util_vec_push(a->arena, &a->affinities, (mir_affinity){0});
+   if (a->shader->hint.temp.id)
+      plan(a, a->shader->hint.temp.id, (int)a->shader->hint.unit);
    for (uint32_t i = 0; i < a->live->links.count; i++)
       link_instr(a, a->live->links.data[i]);
 }

@@ -205,6 +205,7 @@ typedef struct nir_options {
    uint8_t lower_sizes[NIR_OP_COUNT];
    /* A 16-bit value takes half a register, and a product extends it for free. */
    bool prefers_halves;
+   bool divides;      /* 32-bit quotients and remainders stay, unless the divisor is a constant */
    bool packs_shared; /* workgroup variables get no more alignment than their scalars need */
    bool verbatim; /* builders simplify nothing: for code that the optimiser is to be judged by */
 } nir_options;

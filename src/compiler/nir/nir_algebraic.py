@@ -187,6 +187,8 @@ rule("f2f(f2f(a))", "a", when="size(root) == size(a) and size(a) < bits")
 rule("f2f_rtz(f2f(a))", "a", when="size(root) == size(a) and size(a) < bits")
 for op in ("u2f", "i2f"):
     rule(f"{op}(b2i(a))", "b2f(a)")
+rule("f2i(fadd(u2f(iand(a, 65535)), 0.5))", "iand(a, 65535)",
+     when="bits == 32 and size(a) == 32 and size(root) == 32")
 rule("f2i(ftrunc(a))", "f2i(a)")
 rule("f2u(ftrunc(a))", "f2u(a)")
 

@@ -256,6 +256,15 @@ is_foldable(const nir_builder *b, nir_value value)
    return nir_def(b, value)->op <= NIR_OP_UNDEF;
 }
 
+static bool
+is_native_division(const nir_builder *b, const nir_instr *instr)
+{
+   bool is_division = instr->op == NIR_OP_UDIV || instr->op == NIR_OP_UMOD ||
+                      instr->op == NIR_OP_IDIV || instr->op == NIR_OP_IREM;
+   return is_division && b->shader->options->divides && instr->bit_size == 32 &&
+          !nir_is_const(b, instr->src[1]);
+}
+
 nir_value
 nir_alu_flags(nir_builder *b, nir_op op, unsigned bit_size, unsigned flags, nir_value x,
               nir_value y, nir_value z)
@@ -291,7 +300,8 @@ nir_alu_flags(nir_builder *b, nir_op op, unsigned bit_size, unsigned flags, nir_
 
    const nir_shader *shader = b->shader;
    if (shader->lowers_alu &&
-       (shader->options->lower_sizes[op] & MAX2(bit_size, nir_bit_size(b, x))))
+       (shader->options->lower_sizes[op] & MAX2(bit_size, nir_bit_size(b, x))) &&
+       !is_native_division(b, &instr))
       return expand(b, &instr);
 
    return number_alu(b, &instr);

@@ -130,6 +130,8 @@ divide_unsigned(nir_builder *b, nir_value x, uint64_t bound, nir_value y, bool w
       if (want_remainder && util_is_power_of_two(divisor))
          return nir_iand_imm(b, x, divisor - 1);
       quotient = udiv_by_constant(b, x, bound, divisor);
+   } else if (b->shader->options->divides && nir_bit_size(b, x) == 32) {
+      return want_remainder ? nir_umod(b, x, y) : nir_udiv(b, x, y);
    } else if (bound < FLOAT_DIVIDEND_LIMIT && nir_bit_size(b, x) == 32) {
       nir_value centre = nir_fadd_imm(b, nir_u2f(b, x, 32), 0.5);
       quotient = nir_f2u(b, nir_fdiv(b, centre, nir_u2f(b, y, 32)), 32);

@@ -1,4 +1,4 @@
-/* A thread's start and end: which words are pushed, the compute payload, and barriers. */
+/* A thread's start and end: the compute payload, and barriers. */
 #include "intel/compiler/intel_abi.h"
 
 /* A memo keeps its value in a register, so it serves only for so many NIR instructions. */
@@ -9,126 +9,6 @@ count_threads(const intel_selector *s)
 {
    const uint32_t *size = s->nir->info.workgroup_size;
    return DIV_ROUND_UP(size[0] * size[1] * size[2], s->program->width);
-}
-
-static bool
-has_inline_data(const intel_program *p)
-{
-   return p->gen == INTEL_DG2 && p->stage == SHADER_STAGE_COMPUTE;
-}
-
-/* Pushes all of the words from `first` on that `mask` has, or none. */
-static bool
-push(intel_selector *s, unsigned first, uint64_t mask)
-{
-   intel_shader_info *info = &s->program->info;
-   uint8_t *pushed_at = s->abi->pushed_at + first;
-   unsigned limit = has_inline_data(s->program) ? INTEL_MAX_INLINE_WORDS : INTEL_MAX_PUSHED_WORDS;
-   for (uint64_t left = mask; left;) {
-      unsigned word = util_take_bit(&left);
-      if (pushed_at[word])
-         mask &= ~(UINT64_C(1) << word);
-   }
-   if (info->num_pushed_words + (unsigned)__builtin_popcountll(mask) > limit)
-      return false;
-
-   while (mask) {
-      unsigned word = util_take_bit(&mask);
-      info->pushed_words[info->num_pushed_words++] = (uint8_t)(first + word);
-      pushed_at[word] = (uint8_t)info->num_pushed_words;
-   }
-   return true;
-}
-
-bool
-intel_reads_only_set_offset(const intel_selector *s, const nir_instr *load)
-{
-   const bool *has = s->nir->has_op;
-   return load->imm - offsetof(shader_root, set_addresses) < SHADER_MAX_SETS * sizeof(uint64_t) &&
-          load->num_results == 1 && load->bit_size == 64 && !has[NIR_OP_BUFFER_SIZE] &&
-          !has[NIR_OP_IMAGE_SIZE] && !has[NIR_OP_IMAGE_SAMPLES];
-}
-
-typedef struct root_read {
-   unsigned first;
-   uint64_t words; /* 0 if it must come from memory */
-} root_read;
-
-static root_read
-describe_root_read(const intel_selector *s, nir_value value)
-{
-   const nir_instr *instr = intel_nir(s, value), *offset = intel_nir(s, instr->src[0]);
-   uint32_t start = instr->imm + offset->src[0].id;
-   unsigned bytes = instr->op == NIR_OP_ROOT_DESCRIPTOR ? 12 : instr->bit_size / 8u;
-   if (offset->op != NIR_OP_CONST || start > sizeof(shader_root) - instr->num_results * bytes)
-      return (root_read){0};
-
-   if (intel_reads_only_set_offset(s, instr))
-      bytes = 4;
-
-   root_read read = {.first = start / 4};
-   for (unsigned i = 0; i < instr->num_results; i++) {
-      if (intel_is_read(s, nir_nth(value, i)))
-         read.words |= util_mask(DIV_ROUND_UP(bytes, 4)) << (start % 4 + i * bytes) / 4;
-   }
-   return read;
-}
-
-typedef UTIL_VEC(root_read) root_read_vec;
-
-/* Returns whether all found room. Sets go first, since every access waits for them. */
-static bool
-push_reads(intel_selector *s, const root_read_vec *reads)
-{
-   bool all = true;
-   if (s->nir->has_op[NIR_OP_LOAD_CONSTANT])
-      push(s, INTEL_WORD_CONSTANT_DATA, 3);
-   for (unsigned sets = 2; sets--;) {
-      for (const root_read *read = reads->data; read < reads->data + reads->count; read++) {
-         if ((read->first - SHADER_ROOT_WORD(set_addresses) < 2 * SHADER_MAX_SETS) == sets)
-            all &= read->words && push(s, read->first, read->words);
-      }
-   }
-   return all;
-}
-
-static void
-choose_pushed_words(intel_selector *s)
-{
-   root_read_vec reads = {0};
-   util_vec_reserve(&s->job->scratch, &reads, 16);
-   for (nir_value value = {1}; value.id < s->nir->code.instrs.count; value.id++) {
-      unsigned op = intel_nir(s, value)->op;
-      if ((op == NIR_OP_LOAD_ROOT || op == NIR_OP_ROOT_DESCRIPTOR) && s->uses[value.id]) {
-         root_read read = describe_root_read(s, value);
-         util_vec_push(&s->job->scratch, &reads, read);
-         s->program->reads_num_workgroups |= read.first == SHADER_ROOT_WORD(num_workgroups_address);
-      }
-   }
-   if (push_reads(s, &reads))
-      return;
-
-   memset(s->abi->pushed_at, 0, sizeof(s->abi->pushed_at));
-   s->program->info.num_pushed_words = 0;
-   s->program->reads_root_memory = true;
-   push(s, SHADER_ROOT_WORD(self_address), 3);
-   push_reads(s, &reads);
-}
-
-intel_arg
-intel_pushed_word(const intel_selector *s, unsigned word)
-{
-   unsigned at = s->abi->pushed_at[word];
-   return at ? intel_payload_word(s->program->info.first_pushed_grf, at - 1, INTEL_TYPE_UD)
-             : (intel_arg){0};
-}
-
-unsigned
-intel_place_pushed_words(intel_selector *s, unsigned grf)
-{
-   intel_program *p = s->program;
-   p->info.first_pushed_grf = grf;
-   return grf + (has_inline_data(p) ? 1 : DIV_ROUND_UP(p->info.num_pushed_words, 8));
 }
 
 intel_memo *
@@ -153,7 +33,8 @@ prepare_messages(intel_selector *s)
    intel_abi *abi = s->abi;
    for (unsigned set = 0; set < SHADER_MAX_SETS; set++) {
       intel_arg address = intel_pushed_word(s, SHADER_ROOT_WORD(set_addresses) + 2 * set);
-      if (intel_is_given(address)) {
+      abi->set_surfaces[set] = intel_pushed_word(s, INTEL_WORD_SET_SURFACE + set);
+      if (intel_is_given(address) && !intel_is_given(abi->set_surfaces[set])) {
          abi->set_surfaces[set] =
             intel_alu2(p, INTEL_OP_SHL, INTEL_TYPE_UD, address, intel_ud(INTEL_SURFACE_SHIFT));
       }
@@ -169,7 +50,7 @@ intel_select_begin(intel_selector *s)
 {
    intel_program *p = s->program;
    s->abi = util_znew(&s->job->scratch, intel_abi, 1);
-   choose_pushed_words(s);
+   intel_choose_pushed_words(s);
    if (p->stage == SHADER_STAGE_VERTEX) {
       intel_begin_vertex(s);
    } else if (p->stage == SHADER_STAGE_FRAGMENT) {
@@ -260,7 +141,9 @@ intel_select_intrinsic(intel_selector *s, const nir_instr *instr)
    switch (instr->op) {
    case NIR_OP_BARRIER: select_barrier(s, instr->imm); return true;
    case NIR_OP_STORE_OUTPUT:
-      s->abi->outputs[instr->imm / 4][instr->imm % 4] = intel_get(s, instr->src[0], INTEL_TYPE_UD);
+      if (stage != SHADER_STAGE_FRAGMENT || intel_nir(s, instr->src[0])->op != NIR_OP_UNDEF)
+         s->abi->outputs[instr->imm / 4][instr->imm % 4] =
+            intel_get(s, instr->src[0], INTEL_TYPE_UD);
       return true;
    case NIR_OP_WORKGROUP_ID:
       value = intel_payload_word(0, workgroup_id_words[instr->imm], INTEL_TYPE_UD);

@@ -26,6 +26,8 @@ typedef struct intel_abi {
    intel_arg set_surfaces[SHADER_MAX_SETS]; /* as intel_surface.base */
    intel_arg scratch_base, barrier_header;
    intel_memo memos[64];
+   unsigned num_samplers; /* in intel_shader_info */
+   struct intel_windows *windows;
 
    unsigned first_input_grf; /* attributes, plane equations, or tgl's per-thread register */
    intel_arg outputs[SHADER_SLOT_COUNT][4];
@@ -56,16 +58,31 @@ bool intel_lower_image(nir_builder *b, intel_gen gen, const nir_instr *old, cons
 /* `src` are an image instruction's. */
 bool intel_offsets_fit_header(const nir_shader *shader, const nir_value *src);
 
-/* intel_abi.c */
+/* intel_push.c */
 
+void intel_choose_pushed_words(intel_selector *s);
+/* The set of a descriptor whose place in it is a constant, or -1. */
+int intel_fixed_descriptor_set(const intel_selector *s, nir_value handle, uint32_t *offset);
+/* For a message with no controls. Returns a zeroed argument if the header is not pushed. */
+intel_arg intel_pushed_sampler_header(const intel_selector *s, nir_value sampler);
 /* Lays out the pushed words from `grf` on, and returns the register after them. */
 unsigned intel_place_pushed_words(intel_selector *s, unsigned grf);
 /* Returns a zeroed argument if the word is not pushed. */
 intel_arg intel_pushed_word(const intel_selector *s, unsigned word);
 /* Whether it loads a set's address, whose high word matters only for reading a size from it. */
 bool intel_reads_only_set_offset(const intel_selector *s, const nir_instr *load);
+
+/* intel_abi.c */
+
 /* The entry for this key. If its value is not given, the caller is to fill that in. */
 intel_memo *intel_find_memo(intel_selector *s, uint32_t a, uint32_t b, intel_memo_kind kind);
+
+/* intel_select_constants.c */
+
+/* To be called for every live load of a buffer, before any is selected. */
+void intel_survey_load(intel_selector *s, nir_value load);
+/* Gives the dwords that `wanted` has of the current load, if it is of the kind that is merged. */
+bool intel_load_constants(intel_selector *s, uint32_t wanted, intel_arg *words);
 
 /* intel_select_memory.c */
 
@@ -82,6 +99,8 @@ bool intel_select_memory(intel_selector *s, const nir_instr *instr);
 
 /* intel_select_image.c */
 
+/* What a sampler message's header holds besides the sampler's address. */
+uint32_t intel_sampler_controls(const intel_selector *s, const nir_instr *sample);
 bool intel_select_image(intel_selector *s, const nir_instr *instr);
 
 /* intel_select_vertex.c and intel_select_fragment.c */

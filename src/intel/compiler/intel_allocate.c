@@ -97,6 +97,19 @@ schedule(mir_liveness *live, unsigned dwords, unsigned units)
    mir_schedule(live, limits, describe);
 }
 
+/* The file is laid out to end at r127, so what lies above all else needs no move to end a thread.
+ */
+static void
+aim_last_payload(const intel_program *p, const mir_liveness *live, unsigned units)
+{
+   mir_operand payload = p->last_payload;
+   if (payload.kind != MIR_OPERAND_TEMP || payload.file != INTEL_FILE_LANE)
+      return;
+   unsigned size = p->mir->temps.data[payload.value].size;
+   p->mir->hint.temp.id = payload.value;
+   p->mir->hint.unit = MIN2(mir_demand(live, INTEL_FILE_LANE), units - size);
+}
+
 static intel_fit
 allocate(intel_program *p, bool may_spill)
 {
@@ -135,6 +148,7 @@ allocate(intel_program *p, bool may_spill)
    schedule(live, uniform_grfs * DWORDS_PER_GRF, units);
    bool has_slack = demand > units && units >= least + 4 * SPILL_SLACK_UNITS;
    mir_spill(live, INTEL_FILE_LANE, units - (has_slack ? SPILL_SLACK_UNITS : 0));
+   aim_last_payload(p, live, units);
    mir_assign(live,
               (unsigned[MIR_MAX_FILES]){
                  [INTEL_FILE_UNIFORM] = uniform_grfs * DWORDS_PER_GRF, [INTEL_FILE_LANE] = units});

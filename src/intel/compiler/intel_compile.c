@@ -44,7 +44,7 @@
 /* clang-format on */
 
 static const nir_options tgl_options = {
-   .lower_sizes = {LACKED_BY_BOTH, [NIR_OP_BIT_SELECT] = EVERY_SIZE}};
+   .lower_sizes = {LACKED_BY_BOTH, [NIR_OP_BIT_SELECT] = EVERY_SIZE}, .divides = true};
 static const nir_options dg2_options = {
    .lower_sizes = {LACKED_BY_BOTH, [NIR_OP_BIT_SELECT] = ALL_BUT_32}};
 

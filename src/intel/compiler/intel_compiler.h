@@ -42,8 +42,28 @@ typedef struct intel_dynamic_buffer {
  */
 #define INTEL_MAX_PUSHED_WORDS 64
 #define INTEL_MAX_INLINE_WORDS 8
-/* In `pushed_words`: the low and high word of the image's address plus `constant_data_offset`. */
-#define INTEL_WORD_CONSTANT_DATA 0xfe
+#define INTEL_MAX_LITERALS 7
+#define INTEL_MAX_PUSHED_SAMPLERS 7
+/* From an offset in the descriptor heap to an extended descriptor. */
+#define INTEL_SURFACE_SHIFT 6
+
+/* What `pushed_words` may hold, besides the index of a word of shader_root. */
+enum {
+   INTEL_WORD_LITERAL = 0xd0,     /* plus an index into `literals` */
+   INTEL_WORD_SET_SURFACE = 0xd8, /* plus a set: the low word of its address, shifted */
+   INTEL_WORD_SAMPLER = 0xe8,     /* plus an index into `samplers`: the low word of its address */
+   INTEL_WORD_ZERO = 0xf0,
+   /* The low and high word of the image's address plus `constant_data_offset`. */
+   INTEL_WORD_CONSTANT_DATA = 0xfe,
+};
+
+static_assert(sizeof(shader_root) / 4 <= INTEL_WORD_LITERAL &&
+                 INTEL_WORD_SET_SURFACE + SHADER_MAX_SETS <= INTEL_WORD_SAMPLER,
+              "the kinds of pushed word do not overlap");
+
+typedef struct intel_pushed_sampler {
+   uint32_t offset : 28, set : 4;
+} intel_pushed_sampler;
 
 /* In fs.input_slots: the attribute that the rasteriser replaces with the point sprite's. */
 #define INTEL_SLOT_POINT_COORD SHADER_SLOT_COUNT
@@ -56,8 +76,10 @@ typedef struct intel_shader_info {
    uint32_t constant_data_offset;
 
    uint32_t num_pushed_words;
-   uint8_t pushed_words[INTEL_MAX_PUSHED_WORDS]; /* of shader_root */
-   uint32_t first_pushed_grf;                    /* Dispatch GRF Start Register */
+   uint8_t pushed_words[INTEL_MAX_PUSHED_WORDS];
+   uint32_t literals[INTEL_MAX_LITERALS];
+   intel_pushed_sampler samplers[INTEL_MAX_PUSHED_SAMPLERS];
+   uint32_t first_pushed_grf; /* Dispatch GRF Start Register */
 
    union {
       struct {

@@ -4,6 +4,8 @@
 
 /* Few enough that constants cannot fill the uniform file. */
 #define CONSTANT_CACHE_BITS 6
+/* For so many NIR instructions a vector is kept in case it is wanted again. */
+#define COLLECT_REACH 64
 
 struct intel_cached_constant {
    uint32_t bits, scope;
@@ -218,11 +220,33 @@ make_constant(intel_program *p, uint32_t bits, uint32_t *scope)
    return temp;
 }
 
+/* Returns a zeroed argument if there is no room. */
+static intel_arg
+push_literal(intel_program *p, intel_reg constant)
+{
+   unsigned i = 0;
+   while (i < p->num_literals && p->info.literals[i] != constant.value)
+      i++;
+   if (i == p->literal_room)
+      return (intel_arg){0};
+
+   unsigned word = p->first_literal + i;
+   p->num_literals = MAX2(p->num_literals, i + 1);
+   p->info.literals[i] = constant.value;
+   p->info.pushed_words[word] = (uint8_t)(INTEL_WORD_LITERAL + i);
+   return intel_fixed(
+      intel_grf(p->info.first_pushed_grf * INTEL_GRF_BYTES + 4 * word, constant.type, 0));
+}
+
 intel_arg
 intel_in_register(intel_program *p, intel_arg x)
 {
    if (!intel_is_constant(x))
       return x;
+
+   intel_arg pushed = push_literal(p, x.reg);
+   if (pushed.reg.file == INTEL_REG_GRF)
+      return pushed;
 
    uint32_t bits = x.reg.value;
    unsigned index = bits * 0x9e3779b1u >> (32 - CONSTANT_CACHE_BITS);
@@ -387,6 +411,16 @@ intel_copy_source(intel_program *p, intel_arg x, unsigned file)
    return move_to_new(p, x, INTEL_TYPE_UD, file == INTEL_FILE_LANE).temp;
 }
 
+/* Several messages in a row often take the same coordinates. */
+static bool
+repeats_last_collect(const intel_program *p, mir_instr *instr)
+{
+   mir_instr *last = p->collect;
+   return last && last->num_srcs == instr->num_srcs && p->collect_scope == p->scope &&
+          p->position - last->position <= COLLECT_REACH &&
+          !memcmp(mir_srcs(last), mir_srcs(instr), instr->num_srcs * sizeof(mir_operand));
+}
+
 mir_operand
 intel_collect(intel_program *p, const intel_arg *args, unsigned count)
 {
@@ -401,6 +435,12 @@ intel_collect(intel_program *p, const intel_arg *args, unsigned count)
    }
    if (is_together)
       return mir_part(srcs[0], 0, count);
+   if (count > 1 && repeats_last_collect(p, instr))
+      return mir_defs(p->collect)[0];
+   if (count > 1) {
+      p->collect = instr;
+      p->collect_scope = p->scope;
+   }
 
    mir_defs(instr)[0] = mir_new_temp(p->mir, INTEL_FILE_LANE, count);
    instr->flags = MIR_INSTR_PURE;

@@ -5,6 +5,7 @@
 #include "intel/compiler/intel_program.h"
 
 #define ACCUMULATOR_LANES 8
+#define DIVIDER_LANES 8
 
 typedef struct generator {
    intel_program *p;
@@ -75,6 +76,24 @@ expand_mul_high(intel_program *p, const intel_instr *whole)
       push_alu(p, &how, INTEL_OP_MUL, intel_arf_reg(INTEL_ARF_ACC, 0, x.type, 1), x, low);
       how.acc_write = true;
       push_alu(p, &how, INTEL_OP_MACH, advance(whole->dst, lane), x, y);
+   }
+}
+
+static bool
+is_division(const intel_instr *instr)
+{
+   return instr->op == INTEL_OP_MATH && instr->function >= INTEL_MATH_QUOTIENT;
+}
+
+static void
+expand_division(intel_program *p, const intel_instr *whole)
+{
+   intel_instr how = *whole;
+   how.exec_size = MIN2(whole->exec_size, DIVIDER_LANES);
+   for (unsigned lane = 0; lane < whole->exec_size; lane += DIVIDER_LANES) {
+      how.group = (uint8_t)(whole->group + lane);
+      push_alu(p, &how, INTEL_OP_MATH, advance(whole->dst, lane), advance(whole->src[0], lane),
+               advance(whole->src[1], lane));
    }
 }
 
@@ -181,12 +200,14 @@ issue(intel_program *p, const mir_instr *instr)
       place_operands(p, instr, out, lane);
       if (out->exec_size == 1 && out->no_mask && !out->predicate && !out->condition)
          out->group = 0;
-      if (likely(out->op < INTEL_OP_COUNT && !out->eot))
+      if (likely(out->op < INTEL_OP_COUNT && !out->eot && !is_division(out)))
          continue;
 
       intel_instr whole = util_vec_pop(&p->code);
       if (whole.eot)
          end_thread(p, &whole);
+      else if (is_division(&whole))
+         expand_division(p, &whole);
       else if (whole.op == INTEL_PSEUDO_INDEX)
          expand_index(p, &whole);
       else

@@ -89,7 +89,7 @@ frag_coord(nir_builder *b, const compiler_backend_input *input, unsigned axis)
    nir_value value = nir_frag_coord(b, axis);
    if (axis >= 2)
       return axis == 3 ? nir_frcp(b, value) : value;
-   nir_value corner = nir_u2f(b, value, 32);
+   nir_value corner = nir_u2f(b, nir_iand_imm(b, value, UINT16_MAX), 32);
    return nir_fadd(b, corner, position_in_pixel(b, input, axis));
 }
 

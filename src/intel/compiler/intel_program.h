@@ -86,6 +86,11 @@ typedef struct intel_program {
    struct intel_cached_constant *constants;
    mir_temp hoisted[INTEL_MAX_HOISTED]; /* constants that were added to the first block later */
    unsigned num_hoisted;
+   /* Pushed words that are free for constants, of which info.literals has the first few. */
+   unsigned first_literal, literal_room, num_literals;
+   /* The last vector that was collected. */
+   mir_instr *collect;
+   uint32_t collect_scope;
    /* The open arms, blocks and loops. A temp may be used while the scope that made it is open. */
    UTIL_VEC(bool) scope_is_open;
    uint32_t scope;
@@ -96,7 +101,8 @@ typedef struct intel_program {
    uint32_t shared_size;  /* bytes per workgroup */
    uint32_t scratch_size; /* bytes per lane: the private arrays, and spills above them */
    bool reads_root_memory, reads_num_workgroups;
-   bool needs_final_fence; /* erratum 22013689345 */
+   bool needs_final_fence;   /* erratum 22013689345 */
+   mir_operand last_payload; /* of the message that ends the thread, if it is in lanes */
 
    /* Results of allocation. */
    unsigned temp_grf; /* if anything is spilled */
@@ -230,7 +236,8 @@ intel_arg intel_alu2(intel_program *p, intel_op op, intel_type type, intel_arg x
 intel_arg intel_alu3(intel_program *p, intel_op op, intel_type type, intel_arg x, intel_arg y,
                      intel_arg z);
 
-/* A constant goes to the uniform file, where later uses share it. Anything else is left. */
+/* A constant is pushed or goes to the uniform file, and later uses share it. Anything else is left.
+ */
 intel_arg intel_in_register(intel_program *p, intel_arg x);
 
 /* A source for a phi, copy or collect that defines a temp of `file`. The low bits of its dword are

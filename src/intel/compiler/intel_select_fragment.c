@@ -14,6 +14,10 @@ enum {
    R1_COVERED_PIXELS = 32 + 28,
 };
 
+/* Where each of eight lanes is within its quad, a nibble for each. */
+#define QUAD_COLUMNS 0x10101010
+#define QUAD_ROWS 0x11001100
+
 /* Words of a plane equation. */
 enum {
    PLANE_FIRST_SLOPE,
@@ -94,6 +98,24 @@ r1_words(unsigned byte)
    return intel_fixed(intel_grf(byte, INTEL_TYPE_UW, 0));
 }
 
+static void
+move_grf(intel_program *p, intel_arg to, intel_arg from)
+{
+   intel_emit(p, &(intel_instr){.op = INTEL_OP_MOV, .exec_size = 8, .no_mask = true}, to, &from, 1);
+}
+
+/* The two coordinates arrive alternating by groups of eight lanes. Exchanging the middle two
+ * registers makes each whole, where it lies.
+ */
+static void
+untangle_barycentrics(intel_program *p, unsigned grf)
+{
+   intel_arg saved = intel_region(intel_new_grfs(p, 1), 0, INTEL_TYPE_UD, 1);
+   move_grf(p, saved, intel_payload_lanes(grf + 1));
+   move_grf(p, intel_payload_lanes(grf + 1), intel_payload_lanes(grf + 2));
+   move_grf(p, intel_payload_lanes(grf + 2), saved);
+}
+
 void
 intel_begin_fragment(intel_selector *s)
 {
@@ -105,9 +127,12 @@ intel_begin_fragment(intel_selector *s)
    p->info.fs.early_tests = s->nir->info.early_fragment_tests;
 
    unsigned next = 2, unit = intel_unit_grfs(p);
-   for (unsigned mode = 0; mode < INTEL_NUM_BARYCENTRIC_MODES; mode++)
-      abi->barycentric_grfs[mode] =
-         take_grfs(&next, (p->info.fs.barycentrics >> mode & 1) * 2 * unit);
+   for (uint64_t modes = p->info.fs.barycentrics; modes;) {
+      unsigned mode = util_take_bit(&modes);
+      abi->barycentric_grfs[mode] = take_grfs(&next, 2 * unit);
+      if (p->width > 8)
+         untangle_barycentrics(p, abi->barycentric_grfs[mode]);
+   }
    abi->depth_grf = take_grfs(&next, p->info.fs.reads_depth * unit);
    abi->w_grf = take_grfs(&next, p->info.fs.reads_w * unit);
    abi->coverage_grf = take_grfs(&next, p->info.fs.reads_coverage * unit);
@@ -140,7 +165,6 @@ interpolate(intel_selector *s, const nir_instr *instr)
    return value;
 }
 
-/* The two coordinates alternate by groups of eight lanes. */
 static void
 select_barycentric(intel_selector *s, const nir_instr *instr)
 {
@@ -154,10 +178,8 @@ select_barycentric(intel_selector *s, const nir_instr *instr)
    }
    for (unsigned i = 0; i < 2; i++) {
       if (instr->op == NIR_OP_BARYCENTRIC) {
-         weights[i] =
-            intel_payload_lanes(s->abi->barycentric_grfs[barycentric_mode(instr->imm)] + i);
-         if (p->width > 8)
-            weights[i] = intel_gather_groups(p, weights[i], 2 * INTEL_GRF_BYTES);
+         weights[i] = intel_payload_lanes(s->abi->barycentric_grfs[barycentric_mode(instr->imm)] +
+                                          i * intel_unit_grfs(p));
       }
       intel_define_word(s, s->current, i, weights[i]);
    }
@@ -175,12 +197,15 @@ frag_coord(intel_selector *s, unsigned axis)
    if (axis >= 2)
       return intel_payload_lanes(axis == 2 ? s->abi->depth_grf : s->abi->w_grf);
 
-   intel_arg corner = r1_words(R1_QUAD_CORNERS + 2 * axis), lane = intel_lane_ids(s);
+   intel_program *p = s->program;
+   intel_arg corner = r1_words(R1_QUAD_CORNERS + 2 * axis);
    corner.reg.vstride = 2;
    corner.reg.width = 4;
-   intel_arg in_quad =
-      with_word(s, INTEL_OP_AND, axis ? with_word(s, INTEL_OP_SHR, lane, 1) : lane, 1);
-   return intel_alu2(s->program, INTEL_OP_ADD, INTEL_TYPE_UD, corner, in_quad);
+   intel_arg in_quad = intel_constant(axis ? QUAD_ROWS : QUAD_COLUMNS, INTEL_TYPE_V);
+   intel_arg pixels = intel_region(intel_new_grfs(p, 1), 0, INTEL_TYPE_UW, 1);
+   intel_instr how = {.op = INTEL_OP_ADD, .exec_size = (uint8_t)p->width, .no_mask = true};
+   intel_emit(p, &how, pixels, (intel_arg[]){corner, in_quad}, 2);
+   return pixels;
 }
 
 static intel_arg
@@ -196,9 +221,10 @@ static intel_arg
 front_facing(intel_selector *s)
 {
    intel_arg word = intel_retype(r1_words(R1_BACK_FACING), INTEL_TYPE_W);
-   intel_arg back =
-      intel_alu2(s->program, INTEL_OP_ASR, INTEL_TYPE_D, word, intel_constant(15, INTEL_TYPE_W));
-   return intel_alu1(s->program, INTEL_OP_NOT, INTEL_TYPE_D, back);
+   intel_instr how = {
+      .op = INTEL_OP_CMP, .condition = INTEL_COND_GE, .flag = (uint8_t)intel_take_flag(s)};
+   return intel_alu(s->program, how, INTEL_TYPE_D,
+                    (intel_arg[]){word, intel_constant(0, INTEL_TYPE_D)}, 2);
 }
 
 static intel_arg

@@ -33,9 +33,24 @@ define_results(intel_selector *s, const intel_arg *results, unsigned count)
       intel_define(s, nir_nth(s->current, i), results[i]);
 }
 
+uint32_t
+intel_sampler_controls(const intel_selector *s, const nir_instr *sample)
+{
+   const nir_value *src = nir_srcs(s->nir, sample), *offsets = src + NIR_IMAGE_SRC_OFFSET;
+   uint32_t controls = sample->op == NIR_OP_IMAGE_GATHER ? INTEL_GATHER_COMPONENT(sample->aux) : 0;
+   for (unsigned i = 0; i < 3 && !nir_is_none(offsets[i]) && intel_offsets_fit_header(s->nir, src);
+        i++)
+      controls |= INTEL_TEXEL_OFFSET(i, intel_nir(s, offsets[i])->src[0].id);
+   return controls;
+}
+
 static intel_arg
 get_header(intel_selector *s, nir_value sampler, uint32_t controls)
 {
+   intel_arg pushed = intel_pushed_sampler_header(s, sampler);
+   if (!controls && intel_is_given(pushed))
+      return pushed;
+
    intel_memo *memo = intel_find_memo(s, sampler.id, controls, INTEL_MEMO_SAMPLER);
    if (!intel_is_given(memo->value)) {
       intel_arg base = intel_descriptor_base(s, sampler);
@@ -55,22 +70,19 @@ select_sample(intel_selector *s, const nir_instr *instr, intel_sampler_op op)
    send.compare = get(s, src[NIR_IMAGE_SRC_COMPARE]);
    send.min_lod = get(s, src[NIR_IMAGE_SRC_MIN_LOD]);
 
-   uint32_t controls = op == INTEL_SAMPLE_GATHER ? INTEL_GATHER_COMPONENT(instr->aux) : 0;
+   send.is_cube = (instr->imm & NIR_IMAGE_DIM_MASK) == NIR_IMAGE_CUBE;
    bool offsets_fit = intel_offsets_fit_header(s->nir, src);
    if (!offsets_fit && op != INTEL_SAMPLE_GATHER)
       util_job_fail(s->job, UTIL_ERROR_UNSUPPORTED,
                     "a texel offset must be a constant from -8 to 7");
    for (unsigned i = 0; i < 3; i++) {
-      intel_arg offset = get(s, src[NIR_IMAGE_SRC_OFFSET + i]);
       send.ddx[i] = get(s, src[NIR_IMAGE_SRC_DDX + i]);
       send.ddy[i] = get(s, src[NIR_IMAGE_SRC_DDY + i]);
-      if (offsets_fit)
-         controls |= INTEL_TEXEL_OFFSET(i, offset.reg.value);
-      else if (i < 2)
-         send.offsets[i] = offset;
+      if (!offsets_fit && i < 2)
+         send.offsets[i] = get(s, src[NIR_IMAGE_SRC_OFFSET + i]);
    }
    if (op < INTEL_SAMPLE_FETCH)
-      send.header = get_header(s, src[NIR_IMAGE_SRC_SAMPLER], controls);
+      send.header = get_header(s, src[NIR_IMAGE_SRC_SAMPLER], intel_sampler_controls(s, instr));
 
    /* A gather always returns its four texels. */
    intel_arg results[4];

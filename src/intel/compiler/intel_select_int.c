@@ -70,6 +70,16 @@ word_of(intel_arg x, unsigned index)
    return intel_element(x, INTEL_TYPE_UW, index);
 }
 
+/* `low` has the product of x and y's low word. This adds that of x and the high word. */
+static intel_arg
+add_high_product(intel_program *p, intel_arg low, intel_arg x, intel_arg y)
+{
+   intel_arg high = intel_alu2(p, INTEL_OP_MUL, INTEL_TYPE_D, x, word_of(y, 1));
+   mir_operand sum = intel_emit_update(p, &(intel_instr){.op = INTEL_OP_ADD}, word_of(low, 1),
+                                       (intel_arg[]){word_of(low, 1), word_of(high, 0)}, 2);
+   return intel_unit(sum, 0, INTEL_TYPE_D);
+}
+
 static intel_arg
 select_multiply(intel_selector *s, const nir_instr *instr)
 {
@@ -80,29 +90,31 @@ select_multiply(intel_selector *s, const nir_instr *instr)
 
    x = intel_get(s, instr->src[0], INTEL_TYPE_D);
    y = intel_get(s, instr->src[1], INTEL_TYPE_D);
-   intel_arg low = intel_alu2(p, INTEL_OP_MUL, INTEL_TYPE_D, x, word_of(y, 0));
-   intel_arg high = intel_alu2(p, INTEL_OP_MUL, INTEL_TYPE_D, x, word_of(y, 1));
-   mir_operand sum = intel_emit_update(p, &(intel_instr){.op = INTEL_OP_ADD}, word_of(low, 1),
-                                       (intel_arg[]){word_of(low, 1), word_of(high, 0)}, 2);
-   return intel_unit(sum, 0, INTEL_TYPE_D);
+   return add_high_product(p, intel_alu2(p, INTEL_OP_MUL, INTEL_TYPE_D, x, word_of(y, 0)), x, y);
 }
 
 static bool
 fuse_product(intel_selector *s, const nir_instr *sum, unsigned index, intel_arg *result)
 {
-   intel_arg x, factor;
+   intel_program *p = s->program;
+   intel_arg x, factor, whole = {0};
    uint32_t count;
-   const nir_instr *inner = match_inner(s, sum, index, NIR_OP_ISHL);
-   if (inner && intel_get_constant(s, inner->src[1], &count) && count < 15) {
-      x = intel_get(s, inner->src[0], INTEL_TYPE_D);
+   const nir_instr *shift = match_inner(s, sum, index, NIR_OP_ISHL);
+   const nir_instr *product = match_inner(s, sum, index, NIR_OP_IMUL);
+   if (shift && intel_get_constant(s, shift->src[1], &count) && count < 15) {
+      x = intel_get(s, shift->src[0], INTEL_TYPE_D);
       factor = intel_constant(1u << count, INTEL_TYPE_W);
-   } else {
-      inner = match_inner(s, sum, index, NIR_OP_IMUL);
-      if (!inner || !get_short_product(s, inner, &x, &factor))
-         return false;
+   } else if (!product) {
+      return false;
+   } else if (!get_short_product(s, product, &x, &factor)) {
+      x = intel_get(s, product->src[0], INTEL_TYPE_D);
+      whole = intel_get(s, product->src[1], INTEL_TYPE_D);
+      factor = word_of(whole, 0);
    }
    intel_arg addend = intel_get(s, sum->src[!index], INTEL_TYPE_D);
-   *result = intel_alu3(s->program, INTEL_OP_MAD, INTEL_TYPE_D, addend, x, factor);
+   *result = intel_alu3(p, INTEL_OP_MAD, INTEL_TYPE_D, addend, x, factor);
+   if (!intel_is_null(whole.reg))
+      *result = add_high_product(p, *result, x, whole);
    return true;
 }
 
@@ -333,6 +345,8 @@ compute(intel_selector *s, const nir_instr *instr)
    const intel_instr least = {.op = INTEL_OP_SEL, .condition = INTEL_COND_LT};
    const intel_instr greatest = {.op = INTEL_OP_SEL, .condition = INTEL_COND_GE};
    const intel_instr clamped_sum = {.op = INTEL_OP_ADD, .saturate = true};
+   const intel_instr quotient = {.op = INTEL_OP_MATH, .function = INTEL_MATH_QUOTIENT};
+   const intel_instr remainder = {.op = INTEL_OP_MATH, .function = INTEL_MATH_REMAINDER};
 
    switch (instr->op) {
    case NIR_OP_IADD: return select_add(s, instr);
@@ -340,6 +354,10 @@ compute(intel_selector *s, const nir_instr *instr)
    case NIR_OP_IMUL: return select_multiply(s, instr);
    case NIR_OP_IMUL_HIGH: return plain(s, instr, (intel_instr){.op = INTEL_PSEUDO_MUL_HIGH}, d);
    case NIR_OP_UMUL_HIGH: return plain(s, instr, (intel_instr){.op = INTEL_PSEUDO_MUL_HIGH}, ud);
+   case NIR_OP_UDIV: return plain(s, instr, quotient, ud);
+   case NIR_OP_IDIV: return plain(s, instr, quotient, d);
+   case NIR_OP_UMOD: return plain(s, instr, remainder, ud);
+   case NIR_OP_IREM: return plain(s, instr, remainder, d);
    case NIR_OP_IAND: return select_logic(s, instr, INTEL_OP_AND);
    case NIR_OP_IOR: return select_logic(s, instr, INTEL_OP_OR);
    case NIR_OP_IXOR: return select_logic(s, instr, INTEL_OP_XOR);

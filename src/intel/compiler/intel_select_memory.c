@@ -282,16 +282,10 @@ intel_surface
 intel_get_surface(intel_selector *s, nir_value handle)
 {
    const nir_instr *descriptor = intel_nir(s, handle);
-   const nir_instr *set = intel_nir(s, descriptor->src[0]),
-                   *element = intel_nir(s, descriptor->src[1]);
-   intel_surface surface = {.offset = descriptor->imm << INTEL_SURFACE_SHIFT};
-   if (element->op == NIR_OP_CONST && set->op == NIR_OP_LOAD_ROOT) {
-      surface.base = s->abi->set_surfaces[(set->imm - offsetof(shader_root, set_addresses)) / 8];
-      if (intel_is_given(surface.base)) {
-         surface.offset += element->src[0].id << INTEL_SURFACE_SHIFT;
-         return surface;
-      }
-   }
+   uint32_t offset;
+   int set = intel_fixed_descriptor_set(s, handle, &offset);
+   if (set >= 0 && intel_is_given(s->abi->set_surfaces[set]))
+      return (intel_surface){s->abi->set_surfaces[set], offset << INTEL_SURFACE_SHIFT};
 
    intel_memo *memo =
       intel_find_memo(s, descriptor->src[0].id, descriptor->src[1].id, INTEL_MEMO_SURFACE);
@@ -300,8 +294,7 @@ intel_get_surface(intel_selector *s, nir_value handle)
       memo->value =
          intel_alu2(s->program, INTEL_OP_SHL, INTEL_TYPE_UD, base, intel_ud(INTEL_SURFACE_SHIFT));
    }
-   surface.base = memo->value;
-   return surface;
+   return (intel_surface){memo->value, descriptor->imm << INTEL_SURFACE_SHIFT};
 }
 
 intel_arg
@@ -407,7 +400,7 @@ select_load(intel_selector *s, const nir_instr *instr)
    intel_arg elements[MAX_WORDS];
    if (instr->op == NIR_OP_LOAD_ROOT) {
       load_root(s, instr, bytes, wanted, elements);
-   } else {
+   } else if (!intel_load_constants(s, wanted, elements)) {
       place where;
       locate(s, instr, &where);
       if (instr->op == NIR_OP_LOAD_CONSTANT)

@@ -137,6 +137,8 @@ send_packed(intel_program *p, const intel_message *m, intel_instr how, intel_arg
 {
    unsigned lanes = how.exec_size ? how.exec_size : p->bank_width;
    intel_arg first = pack(p, &m->payloads[0], &how);
+   if (m->payloads[0].count > 1 && m->payloads[1].count > 1)
+      p->collect = NULL;
    intel_arg second = pack(p, &m->payloads[1], &how);
    /* The two payloads may not share a register. */
    if (second.temp.kind == MIR_OPERAND_TEMP && second.temp.value == first.temp.value) {
@@ -145,6 +147,8 @@ send_packed(intel_program *p, const intel_message *m, intel_instr how, intel_arg
       *single = intel_alu1(p, INTEL_OP_MOV, INTEL_TYPE_UD, *single);
    }
 
+   if (how.eot)
+      p->last_payload = intel_is_in_lanes(second) ? second.temp : first.temp;
    how.desc |=
       INTEL_DESC_LENGTHS(payload_length(&m->payloads[0], lanes), m->num_results * lanes / 8);
    how.ex_desc |= INTEL_EX_DESC_LENGTH(payload_length(&m->payloads[1], lanes));

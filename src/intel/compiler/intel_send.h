@@ -23,9 +23,6 @@ typedef struct intel_surface {
    uint32_t offset;
 } intel_surface;
 
-/* From an offset in the descriptor heap to an extended descriptor. */
-#define INTEL_SURFACE_SHIFT 6
-
 typedef enum intel_memory_space {
    INTEL_SPACE_BUFFER,
    INTEL_SPACE_SHARED,
@@ -87,6 +84,7 @@ typedef struct intel_sampler_send {
    intel_arg lod, compare, min_lod;
    intel_arg offsets[2]; /* of a gather, if the header cannot hold them */
    unsigned num_coords, num_results;
+   bool is_cube;
 } intel_sampler_send;
 
 typedef struct intel_urb_send {
@@ -205,7 +203,7 @@ void intel_generate_lsc_spill(intel_program *p, intel_instr send, bool is_fill, 
 /* intel_send_memory.c: these choose between the two. */
 
 void intel_lower_memory(intel_program *p, const intel_memory_send *send, intel_arg *results);
-/* The least block that holds `count` dwords, which is at most 16. */
+/* The least block that holds `count` dwords, which is at most 32. */
 unsigned intel_block_size(const intel_program *p, unsigned count);
 void intel_lower_block(intel_program *p, const intel_block_send *send, intel_arg *results);
 /* Returns once the fences have been passed. */
@@ -220,6 +218,8 @@ void intel_lower_barrier(intel_program *p, intel_arg header, const intel_instr *
 void intel_lower_thread_end(intel_program *p);
 
 /* intel_send_sampler.c */
+
+#define INTEL_SAMPLER_ADDRESS_WORD 3 /* of a header */
 
 /* A header's `controls`. Texel offsets are -8 to 7. */
 #define INTEL_TEXEL_OFFSET(axis, texels) (((texels)&15) << (8 - 4 * (axis)))

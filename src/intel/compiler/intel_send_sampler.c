@@ -40,7 +40,8 @@ intel_sampler_header(intel_program *p, intel_arg base, uint32_t offset, uint32_t
    mir_operand header = intel_new_header(p, intel_ud(0), 8);
    if (controls)
       header = intel_set_header(p, header, 2, INTEL_OP_MOV, intel_ud(controls), (intel_arg){0});
-   return intel_whole(intel_set_header(p, header, 3, INTEL_OP_ADD, base, intel_ud(offset)));
+   return intel_whole(intel_set_header(p, header, INTEL_SAMPLER_ADDRESS_WORD, INTEL_OP_ADD, base,
+                                       intel_ud(offset)));
 }
 
 static void
@@ -146,6 +147,11 @@ intel_lower_sampler(intel_program *p, const intel_sampler_send *send, intel_arg 
 
    intel_payload *parameters = &m.payloads[has_header];
    m.how.desc |= arrange(p, send, parameters) << TYPE_SHIFT;
+   /* Erratum 14012688258: on dg2 a cube's parameters must all be there. */
+   bool may_shorten =
+      parameters->packing == INTEL_PACK_DWORDS && !(send->is_cube && p->gen == INTEL_DG2);
+   while (may_shorten && parameters->count > 1 && is_zero(parameters->parts[parameters->count - 1]))
+      parameters->count--;
    m.eight_lanes = parameters->packing == INTEL_PACK_WORDS
                       ? p->width > 16
                       : parameters->count > MAX_WIDE_PARAMETERS || send->op == INTEL_SAMPLE_GRAD;

@@ -55,13 +55,33 @@ max_threads(const hal_gpu *gpu)
    return gpu->compute_units * (intel_is_dg2(gpu) ? 8 : 7);
 }
 
-static void
-gather_pushed_words(const hal_shader *shader, const shader_root *root, uint32_t *out)
+static uint32_t
+derive_word(const intel_shader_info *intel, const shader_root *root, unsigned word)
+{
+   if (word == INTEL_WORD_ZERO)
+      return 0;
+   if (word >= INTEL_WORD_SAMPLER) {
+      intel_pushed_sampler sampler = intel->samplers[word - INTEL_WORD_SAMPLER];
+      return (uint32_t)root->set_addresses[sampler.set] + sampler.offset;
+   }
+   if (word >= INTEL_WORD_SET_SURFACE)
+      return (uint32_t)root->set_addresses[word - INTEL_WORD_SET_SURFACE] << INTEL_SURFACE_SHIFT;
+   return intel->literals[word - INTEL_WORD_LITERAL];
+}
+
+void
+intel_gather_pushed_words(const hal_shader *shader, const shader_root *root, uint32_t *out)
 {
    intel_shader_info intel = intel_get_shader_info(&shader->info);
    static_assert(INTEL_WORD_CONSTANT_DATA == HAL_WORD_CONSTANT_DATA, "the list is read there");
-   hal_gather_root_words(root, intel.pushed_words, intel.num_pushed_words,
-                         shader->code.address + intel.constant_data_offset, out);
+   uint64_t constant_data = shader->code.address + intel.constant_data_offset;
+   for (uint32_t i = 0; i < intel.num_pushed_words; i++) {
+      const uint8_t *word = &intel.pushed_words[i];
+      if (*word >= INTEL_WORD_LITERAL && *word <= INTEL_WORD_ZERO)
+         out[i] = derive_word(&intel, root, *word);
+      else
+         hal_gather_root_words(root, word, 1, constant_data, &out[i]);
+   }
 }
 
 /* Dispatches that share a buffer must agree on the slots' size, so each size has its own. */
@@ -136,7 +156,7 @@ load_curbe(hal_cmd *cmd, const hal_shader *shader, const shader_root *root)
    if (!curbe)
       return;
    memset(curbe, 0, size);
-   gather_pushed_words(shader, root, curbe);
+   intel_gather_pushed_words(shader, root, curbe);
 
    intel_shader_info intel = intel_get_shader_info(&shader->info);
    for (uint32_t thread = 0; thread < count_threads(&shader->info); thread++)
@@ -219,7 +239,7 @@ dispatch_walker(hal_cmd *cmd, const shader_root *root, const uint32_t size[3], u
       [POST_SYNC] = intel_mocs(&cmd->device->gpu) << 4,
    };
    assert(intel.num_pushed_words <= INTEL_MAX_INLINE_WORDS);
-   gather_pushed_words(shader, root, &walker[INLINE_DATA]);
+   intel_gather_pushed_words(shader, root, &walker[INLINE_DATA]);
    intel_emit_command(cmd, walker, ARRAY_SIZE(walker));
 }
 

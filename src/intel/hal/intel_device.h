@@ -66,6 +66,9 @@ void intel_cmd_write_word(hal_cmd *cmd, uint64_t address, uint32_t value);
 void intel_cmd_write_timestamp(hal_cmd *cmd, uint64_t address);
 void intel_cmd_wait_word(hal_cmd *cmd, uint64_t address, uint32_t value);
 
+/* Gives the `num_pushed_words` words that the shader expects in its registers. */
+void intel_gather_pushed_words(const hal_shader *shader, const shader_root *root, uint32_t *out);
+
 /* Gen12.5 only. `scratch_surface` is the address of a surface state, or zero. */
 void intel_cmd_front_end(hal_cmd *cmd, uint32_t scratch_surface);
 void intel_cmd_bind_compute(hal_cmd *cmd, const hal_shader *shader, shader_root *root);
