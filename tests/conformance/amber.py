@@ -1,0 +1,65 @@
+"""The Amber scripts of the Khronos CTS, outside its fuzz and crash sets.
+
+The CTS keeps a script's SPIR-V version and some of its requirements in C++. Here both are worked
+out from the script.
+"""
+
+import pathlib
+import re
+
+from suite import (Launcher, Outcome, Result, Status, Suite, find_program, require_section,
+                   scripts_under)
+
+LEFT_OUT = {"graphicsfuzz", "crash_test"}
+SPIRV_VERSIONS = ["spv1.0", "spv1.3", "spv1.4", "spv1.5"]
+DECLARED = re.compile(r"(?m)^\s*(?:DEVICE|INSTANCE)_(?:FEATURE|EXTENSION|PROPERTY)\s+(\S+)")
+REFUSED_BY_TOOLS = re.compile(r"Invalid shader|Shader assembly failed|error: '")
+
+# What a script needs if its text matches.
+IMPLIED = {
+    r"SHADER geometry|\[geometry shader": "geometryShader",
+    r"SHADER tessellation|\[tessellation": "tessellationShader",
+    r"OpCapability Float64": "shaderFloat64",
+}
+
+
+def requirements(script: str) -> set[str]:
+    """A feature's name comes without that of its structure."""
+    declared = DECLARED.findall(script)
+    declared += [line for line in require_section(script) if " " not in line]
+    names = {name.rpartition(".")[2] for name in declared if "SubgroupSupported" not in name}
+    return names | {name for pattern, name in IMPLIED.items() if re.search(pattern, script)}
+
+
+def result_of(outcome: Outcome) -> Result:
+    if outcome.exit_status == 0:
+        return Result(Status.PASS)
+    if outcome.exit_status != 1:
+        return outcome.without_verdict()
+    message = outcome.output.partition("\nSummary of Failures")[0]
+    return Result(Status.FAIL, Outcome(message, outcome.exit_status).explanation())
+
+
+class Amber(Suite):
+    def __init__(self, path: pathlib.Path, program: pathlib.Path | None, launcher: Launcher):
+        super().__init__(path, program, launcher)
+        self.program = find_program(program or "amber")
+        self.abilities = launcher.vulkan_abilities
+
+    def tests(self) -> list[str]:
+        return [name for name in scripts_under(self.path, ".amber")
+                if LEFT_OUT.isdisjoint(pathlib.PurePath(name).parts)]
+
+    def run(self, tests: list[str], launcher: Launcher) -> list[Result]:
+        script = (self.path / tests[0]).read_text(errors="replace")
+        if missing := requirements(script) - self.abilities:
+            return [Result(Status.SKIP, ", ".join(sorted(missing)))]
+
+        wants_1_4 = "VK_KHR_spirv_1_4" in script or "spirv1p4" in tests[0]
+        fence_timeout = str(int(launcher.timeout * 1000))
+        for version in SPIRV_VERSIONS[SPIRV_VERSIONS.index("spv1.4") if wants_1_4 else 0:]:
+            outcome = launcher.run([self.program, "-d", "-v", "1.2", "-t", version,
+                                    "-f", fence_timeout, f"./{tests[0]}"], self.path)
+            if outcome.exit_status != 1 or not REFUSED_BY_TOOLS.search(outcome.output):
+                break
+        return [result_of(outcome)]
