@@ -137,6 +137,8 @@ optimize(const compilation *c, nir_shader *shader)
 
    RUN(c, nir_lower_terminate, shader);
    RUN(c, nir_simplify_control_flow, shader);
+   RUN(c, nir_forward_stores, shader);
+   RUN(c, nir_combine_atomics, shader);
    RUN(c, nir_lower_non_uniform, shader);
 }
 
@@ -168,6 +170,7 @@ finish(compilation *c, nir_shader *shader, const compiler_stage *stage, compiler
    };
    shader->lowers_alu = true;
    RUN(c, nir_vectorize_memory, shader, lower_to_pipeline, c);
+   RUN(c, nir_move_code, shader);
 
    util_text text = util_text_create(&shader->job->arena);
    if (c->request->flags & COMPILER_KEEP_NIR)
@@ -175,6 +178,7 @@ finish(compilation *c, nir_shader *shader, const compiler_stage *stage, compiler
 
    *binary = (compiler_binary){0};
    c->target->compile(shader, &c->input, binary);
+   binary->info.stats.occupancy = binary->info.stats.waves * binary->info.subgroup_size;
    binary->nir_text = text.chars.data;
 }
 

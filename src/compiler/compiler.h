@@ -85,6 +85,7 @@ typedef struct compiler_stats {
    uint32_t sync_nops;             /* Intel's; `instructions` leaves them out */
    uint32_t preamble_instructions; /* run once for a draw or dispatch; not in `instructions` */
    uint32_t waves;                 /* subgroups that fit one SIMD unit */
+   uint32_t occupancy;             /* the same in invocations */
 } compiler_stats;
 
 /* Free of pointers, so that caches store it as it is. */
@@ -126,6 +127,8 @@ typedef struct compiler_target {
    const nir_options *nir_options;
    uint32_t min_subgroup_size, max_subgroup_size;
    uint32_t subgroup_size; /* the advertised one */
+   /* The invocations in which the vendor's Mesa driver counts occupancy; 0 for whole subgroups. */
+   uint32_t occupancy_unit;
    uint32_t max_workgroup_invocations;
    uint32_t max_shared_size;
    uint32_t max_vertex_attributes; /* that always compile; 0 for SHADER_MAX_VERTEX_ATTRIBUTES */

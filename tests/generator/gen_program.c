@@ -347,6 +347,30 @@ loop_statement(generator *g, context c)
    return block;
 }
 
+/* Small enough to be peeled or unrolled in part, and too long to be unrolled whole. */
+static gen_node *
+tight_loop(generator *g, context c)
+{
+   gen_variable *counter = add_temporary(g, GEN_WORD), *first = add_temporary(g, GEN_BOOLEAN);
+   gen_node *count = gen_pointer(g, counter, NULL), *flag = gen_pointer(g, first, NULL);
+   gen_node *block = GEN_SEQUENCE(g, NULL), *step = gen_pin(GEN_SEQUENCE(g, NULL));
+   uint32_t trips = GEN_PICK(g, 33, 34, 36, 37, MAX_REPEATS);
+   gen_node *test = count_trips(g, count, trips, true, block, step);
+   gen_node *loop = GEN_NODE(g, GEN_LOOP, GEN_NOTHING, gen_below(g, GEN_LOOP_FORM_COUNT), test);
+
+   gen_node *work = update(g, assignable_place(g, c, true), gen_load(g, count));
+   if (gen_chance(g, 30)) {
+      gen_append(g, block, gen_store(g, flag, gen_constant(g, GEN_BOOLEAN, 1)));
+      gen_append(g, step, gen_store(g, flag, gen_constant(g, GEN_BOOLEAN, 0)));
+      work = GEN_NODE(g, GEN_IF, GEN_NOTHING, 0, gen_load(g, flag), GEN_SEQUENCE(g, NULL),
+                      GEN_SEQUENCE(g, work));
+   }
+   gen_append(g, loop, GEN_SEQUENCE(g, work));
+   gen_append(g, loop, step);
+   gen_append(g, block, loop);
+   return block;
+}
+
 static gen_node *
 switch_statement(generator *g, context c)
 {
@@ -377,6 +401,8 @@ statement(generator *g, context c)
    unsigned choice = gen_below(g, 100);
    if (choice < 20 && may_nest)
       return if_statement(g, c);
+   if (choice < 22 && may_nest && c.repeats == 1)
+      return tight_loop(g, c);
    if (choice < 32 && may_nest && c.repeats * 2 <= MAX_REPEATS)
       return loop_statement(g, c);
    if (choice < 36 && may_nest)

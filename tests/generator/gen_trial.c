@@ -148,7 +148,8 @@ static void
 check_pass(const nir_shader *shader, const char *pass, void *data)
 {
    attempt *a = data;
-   if (!nir_can_interpret(shader))
+   memcpy(a->verdict->had, shader->had, sizeof(shader->had));
+   if (!a->check_passes || !nir_can_interpret(shader))
       return;
 
    a->verdict->outcome = GEN_WRONG_PASS;
@@ -176,8 +177,7 @@ compile(util_job *job, attempt *a, compiler_binary *binary)
       .num_stages = 1,
       .layout = &layout,
       .flags = COMPILER_VALIDATE | (a->c->robust ? COMPILER_ROBUST_BUFFERS : 0),
-      .debug = {a->c->max_registers, a->c->max_scalar_registers,
-                a->check_passes ? check_pass : NULL, a},
+      .debug = {a->c->max_registers, a->c->max_scalar_registers, check_pass, a},
    };
    require(job, compiler_compile(job, a->gpu->target, &request, binary), &job->error);
 }

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include "compiler/nir/nir.h"
 #include "generator/gen_program.h"
 #include "hal/hal.h"
 
@@ -35,6 +36,7 @@ typedef enum gen_outcome {
 typedef struct gen_verdict {
    gen_outcome outcome;
    compiler_stats stats;
+   bool had[NIR_TRANSFORM_COUNT];
    char message[2048];
 } gen_verdict;
 

@@ -25,13 +25,14 @@ static const char usage[] =
    "  -o, --output FOLDER   shrink each failing program and save it here\n"
    "      --save-all        also save those that agree\n"
    "      --passes          interpret after every pass, not only to explain a failure\n"
+   "      --reach           count the programs that each optimisation changed\n"
    "      --max-failures N  stop after so many (5)\n";
 
 typedef struct options {
    const char *target, *folder;
    char **command; /* or NULL */
    uint64_t seed, count, jobs, max_failures;
-   bool save_all, check_passes;
+   bool save_all, check_passes, shows_reach;
 } options;
 
 typedef struct campaign {
@@ -40,6 +41,7 @@ typedef struct campaign {
    util_job *job;
    uint32_t *sizes; /* the instructions of each program that agreed */
    uint64_t agreed, failed, spilled, split, spilled_or_split;
+   uint64_t reached[NIR_TRANSFORM_COUNT];
 } campaign;
 
 static const char *const outcome_names[] = {
@@ -47,6 +49,21 @@ static const char *const outcome_names[] = {
    [GEN_WRONG_PASS] = "wrong NIR", [GEN_NOT_COMPILED] = "not compiled",
    [GEN_GPU_FAULT] = "GPU fault",  [GEN_WRONG_RESULT] = "wrong result",
    [GEN_CRASH] = "crash",
+};
+
+static const char *const transform_names[NIR_TRANSFORM_COUNT] = {
+   [NIR_UNROLLED] = "loop unrolled",
+   [NIR_UNROLLED_IN_PART] = "loop unrolled in part",
+   [NIR_PEELED] = "first trip peeled",
+   [NIR_FLATTENED] = "if flattened",
+   [NIR_BREAKS_TO_IFS] = "breaks turned into ifs",
+   [NIR_BREAKS_MERGED] = "breaks merged",
+   [NIR_STORE_FORWARDED] = "store forwarded",
+   [NIR_STORE_DROPPED] = "store dropped",
+   [NIR_ATOMICS_COMBINED] = "atomics combined",
+   [NIR_ACCESSES_JOINED] = "accesses joined",
+   [NIR_SUNK] = "code sunk",
+   [NIR_HOISTED] = "code hoisted",
 };
 
 static gen_program *
@@ -135,6 +152,8 @@ record(campaign *run, uint64_t seed, gen_verdict verdict)
    run->spilled += spilled;
    run->split += verdict.stats.splits > 0;
    run->spilled_or_split += spilled || verdict.stats.splits;
+   for (unsigned i = 0; i < NIR_TRANSFORM_COUNT; i++)
+      run->reached[i] += verdict.had[i];
    if (run->options.save_all) {
       const gen_program *program = create(run, seed);
       gen_case c = gen_create_case(&run->job->arena, program, run->gpu.target);
@@ -152,6 +171,8 @@ compare_sizes(const void *a, const void *b)
 static void
 summarise(const campaign *run)
 {
+   for (unsigned i = 0; run->options.shows_reach && i < NIR_TRANSFORM_COUNT; i++)
+      printf("%8" PRIu64 " %s\n", run->reached[i], transform_names[i]);
    printf("%s %" PRIu64 " of %" PRIu64 " programs agree", run->failed ? "FAIL" : "PASS",
           run->agreed, run->agreed + run->failed);
    if (run->agreed && !run->options.command) {
@@ -214,11 +235,17 @@ static options
 parse_options(int argc, char **argv)
 {
    static const struct option known[] = {
-      {"target", required_argument, NULL, 't'}, {"seed", required_argument, NULL, 's'},
-      {"count", required_argument, NULL, 'n'},  {"jobs", required_argument, NULL, 'j'},
-      {"output", required_argument, NULL, 'o'}, {"max-failures", required_argument, NULL, 'm'},
-      {"save-all", no_argument, NULL, 'a'},     {"passes", no_argument, NULL, 'p'},
-      {"help", no_argument, NULL, 'h'},         {0},
+      {"target", required_argument, NULL, 't'},
+      {"seed", required_argument, NULL, 's'},
+      {"count", required_argument, NULL, 'n'},
+      {"jobs", required_argument, NULL, 'j'},
+      {"output", required_argument, NULL, 'o'},
+      {"max-failures", required_argument, NULL, 'm'},
+      {"save-all", no_argument, NULL, 'a'},
+      {"passes", no_argument, NULL, 'p'},
+      {"reach", no_argument, NULL, 'r'},
+      {"help", no_argument, NULL, 'h'},
+      {0},
    };
    options o = {.seed = 1, .count = 100, .jobs = 1, .max_failures = 5};
    for (int letter; (letter = getopt_long(argc, argv, "+t:s:n:j:o:h", known, NULL)) != -1;) {
@@ -231,6 +258,7 @@ parse_options(int argc, char **argv)
       case 'm': o.max_failures = to_number(optarg, 1, UINT64_MAX); break;
       case 'a': o.save_all = true; break;
       case 'p': o.check_passes = true; break;
+      case 'r': o.shows_reach = true; break;
       case 'h': exit(fputs(usage, stdout) < 0);
       default: fail_usage("bad option", "");
       }

@@ -42,6 +42,12 @@ class GeneratorTest(support.CommandTest):
         outcome = self.command(GENERATE, "-t", "gfx1030", "-s", "200", "-n", "8", "--passes")
         self.assertIn("PASS 8 of 8 programs agree", outcome.stdout)
 
+    def test_programs_reach_every_optimisation(self):
+        outcome = self.command(GENERATE, "-t", "gfx1030", "-s", "300", "-n", "60", "--reach")
+        counts = [line.split(maxsplit=1) for line in outcome.stdout.splitlines()[:-1]]
+        self.assertGreaterEqual(len(counts), 12)
+        self.assertEqual([name for count, name in counts if count == "0"], [])
+
     def test_a_failure_is_reported_shrunk_and_saved(self):
         outcome = self.command(GENERATE, "-t", "gfx1030", "-n", "3", "-o", "out",
                                "--max-failures", "1", status=1, env={"TEPUI_SIM_BUDGET": "20"})

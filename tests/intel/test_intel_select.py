@@ -93,7 +93,7 @@ class SelectTest(support.CommandTest):
         self.assertEqual(self.branches("r = x; while (r < y) r += data[r].y;"), "goto while join")
 
     def test_a_shader_may_start_with_a_loop_that_never_ends(self):
-        self.assertEqual(self.branches("for (;;) atomicAdd(data[0].x, 1u);"), "while")
+        self.assertEqual(self.branches("for (;;) atomicExchange(data[0].x, 1u);"), "while")
 
     def test_simd32_issues_each_instruction_for_two_banks(self):
         code = self.instructions("r = x ^ y;", "--subgroup-size", "32")

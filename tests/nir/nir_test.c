@@ -47,3 +47,10 @@ nir_test_expect_pass(const char *file, int line, nir_test_pass *pass, const char
    pass(shader);
    nir_test_expect_shader(file, line, shader, after);
 }
+
+void
+nir_test_forget_divergence(nir_shader *shader)
+{
+   for (uint32_t i = 0; i < shader->code.instrs.count; i++)
+      shader->code.instrs.data[i].flags &= (uint8_t)~NIR_FLAG_DIVERGENT;
+}

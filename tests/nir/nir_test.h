@@ -16,6 +16,9 @@ nir_shader *nir_test_parse(const char *text, const nir_options *options);
 /* The text of the live code. */
 const char *nir_test_print(const nir_shader *shader);
 
+/* Clears the flags of nir_analyze_divergence, which the text would show. */
+void nir_test_forget_divergence(nir_shader *shader);
+
 /* How many live instructions have this opcode. */
 unsigned nir_test_count(const nir_shader *shader, nir_op op);
 

@@ -19,8 +19,30 @@ TEST(unroll, a_short_counted_loop_goes)
 
 TEST(unroll, a_long_or_unknown_loop_stays)
 {
-   expect_unchanged(unroll, COUNTED_LOOP("4000"));
+   expect_unchanged(unroll, COUNTED_LOOP("40000"));
    expect_unchanged(unroll, "%n = load_shared.32 0\n" COUNTED_LOOP("%n"));
+}
+
+TEST(unroll, a_long_tight_loop_is_repeated_by_a_divisor_of_its_trips)
+{
+   nir_shader *shader = nir_test_parse(COUNTED_LOOP("396"), NULL);
+   unroll(shader);
+   EXPECT_EQ(nir_test_count(shader, NIR_OP_STORE_SHARED), 3);
+   EXPECT_EQ(nir_test_count(shader, NIR_OP_BREAK), 1);
+}
+
+TEST(unroll, a_first_trip_that_differs_is_peeled)
+{
+   nir_shader *shader = nir_test_parse(
+      "block b0\n loop (1:1)\n %first = phi.1\n if %first\n store_shared 4, 1\n end_if\n"
+      "%x = load_shared.32 0\n %done = ieq %x, 0\n break b0, %done\n end_loop (0:1)\n"
+      "end_block unreachable\n",
+      NULL);
+   unroll(shader);
+   nir_rebuild(shader, NULL, NULL);
+   EXPECT_EQ(nir_test_count(shader, NIR_OP_IF), 0);
+   EXPECT_EQ(nir_test_count(shader, NIR_OP_STORE_SHARED), 1);
+   EXPECT_EQ(nir_test_count(shader, NIR_OP_LOAD_SHARED), 2);
 }
 
 TEST(unroll, an_inner_bound_may_come_from_the_outer_counter)
@@ -205,4 +227,20 @@ TEST(link, a_varying_goes_if_it_is_unread_constant_or_repeated)
    expect_shader(vertex, "shader vert\n %x = load_input.32 0\n store_output 0, %x\n");
    expect_shader(fragment, "shader frag\n %a = load_input.32 0\n store_output 0, %a\n store_output "
                            "1, 7\n store_output 2, %a\n");
+}
+
+TEST(link, varyings_that_are_read_alike_share_slots)
+{
+   nir_shader *vertex = nir_test_parse(
+      "shader vert\n %x = load_input.32 0\n %y = load_input.32 1\n %z = load_input.32 2\n"
+      "store_output 0, %x\n store_output 4, %y\n store_output 8, %z\n",
+      NULL);
+   nir_shader *fragment =
+      nir_test_parse("shader frag\n %at = barycentric\n %a = load_input.32 0\n"
+                     "%b = load_interpolated.32 4, %at\n %c = load_input.32 8\n"
+                     "store_output 0, %a\n store_output 1, %b\n store_output 2, %c\n",
+                     NULL);
+   nir_link_varyings(vertex, fragment);
+   EXPECT_CONTAINS(nir_test_print(vertex), "store_output 4, %1\nstore_output 1, %2");
+   EXPECT_CONTAINS(nir_test_print(fragment), "load_input.32 1\n");
 }

@@ -47,6 +47,9 @@ static const nir_options gfx1030_options = {
          [NIR_OP_I2F] = 64,
          [NIR_OP_U2F] = 64,
       },
+   .free_registers = 32 * 64,
+   .uniform_file = NIR_UNIFORM_INTEGERS,
+   .merges_breaks = true,
 };
 
 static bool
@@ -169,6 +172,7 @@ const compiler_target amd_target_gfx1030 = {
    .min_subgroup_size = 32,
    .max_subgroup_size = 64,
    .subgroup_size = 64,
+   .occupancy_unit = 32,
    .max_workgroup_invocations = 1024,
    .max_shared_size = MAX_SHARED_SIZE,
    .descriptor_sizes =

@@ -68,6 +68,7 @@ static const nir_options g13_options = {
          [NIR_OP_I2F] = 64,
          [NIR_OP_U2F] = 64,
       },
+   .free_registers = 50 * AGX_SUBGROUP_SIZE,
    .prefers_halves = true,
 };
 
@@ -115,6 +116,7 @@ const compiler_target agx_target_g13 = {
    .min_subgroup_size = AGX_SUBGROUP_SIZE,
    .max_subgroup_size = AGX_SUBGROUP_SIZE,
    .subgroup_size = AGX_SUBGROUP_SIZE,
+   .occupancy_unit = 1,
    .max_workgroup_invocations = 1024,
    .max_shared_size = 32 * 1024,
    .descriptor_sizes =

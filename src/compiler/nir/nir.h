@@ -198,15 +198,26 @@ typedef struct nir_position {
    uint32_t line;
 } nir_position;
 
+/* Which values that lanes agree on take no per-lane register. */
+typedef enum nir_uniform_file {
+   NIR_UNIFORM_NONE,
+   NIR_UNIFORM_INTEGERS,
+   NIR_UNIFORM_ALL,
+} nir_uniform_file;
+
 typedef struct nir_options {
    /* For each ALU opcode, the sizes that the target lacks, ORed together. The size that counts is
     * the largest of the result's and the first source's.
     */
    uint8_t lower_sizes[NIR_OP_COUNT];
+   /* The 32-bit registers, over all of its lanes, that a subgroup has at no cost in occupancy. */
+   uint32_t free_registers;
+   nir_uniform_file uniform_file;
    /* A 16-bit value takes half a register, and a product extends it for free. */
    bool prefers_halves;
-   bool divides;      /* 32-bit quotients and remainders stay, unless the divisor is a constant */
-   bool packs_shared; /* workgroup variables get no more alignment than their scalars need */
+   bool divides;       /* 32-bit quotients and remainders stay, unless the divisor is a constant */
+   bool merges_breaks; /* a break costs more than joining two conditions does */
+   bool packs_shared;  /* workgroup variables get no more alignment than their scalars need */
    bool verbatim; /* builders simplify nothing: for code that the optimiser is to be judged by */
 } nir_options;
 
@@ -232,6 +243,23 @@ typedef struct nir_code {
    nir_position_vec positions; /* one for each instruction, if the shader keeps them */
 } nir_code;
 
+/* Optimisations that tests have to be shown to reach. */
+typedef enum nir_transform {
+   NIR_UNROLLED,
+   NIR_UNROLLED_IN_PART,
+   NIR_PEELED,
+   NIR_FLATTENED,
+   NIR_BREAKS_TO_IFS,
+   NIR_BREAKS_MERGED,
+   NIR_STORE_FORWARDED,
+   NIR_STORE_DROPPED,
+   NIR_ATOMICS_COMBINED,
+   NIR_ACCESSES_JOINED,
+   NIR_SUNK,
+   NIR_HOISTED,
+   NIR_TRANSFORM_COUNT,
+} nir_transform;
+
 typedef struct nir_shader {
    util_job *job;
    const nir_options *options;
@@ -249,6 +277,7 @@ typedef struct nir_shader {
    bool lowers_alu; /* from now on, builders expand what options->lower_sizes lists */
    /* The opcodes emitted by the last builder. A pass skips a shader that has none of its own. */
    bool has_op[NIR_OP_COUNT];
+   bool had[NIR_TRANSFORM_COUNT];
 } nir_shader;
 
 nir_shader *nir_shader_create(util_job *job, shader_stage stage, const nir_options *options);
@@ -287,6 +316,20 @@ nir_instr_must_stay(const nir_instr *instr)
    unsigned properties = nir_op_infos[instr->op].properties;
    return (properties & NIR_PROP_EFFECT) ||
           ((properties & NIR_PROP_READS) && (instr->flags & NIR_FLAG_VOLATILE));
+}
+
+static inline bool
+nir_is_memory_load(unsigned op)
+{
+   return op == NIR_OP_LOAD_BUFFER || op == NIR_OP_LOAD_GLOBAL || op == NIR_OP_LOAD_SHARED ||
+          op == NIR_OP_LOAD_SCRATCH || op == NIR_OP_LOAD_CONSTANT || op == NIR_OP_LOAD_ROOT;
+}
+
+static inline bool
+nir_is_memory_store(unsigned op)
+{
+   return op == NIR_OP_STORE_BUFFER || op == NIR_OP_STORE_GLOBAL || op == NIR_OP_STORE_SHARED ||
+          op == NIR_OP_STORE_SCRATCH;
 }
 
 static inline const nir_value *

@@ -5,6 +5,8 @@
 
 /* The most that both arms of an `if` may cost together and still be run by every lane. */
 #define FLATTEN_COST 8
+/* The same for what lies between two breaks. */
+#define MERGE_COST 3
 
 static nir_scope *
 innermost(nir_builder *b)
@@ -289,6 +291,7 @@ static void
 flatten(nir_builder *b, const nir_scope *scope, const nir_value *args, unsigned count,
         nir_value *results)
 {
+   b->shader->had[NIR_FLATTENED] = true;
    erase(b, scope->marker);
    erase(b, scope->else_marker);
    set_out_of_scope(b, scope->marker, false);
@@ -341,6 +344,29 @@ nir_begin_block(nir_builder *b)
    return (nir_block){b->state->scopes.count - 1};
 }
 
+/* Takes back the last break to the block if nothing has happened since but a little arithmetic,
+ * and returns its condition; or else NIR_NONE. This waits until loops have been unrolled, since a
+ * joined condition hides a trip count.
+ */
+static nir_value
+take_back_break(nir_builder *b, nir_scope *target, const nir_value *args, unsigned count)
+{
+   nir_builder_state *state = b->state;
+   if (!b->shader->lowers_alu || !b->shader->options->merges_breaks || !target->last_break)
+      return NIR_NONE;
+
+   nir_break_link last = state->breaks.data[target->last_break - 1];
+   if (last.position != state->last_mask_change || state->tally.cost - last.cost > MERGE_COST ||
+       (count && memcmp(edge_args(b, last.position), args, count * sizeof(*args)) != 0))
+      return NIR_NONE;
+
+   nir_value condition = mutable_srcs(b, last.position)[0];
+   erase(b, last.position);
+   target->last_break = last.previous;
+   b->shader->had[NIR_BREAKS_MERGED] = true;
+   return condition;
+}
+
 void
 nir_break_if(nir_builder *b, nir_block block, nir_value condition, const nir_value *args,
              unsigned count)
@@ -354,13 +380,18 @@ nir_break_if(nir_builder *b, nir_block block, nir_value condition, const nir_val
    nir_scope *target = &state->scopes.data[block.depth];
    assert(target->kind == NIR_SCOPE_BLOCK);
 
+   nir_value earlier = take_back_break(b, target, args, count);
+   if (!nir_is_none(earlier))
+      condition = nir_ior(b, earlier, condition);
+
    nir_value *srcs = util_new(scratch, nir_value, count + 1);
    srcs[0] = condition;
    for (unsigned i = 0; i < count; i++)
       srcs[i + 1] = args[i];
    uint32_t position = append_marker(b, NIR_OP_BREAK, target->marker, srcs, count + 1);
 
-   util_vec_push(scratch, &state->breaks, (nir_break_link){position, target->last_break});
+   util_vec_push(scratch, &state->breaks,
+                 (nir_break_link){position, target->last_break, state->tally.cost});
    target->last_break = state->breaks.count;
    innermost(b)->outermost_target = MIN2(innermost(b)->outermost_target, block.depth);
    b->unreachable = is_true(b, condition);

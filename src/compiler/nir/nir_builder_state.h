@@ -38,6 +38,7 @@ typedef struct nir_scope {
 typedef struct nir_break_link {
    uint32_t position;
    uint32_t previous; /* the break before it to the same block, as last_break */
+   uint32_t cost;     /* the tally just after it */
 } nir_break_link;
 
 typedef struct nir_known_reg {

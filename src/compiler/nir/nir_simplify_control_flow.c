@@ -144,6 +144,7 @@ nir_simplify_control_flow(nir_shader *shader)
    util_arena_mark mark = util_arena_save(scratch);
    uint8_t *breaks = util_new(scratch, uint8_t, shader->code.instrs.count);
    if (count_breaks(shader, breaks)) {
+      shader->had[NIR_BREAKS_TO_IFS] = true;
       simplifier s = {.breaks = breaks};
       nir_rebuild_begin(&s.r, shader, 0);
       for (uint32_t i = 1; i < s.r.old.instrs.count;)

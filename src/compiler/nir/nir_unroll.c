@@ -1,11 +1,12 @@
-/* Unrolls loops whose trip count is known.
+/* Repeats the bodies of loops: all trips of a short one, a few at a time of a long one, or the
+ * first trip of one that treats it differently.
  *
- * The count comes from running the loop's exit conditions on constants. That happens during the
- * rebuild, so an inner loop sees the constants that unrolling an outer one has made. The body is
- * then emitted again and again until the builder folds an exit and finds the rest unreachable.
+ * Trips are counted during the rebuild, so an inner loop sees the constants that unrolling an outer
+ * one has made. The body is then emitted again and again until the builder folds an exit and finds
+ * the rest unreachable.
  */
 #include "compiler/nir/nir_passes.h"
-#include "compiler/nir/nir_rebuild.h"
+#include "compiler/nir/nir_trip_count.h"
 
 #define MAX_TRIPS 32
 #define MAX_SIZE 832 /* instructions, after unrolling */
@@ -15,190 +16,90 @@
 /* Unrolling stops once it has grown the shader by this much. */
 #define MAX_GROWTH 131072
 
-#define MAX_EXITS 4
-#define MAX_SLICE 48
-#define MAX_SLICE_DEPTH 8
+/* A long loop is unrolled in part if it asks, or is so small that counting is much of its work. */
+#define MAX_COUNTED_TRIPS 4096
+#define MAX_PARTIAL_COPIES 4
+#define MAX_PARTIAL_SIZE 32
+#define MAX_PEELED_SIZE 24
+/* An instruction that the target has to expand counts as this many. */
+#define EXPANDED_SIZE 4
 
-/* The instructions that the exits depend on, each after its sources. */
-typedef struct slice_node {
-   uint32_t position;
-   uint8_t srcs[3]; /* for a phi, srcs[0] is what the back edge brings */
-   bool is_phi, is_alu;
-   uint64_t value, next;
-} slice_node;
-
-typedef struct slice {
-   nir_rebuilder *r;
-   uint32_t loop, end;
-   slice_node nodes[MAX_SLICE];
-   unsigned count;
-} slice;
+typedef struct loop_state {
+   uint32_t size;         /* with the loops in it unrolled */
+   uint32_t trips_left;   /* that are emitted before any loop; 0 if there are none */
+   uint32_t copies, copy; /* of the body within the new loop, and which one is being emitted */
+   uint32_t exit;         /* a break that only the first copy needs */
+} loop_state;
 
 typedef struct unroller {
    nir_rebuilder r;
-   uint32_t *size_before;    /* live instructions before each position */
-   uint32_t *indexed_before; /* the same for array accesses with a variable index */
-   uint32_t *trips_left;     /* for each loop marker; 0 if it is not being unrolled */
+   const bool *walks_array; /* for each loop marker; NULL if the shader has no private array */
+   uint32_t *state_of;      /* for each loop marker, and each `exit` */
+   UTIL_VEC(loop_state) states;
 } unroller;
 
-static int
-add_node(slice *s, slice_node node)
+static loop_state *
+state_of(const unroller *u, uint32_t position)
 {
-   if (s->count == MAX_SLICE)
-      return -1;
-   s->nodes[s->count] = node;
-   return (int)s->count++;
-}
-
-/* For a value from before the loop, or a constant. */
-static int
-add_known(slice *s, slice_node node, nir_value old)
-{
-   nir_value mapped = nir_rebuild_map(s->r, old);
-   if (!nir_is_const(s->r->b, mapped))
-      return -1;
-   node.value = nir_const_value(s->r->b, mapped);
-   return add_node(s, node);
-}
-
-/* Returns the node of a value, or -1 if it cannot be computed from constants. */
-static int
-add_to_slice(slice *s, nir_value value, unsigned depth)
-{
-   for (unsigned i = 0; i < s->count; i++) {
-      if (s->nodes[i].position == value.id)
-         return (int)i;
-   }
-
-   const nir_instr *instr = nir_rebuild_old(s->r, value.id);
-   slice_node node = {.position = value.id};
-   if (value.id < s->loop || instr->op == NIR_OP_CONST)
-      return add_known(s, node, value);
-   if (instr->op == NIR_OP_PHI && nir_phi_marker(instr, value.id) == s->loop) {
-      node.is_phi = true;
-      return add_known(s, node,
-                       nir_code_srcs(&s->r->old, nir_rebuild_old(s->r, s->loop))[instr->imm]);
-   }
-   if (!nir_op_has(instr->op, NIR_PROP_ALU) || depth == MAX_SLICE_DEPTH)
-      return -1;
-
-   node.is_alu = true;
-   for (unsigned i = 0; i < instr->num_srcs; i++) {
-      int src = add_to_slice(s, instr->src[i], depth + 1);
-      if (src < 0)
-         return -1;
-      node.srcs[i] = (uint8_t)src;
-   }
-   return add_node(s, node);
-}
-
-/* Adds a condition and all that feeds it around the back edge, or else nothing. */
-static int
-add_exit(slice *s, nir_value condition)
-{
-   unsigned first = s->count;
-   const nir_value *next = nir_code_srcs(&s->r->old, nir_rebuild_old(s->r, s->end));
-   int exit = add_to_slice(s, condition, 0);
-   for (unsigned i = first; exit >= 0 && i < s->count; i++) {
-      if (!s->nodes[i].is_phi)
-         continue;
-      int src = add_to_slice(s, next[s->nodes[i].position - s->loop - 1], 0);
-      s->nodes[i].srcs[0] = (uint8_t)src;
-      exit = src < 0 ? -1 : exit;
-   }
-   if (exit < 0)
-      s->count = first;
-   return exit;
-}
-
-/* The condition under which the instruction, at the top level of the loop, surely leaves it. */
-static nir_value
-exit_condition(const slice *s, const nir_instr *instr)
-{
-   if (instr->op == NIR_OP_BREAK)
-      return nir_code_srcs(&s->r->old, instr)[0];
-   bool first_arm_leaves =
-      instr->op == NIR_OP_IF && (nir_rebuild_old(s->r, instr->imm)->flags & NIR_FLAG_UNREACHABLE);
-   return first_arm_leaves ? instr->src[0] : NIR_NONE;
-}
-
-static unsigned
-find_exits(slice *s, int exits[MAX_EXITS])
-{
-   const nir_instr *instrs = s->r->old.instrs.data;
-   unsigned count = 0;
-   for (uint32_t i = s->loop + 1; i < s->end && count < MAX_EXITS; i++) {
-      nir_value condition = s->r->uses[i] ? exit_condition(s, &instrs[i]) : NIR_NONE;
-      if (!nir_is_none(condition) && (exits[count] = add_exit(s, condition)) >= 0)
-         count++;
-      if (instrs[i].op == NIR_OP_IF || instrs[i].op == NIR_OP_BLOCK || instrs[i].op == NIR_OP_LOOP)
-         i = nir_construct_end(instrs, i);
-   }
-   return count;
-}
-
-static void
-evaluate(slice *s)
-{
-   for (unsigned i = 0; i < s->count; i++) {
-      slice_node *node = &s->nodes[i];
-      if (!node->is_alu)
-         continue;
-      const nir_instr *instr = nir_rebuild_old(s->r, node->position);
-      uint64_t srcs[3] = {0};
-      for (unsigned k = 0; k < instr->num_srcs; k++)
-         srcs[k] = s->nodes[node->srcs[k]].value;
-      node->value = nir_eval(instr->op, instr->bit_size,
-                             nir_rebuild_old(s->r, instr->src[0].id)->bit_size, srcs);
-   }
-}
-
-static void
-take_back_edge(slice *s)
-{
-   for (unsigned i = 0; i < s->count; i++)
-      s->nodes[i].next = s->nodes[s->nodes[i].is_phi ? s->nodes[i].srcs[0] : i].value;
-   for (unsigned i = 0; i < s->count; i++)
-      s->nodes[i].value = s->nodes[i].next;
-}
-
-/* How often the body is entered, or 0 if that is unknown or above `limit`. */
-static uint32_t
-count_entries(nir_rebuilder *r, uint32_t loop, uint32_t limit)
-{
-   slice s = {.r = r, .loop = loop, .end = nir_rebuild_old(r, loop)->imm};
-   if (nir_rebuild_old(r, s.end)->flags & NIR_FLAG_UNREACHABLE)
-      return 1;
-
-   int exits[MAX_EXITS];
-   unsigned num_exits = find_exits(&s, exits);
-   for (uint32_t entries = 1; num_exits && entries <= limit; entries++) {
-      evaluate(&s);
-      for (unsigned i = 0; i < num_exits; i++) {
-         if (s.nodes[exits[i]].value)
-            return entries;
-      }
-      take_back_edge(&s);
-   }
-   return 0;
+   return &u->states.data[u->state_of[position]];
 }
 
 static uint32_t
 entries_allowed(const unroller *u, uint32_t loop)
 {
    const nir_instr *marker = nir_rebuild_old(&u->r, loop);
-   if (marker->aux == NIR_LOOP_DONT_UNROLL ||
-       u->r.b->shader->code.instrs.count > u->r.old.instrs.count + MAX_GROWTH)
-      return 1;
-
-   uint32_t size = u->size_before[marker->imm] - u->size_before[loop] + 1;
+   uint32_t size = state_of(u, loop)->size;
    uint32_t trips = MIN2(MAX_TRIPS, MAX_SIZE / size);
    if (marker->aux == NIR_LOOP_UNROLL)
       trips = MIN2(MAX_WANTED_TRIPS, MAX_WANTED_SIZE / size);
-   else if (u->indexed_before[marker->imm] > u->indexed_before[loop])
+   else if (u->walks_array && u->walks_array[loop])
       trips = MIN2(MAX_TRIPS, MAX_WANTED_SIZE / 8 / size);
    /* The last entry usually only finds that it is done. */
    return MAX2(trips, 1) + 1;
+}
+
+static bool
+may_grow(const unroller *u, uint32_t loop)
+{
+   return nir_rebuild_old(&u->r, loop)->aux != NIR_LOOP_DONT_UNROLL &&
+          u->r.b->shader->code.instrs.count <= u->r.old.instrs.count + MAX_GROWTH;
+}
+
+/* Whether a boolean tells the first trip from all the others. */
+static bool
+has_first_trip_flag(const nir_rebuilder *r, uint32_t loop)
+{
+   const nir_instr *begin = nir_rebuild_old(r, loop), *end = nir_rebuild_old(r, begin->imm);
+   for (unsigned i = 0; i < end->num_srcs; i++) {
+      const nir_instr *first = nir_rebuild_old(r, nir_code_srcs(&r->old, begin)[i].id);
+      const nir_instr *later = nir_rebuild_old(r, nir_code_srcs(&r->old, end)[i].id);
+      if (r->uses[loop + 1 + i] && first->bit_size == 1 && first->op == NIR_OP_CONST &&
+          later->op == NIR_OP_CONST && nir_const_bits(first) != nir_const_bits(later))
+         return true;
+   }
+   return false;
+}
+
+/* With a number of copies that divides the trips, only the first can be the one that ends them. */
+static void
+plan_copies(unroller *u, uint32_t loop)
+{
+   loop_state *state = state_of(u, loop);
+   bool is_wanted = nir_rebuild_old(&u->r, loop)->aux == NIR_LOOP_UNROLL;
+   uint32_t copies =
+      MIN2(MAX_PARTIAL_COPIES, (is_wanted ? MAX_SIZE : MAX_PARTIAL_SIZE) / state->size);
+   if (copies < 2)
+      return;
+   nir_trip_count trips = nir_count_trips(&u->r, loop, MAX_COUNTED_TRIPS + 1);
+   if (!trips.entries || nir_rebuild_old(&u->r, trips.exit)->op != NIR_OP_BREAK)
+      return;
+
+   while ((trips.entries - 1) % copies)
+      copies--;
+   u->r.b->shader->had[NIR_UNROLLED_IN_PART] |= copies > 1;
+   state->copies = copies;
+   state->exit = trips.exit;
+   u->state_of[trips.exit] = u->state_of[loop];
 }
 
 /* Gives the phis what the edge brings, all at once. */
@@ -215,7 +116,7 @@ enter_body(nir_rebuilder *r, uint32_t loop, uint32_t edge)
       r->map[loop + 1 + i] = r->args.data[i];
 }
 
-/* The builder did not fold the exit that the count relied on, so the rest stays a loop. */
+/* After a peeled trip, or if the builder did not fold the exit that the count relied on. */
 static uint32_t
 resume_as_loop(nir_rebuilder *r, uint32_t loop, uint32_t end)
 {
@@ -226,63 +127,113 @@ resume_as_loop(nir_rebuilder *r, uint32_t loop, uint32_t end)
 }
 
 static uint32_t
-end_iteration(unroller *u, uint32_t loop, uint32_t end)
+begin_loop(unroller *u, uint32_t loop)
 {
-   if (u->r.b->unreachable) {
-      u->trips_left[loop] = 0;
-      return end + 1;
+   loop_state *state = state_of(u, loop);
+   *state = (loop_state){.size = state->size, .copies = 1};
+   bool grows = may_grow(u, loop);
+   state->trips_left = nir_count_trips(&u->r, loop, grows ? entries_allowed(u, loop) : 1).entries;
+   bool *had = u->r.b->shader->had;
+   had[NIR_UNROLLED] |= state->trips_left > 1;
+   if (!state->trips_left && grows && state->size <= MAX_PEELED_SIZE &&
+       has_first_trip_flag(&u->r, loop)) {
+      state->trips_left = 1;
+      had[NIR_PEELED] = true;
    }
-   if (--u->trips_left[loop] == 0)
+
+   if (state->trips_left) {
+      enter_body(&u->r, loop, loop);
+      return loop + 1;
+   }
+   if (grows)
+      plan_copies(u, loop);
+   return nir_rebuild_step(&u->r, loop);
+}
+
+static uint32_t
+end_trip(unroller *u, uint32_t loop, uint32_t end)
+{
+   loop_state *state = state_of(u, loop);
+   if (!state->trips_left) {
+      if (++state->copy == state->copies || u->r.b->unreachable)
+         return nir_rebuild_step(&u->r, end);
+   } else if (u->r.b->unreachable) {
+      return end + 1;
+   } else if (--state->trips_left == 0) {
       return resume_as_loop(&u->r, loop, end);
+   }
    enter_body(&u->r, loop, end);
    return loop + 1;
 }
 
+static uint32_t
+size_of(const unroller *u, uint32_t position)
+{
+   const nir_instr *instr = nir_rebuild_old(&u->r, position);
+   if (!u->r.uses[position] || instr->op <= NIR_OP_RESULT || instr->op == NIR_OP_PHI)
+      return 0;
+   return u->r.b->shader->options->lower_sizes[instr->op] & instr->bit_size ? EXPANDED_SIZE : 1;
+}
+
+/* The trips after the first, if the loop will be unrolled whatever the loops around it do. */
+static uint32_t
+further_trips(unroller *u, uint32_t loop)
+{
+   uint32_t entries = nir_count_trips(&u->r, loop, entries_allowed(u, loop)).entries;
+   return MAX2(entries, 2) - 2;
+}
+
+/* Until its loop ends, a state's size is the total at its start. About half of an unrolled body
+ * folds away.
+ */
 static void
 measure(unroller *u)
 {
    util_arena *scratch = &u->r.b->shader->job->scratch;
    uint32_t count = u->r.old.instrs.count;
-   u->size_before = util_new(scratch, uint32_t, count);
-   u->indexed_before = util_new(scratch, uint32_t, count);
-   u->trips_left = util_znew(scratch, uint32_t, count);
+   u->state_of = util_znew(scratch, uint32_t, count);
+   util_vec_push(scratch, &u->states, (loop_state){0});
 
-   for (uint32_t i = 0, size = 0, indexed = 0; i < count; i++) {
+   for (uint32_t i = 0, size = 0, depth = 0; i < count; i++) {
       const nir_instr *instr = nir_rebuild_old(&u->r, i);
-      u->size_before[i] = size;
-      u->indexed_before[i] = indexed;
-      size += u->r.uses[i] && instr->op > NIR_OP_RESULT && instr->op != NIR_OP_PHI;
-      if (instr->op == NIR_OP_LOAD_VAR || instr->op == NIR_OP_STORE_VAR)
-         indexed += nir_rebuild_old(&u->r, instr->src[0].id)->op != NIR_OP_CONST;
+      if (instr->op == NIR_OP_LOOP) {
+         u->state_of[i] = u->states.count;
+         util_vec_push(scratch, &u->states, (loop_state){.size = size});
+         depth++;
+      } else if (instr->op == NIR_OP_END_LOOP) {
+         uint32_t loop = instr->imm, body = size - state_of(u, loop)->size;
+         state_of(u, loop)->size = body + 1;
+         if (--depth && u->r.uses[loop] && may_grow(u, loop) && size < NIR_MAX_INSTRS)
+            size += body * further_trips(u, loop) / 2;
+      }
+      size += size_of(u, i);
    }
 }
 
-bool
+void
 nir_unroll_loops(nir_shader *shader)
 {
    if (!shader->has_op[NIR_OP_LOOP])
-      return false;
+      return;
    assert(!shader->has_regs);
 
-   unroller u;
+   bool has_arrays = shader->has_op[NIR_OP_LOAD_VAR] || shader->has_op[NIR_OP_STORE_VAR];
+   unroller u = {0};
    nir_rebuilder *r = &u.r;
    nir_rebuild_begin(r, shader, 0);
+   u.walks_array = has_arrays ? nir_find_array_walks(&r->old, &shader->job->scratch) : NULL;
    measure(&u);
 
-   bool progress = false;
    for (uint32_t i = 1; i < r->old.instrs.count;) {
       const nir_instr *instr = nir_rebuild_old(r, i);
-      if (instr->op == NIR_OP_LOOP && nir_rebuild_wants(r, i) &&
-          (u.trips_left[i] = count_entries(r, i, entries_allowed(&u, i)))) {
-         enter_body(r, i, i);
-         progress = true;
+      if (instr->op == NIR_OP_LOOP && nir_rebuild_wants(r, i))
+         i = begin_loop(&u, i);
+      else if (instr->op == NIR_OP_END_LOOP)
+         i = end_trip(&u, instr->imm, i);
+      else if (instr->op == NIR_OP_BREAK && state_of(&u, i)->exit == i && state_of(&u, i)->copy)
          i++;
-      } else if (instr->op == NIR_OP_END_LOOP && u.trips_left[instr->imm]) {
-         i = end_iteration(&u, instr->imm, i);
-      } else {
+      else
          i = nir_rebuild_step(r, i);
-      }
    }
    nir_rebuild_end(r);
-   return progress;
 }

@@ -11,6 +11,9 @@
 /* For a load from a constant place, which serves the whole subgroup at once. */
 #define MAX_UNIFORM_RUN_BYTES 64
 #define MAX_UNIFORM_GAP 16
+/* Joining loads reads some bytes early. Runs are cut shorter where more than this many would wait.
+ */
+#define MAX_EARLY_BYTES 64
 #define MAX_GROUP_SIZE 256 /* bounds the insertion sort */
 #define MAX_FOLDED_OFFSET (1u << 20)
 
@@ -35,13 +38,14 @@ typedef struct group {
    group_key key;
    access *members;
    uint32_t size;
+   uint32_t max_run_bytes;
 } group;
 
 struct run {
    const group *group;
    access *highest;
    uint32_t size;
-   uint32_t offset, bytes, last_position;
+   uint32_t offset, bytes, first_position, last_position;
    uint8_t scalar_bytes, align_log2;
    bool may_wrap;
    nir_value *loaded; /* NULL until it is emitted */
@@ -57,20 +61,6 @@ typedef struct vectorizer {
    uint32_t load_horizon[NIR_SPACE_COUNT], store_horizon[NIR_SPACE_COUNT];
    group_key last_store[NIR_SPACE_COUNT];
 } vectorizer;
-
-static bool
-is_load(unsigned op)
-{
-   return op == NIR_OP_LOAD_BUFFER || op == NIR_OP_LOAD_GLOBAL || op == NIR_OP_LOAD_SHARED ||
-          op == NIR_OP_LOAD_SCRATCH || op == NIR_OP_LOAD_CONSTANT || op == NIR_OP_LOAD_ROOT;
-}
-
-static bool
-is_store(unsigned op)
-{
-   return op == NIR_OP_STORE_BUFFER || op == NIR_OP_STORE_GLOBAL || op == NIR_OP_STORE_SHARED ||
-          op == NIR_OP_STORE_SCRATCH;
-}
 
 static unsigned
 address_src(unsigned op)
@@ -109,7 +99,7 @@ describe(const vectorizer *v, const nir_instr *instr, access *a)
 {
    unsigned first_data = address_src(instr->op) + 1;
    unsigned scalars = instr->num_srcs - first_data;
-   if (is_store(instr->op)) {
+   if (nir_is_memory_store(instr->op)) {
       a->scalar_bytes = nir_instr_of(&v->old, nir_srcs(&v->old, instr)[first_data])->bit_size / 8;
    } else {
       uint32_t read = nir_results_read(v->r.b, instr);
@@ -134,7 +124,7 @@ join_group(vectorizer *v, group_key key, access *a)
    group **slot = &v->recent[hash >> 24];
    if (!*slot || memcmp(&(*slot)->key, &key, sizeof(key)) != 0 || (*slot)->size == MAX_GROUP_SIZE) {
       *slot = util_new(v->scratch, group, 1);
-      **slot = (group){.key = key};
+      **slot = (group){.key = key, .max_run_bytes = MAX_RUN_BYTES};
       util_vec_push(v->scratch, &v->groups, *slot);
    }
 
@@ -163,7 +153,7 @@ add_access(vectorizer *v, const nir_instr *instr, uint32_t position)
       .base = split_address(&v->old, srcs[address_src(instr->op)], a).id,
    };
 
-   if (is_store(instr->op)) {
+   if (nir_is_memory_store(instr->op)) {
       /* Stores through another base may overlap these, so their order must stay. */
       if (memcmp(&v->last_store[space], &key, sizeof(key)) != 0)
          v->store_horizon[space] = position;
@@ -189,7 +179,8 @@ collect(vectorizer *v)
       if ((info->properties & NIR_PROP_ALU) || !v->r.uses[i])
          continue;
 
-      if ((is_load(instr->op) || is_store(instr->op)) && !(instr->flags & NIR_FLAG_VOLATILE)) {
+      if ((nir_is_memory_load(instr->op) || nir_is_memory_store(instr->op)) &&
+          !(instr->flags & NIR_FLAG_VOLATILE)) {
          add_access(v, instr, i);
       } else if (info->properties & (NIR_PROP_CONTROL | NIR_PROP_EFFECT | NIR_PROP_READS)) {
          bool is_marker = info->properties & NIR_PROP_CONTROL;
@@ -240,7 +231,8 @@ can_extend(const run *r, const access *a)
       return (a->offset - r->offset) % scalar_bytes == 0 && bytes / scalar_bytes <= NIR_MAX_RESULTS;
 
    return a->offset <= end + (uniform ? MAX_UNIFORM_GAP : 0) &&
-          bytes <= (uniform && scalar_bytes >= 4 ? MAX_UNIFORM_RUN_BYTES : MAX_RUN_BYTES) &&
+          bytes <=
+             (uniform && scalar_bytes >= 4 ? MAX_UNIFORM_RUN_BYTES : r->group->max_run_bytes) &&
           (a->offset - r->offset) % scalar_bytes == 0 && r->align_log2 >= (bytes <= 2 ? 1 : 2);
 }
 
@@ -251,6 +243,7 @@ add_to_run(run *r, access *a)
    r->bytes = MAX2(r->bytes, a->offset + a->bytes - r->offset);
    r->scalar_bytes = MIN2(r->scalar_bytes, a->scalar_bytes);
    r->align_log2 = (uint8_t)MAX2(r->align_log2, align_log2);
+   r->first_position = MIN2(r->first_position, a->position);
    r->last_position = MAX2(r->last_position, a->position);
    r->may_wrap |= a->may_wrap;
    r->highest = a;
@@ -266,7 +259,7 @@ cut_into_runs(vectorizer *v, const group *g)
    for (access *a = g->members; a; a = a->next)
       rising[g->size - ++count] = a;
 
-   bool may_join = is_load(g->key.op_and_flags & 0xffff) || !has_overlap(g);
+   bool may_join = nir_is_memory_load(g->key.op_and_flags & 0xffff) || !has_overlap(g);
    unsigned base_align = base_align_log2(v, g);
    run *current = NULL;
    for (unsigned i = g->size - count; i < g->size; i++) {
@@ -276,10 +269,66 @@ cut_into_runs(vectorizer *v, const group *g)
          current = util_new(v->scratch, run, 1);
          *current = (run){.group = g,
                           .offset = a->offset,
+                          .first_position = a->position,
                           .scalar_bytes = a->scalar_bytes,
                           .align_log2 = (uint8_t)known};
       }
       add_to_run(current, a);
+   }
+}
+
+static bool
+loads_for_each_lane(const group *g)
+{
+   return nir_is_memory_load(g->key.op_and_flags & 0xffff) && g->key.base && g->size > 1;
+}
+
+/* For each position, how many before it have too many bytes waiting. NULL if there is none. */
+static const int32_t *
+find_crowding(const vectorizer *v)
+{
+   uint32_t total = 0, count = v->r.old.instrs.count;
+   for (uint32_t i = 0; i < v->groups.count; i++) {
+      const group *g = v->groups.data[i];
+      for (const access *a = g->members; a && loads_for_each_lane(g); a = a->next)
+         total += a->position > a->run->first_position ? a->bytes : 0;
+   }
+   if (total <= MAX_EARLY_BYTES)
+      return NULL;
+
+   int32_t *change = util_znew(v->scratch, int32_t, count), waiting = 0, crowded = 0;
+   for (uint32_t i = 0; i < v->groups.count; i++) {
+      const group *g = v->groups.data[i];
+      for (const access *a = g->members; a && loads_for_each_lane(g); a = a->next) {
+         if (a->next && a->next->offset == a->offset)
+            continue;
+         change[a->run->first_position] += (int32_t)a->bytes;
+         change[a->position] -= (int32_t)a->bytes;
+      }
+   }
+   for (uint32_t i = 0; i < count; i++) {
+      waiting += change[i];
+      change[i] = crowded;
+      crowded += waiting > MAX_EARLY_BYTES;
+   }
+   return crowded ? change : NULL;
+}
+
+static void
+shorten_crowded_runs(vectorizer *v)
+{
+   for (uint32_t bytes = MAX_RUN_BYTES / 2; bytes >= 4; bytes /= 2) {
+      const int32_t *crowded_before = find_crowding(v);
+      for (uint32_t i = 0; crowded_before && i < v->groups.count; i++) {
+         group *g = v->groups.data[i];
+         const access *a = loads_for_each_lane(g) ? g->members : NULL;
+         while (a && crowded_before[a->position] == crowded_before[a->run->first_position])
+            a = a->next;
+         if (a) {
+            g->max_run_bytes = bytes;
+            cut_into_runs(v, g);
+         }
+      }
    }
 }
 
@@ -322,6 +371,7 @@ emit_run(vectorizer *v, const run *r, nir_instr instr, nir_value *srcs, nir_valu
       r->may_wrap && nir_upper_bound(&v->old, base) > UINT32_MAX - (uint64_t)r->offset - r->bytes;
    instr.flags =
       (uint8_t)(key->op_and_flags >> 16 | (key->base && may_wrap ? NIR_FLAG_SUM_MAY_WRAP : 0));
+   v->r.b->shader->had[NIR_ACCESSES_JOINED] |= r->size > 1;
    instr.imm = r->offset;
    instr.aux = r->align_log2;
    if (v->r.lower && v->r.lower(v->r.b, &instr, srcs, results))
@@ -388,6 +438,7 @@ nir_vectorize_memory(nir_shader *shader, nir_lower_fn *lower, void *data)
    collect(&v);
    for (uint32_t i = 0; i < v.groups.count; i++)
       cut_into_runs(&v, v.groups.data[i]);
+   shorten_crowded_runs(&v);
 
    for (uint32_t i = 1; i < r->old.instrs.count;) {
       const access *a = v.access_at[i];
@@ -395,8 +446,10 @@ nir_vectorize_memory(nir_shader *shader, nir_lower_fn *lower, void *data)
          i = nir_rebuild_step(r, i);
          continue;
       }
+      if (unlikely(r->old.positions.count))
+         r->b->position = r->old.positions.data[i];
       const nir_instr *instr = nir_rebuild_old(r, i++);
-      if (is_load(instr->op))
+      if (nir_is_memory_load(instr->op))
          emit_load(&v, a, *instr);
       else if (a->position == a->run->last_position)
          emit_store(&v, a->run, *instr);

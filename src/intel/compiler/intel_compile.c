@@ -43,10 +43,15 @@
    [NIR_OP_FSIN_TURNS] = EVERY_SIZE, [NIR_OP_FCOS_TURNS] = EVERY_SIZE
 /* clang-format on */
 
+/* With more than this, SIMD16 code would not fit SIMD32. */
+#define REGISTER_OPTIONS .free_registers = 26 * 16, .uniform_file = NIR_UNIFORM_ALL
+
 static const nir_options tgl_options = {
-   .lower_sizes = {LACKED_BY_BOTH, [NIR_OP_BIT_SELECT] = EVERY_SIZE}, .divides = true};
+   .lower_sizes = {LACKED_BY_BOTH, [NIR_OP_BIT_SELECT] = EVERY_SIZE},
+   .divides = true,
+   REGISTER_OPTIONS};
 static const nir_options dg2_options = {
-   .lower_sizes = {LACKED_BY_BOTH, [NIR_OP_BIT_SELECT] = ALL_BUT_32}};
+   .lower_sizes = {LACKED_BY_BOTH, [NIR_OP_BIT_SELECT] = ALL_BUT_32}, REGISTER_OPTIONS};
 
 static bool
 lower(nir_builder *b, intel_gen gen, const compiler_backend_input *input, const nir_instr *old,
