@@ -13,6 +13,8 @@
 #define PREFETCH_WORDS (3 * CACHE_LINE_WORDS)
 /* Running this many ALU instructions with no lane active costs no more than branching over them. */
 #define MAX_UNSKIPPED_INSTRS 8
+#define MIN_CLAUSE 3 /* two loads gain less than the s_clause costs */
+#define MAX_CLAUSE 32
 #define LONG_BRANCH_WORDS 6
 #define NO_BLOCK UINT32_MAX
 #define FOLLOWING (UINT32_MAX - 1)
@@ -242,6 +244,36 @@ put_early_exit(assembler *a)
    put_sopp(a, AMD_OP_S_ENDPGM, 0);
 }
 
+static bool
+shares_clause(const mir_instr *first, const mir_instr *other)
+{
+   const amd_op_info *a = &amd_op_infos[first->op], *b = &amd_op_infos[other->op];
+   unsigned kind = AMD_PROP_LOAD | AMD_PROP_STORE | AMD_PROP_SAMPLER;
+   return a->format == b->format && (a->properties & kind) == (b->properties & kind) &&
+          (a->format == AMD_FORMAT_GLOBAL ||
+           first->operands[first->num_defs].reg == other->operands[other->num_defs].reg);
+}
+
+/* Loads in a row from one resource hit the cache more often if no other wave comes between them.
+ * Returns how many instructions need no further clause.
+ */
+static uint32_t
+put_clause(assembler *a, mir_instr *const *instrs, uint32_t count)
+{
+   const amd_op_info *info = &amd_op_infos[instrs[0]->op];
+   if ((info->properties & AMD_PROP_STORE) ||
+       (info->format != AMD_FORMAT_MUBUF && info->format != AMD_FORMAT_MIMG &&
+        info->format != AMD_FORMAT_GLOBAL))
+      return 1;
+
+   uint32_t length = 1;
+   while (length < MIN2(count, MAX_CLAUSE) && shares_clause(instrs[0], instrs[length]))
+      length++;
+   if (length >= MIN_CLAUSE)
+      put_sopp(a, AMD_OP_S_CLAUSE, length - 1);
+   return length;
+}
+
 static void
 put_blocks(assembler *a)
 {
@@ -255,8 +287,10 @@ put_blocks(assembler *a)
       uint32_t count = block->instrs.count - (block->succs[MIR_LINEAR].count == 2);
       a->start[a->order[place]] = here(a);
 
-      for (uint32_t i = 0; i < count; i++) {
+      for (uint32_t i = 0, clause_end = 0; i < count; i++) {
          const mir_instr *instr = block->instrs.data[i];
+         if (amd_op_has(instr->op, AMD_PROP_LOAD) && i >= clause_end)
+            clause_end = i + put_clause(a, block->instrs.data + i, count - i);
          if (unlikely(amd_op_infos[instr->op].format == AMD_FORMAT_PSEUDO)) {
             put_pseudo(a, instr);
          } else {
