@@ -186,6 +186,7 @@ typedef enum tepui_stat {
    TEPUI_STAT_SCRATCH_SIZE = 13,          /* bytes for each invocation */
    TEPUI_STAT_PREAMBLE_INSTRUCTIONS = 14, /* run once for a draw or dispatch, and counted apart */
    TEPUI_STAT_SYNC_NOPS = 15,             /* Intel's sync.nop, also counted apart */
+   TEPUI_STAT_OCCUPANCY = 16,             /* invocations that fit one SIMD unit */
 } tepui_stat;
 
 /* Such as "code_size". Statistics are numbered from 0; past the last, these give NULL and 0. */

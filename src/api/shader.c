@@ -24,6 +24,7 @@ static const struct {
    [TEPUI_STAT_PREAMBLE_INSTRUCTIONS] = {"preamble_instructions",
                                          INFO(stats.preamble_instructions)},
    [TEPUI_STAT_SYNC_NOPS] = {"sync_nops", INFO(stats.sync_nops)},
+   [TEPUI_STAT_OCCUPANCY] = {"occupancy", INFO(stats.occupancy)},
 };
 
 const char *

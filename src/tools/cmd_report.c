@@ -142,7 +142,8 @@ read_number(const stats_table *table, csv_row row, int column, double *value)
 static bool
 more_is_better(const metric *m)
 {
-   return !strcmp(m->name, "waves") || !strcmp(m->name, "subgroup_size");
+   return !strcmp(m->name, "waves") || !strcmp(m->name, "occupancy") ||
+          !strcmp(m->name, "subgroup_size");
 }
 
 static bool

@@ -23,7 +23,10 @@ static const struct {
    {"Sync NOPs", "Intel's sync.nop instructions, which are counted apart", INFO(stats.sync_nops)},
    {"Scratch size", "Bytes of scratch memory for each invocation", INFO(scratch_size)},
    {"Shared size", "Bytes of shared memory for each workgroup", INFO(shared_size)},
-   {"Subgroups per SIMD", "Subgroups that fit one SIMD unit at a time", INFO(stats.waves)},
+   {"Subgroups per SIMD", "Subgroups that fit one SIMD unit at a time; a wave64 counts twice",
+    INFO(stats.waves)},
+   /* Last, since only a GPU that counts this way has it. */
+   {"Threads", "Invocations that fit one core at a time", INFO(stats.occupancy)},
 };
 
 VkResult
@@ -54,14 +57,19 @@ VkResult
 tvk_GetPipelineExecutableStatisticsKHR(VkDevice device, const VkPipelineExecutableInfoKHR *info,
                                        uint32_t *count, VkPipelineExecutableStatisticKHR *list)
 {
-   const compiler_shader_info *shader = &info->pipeline->shaders[info->executableIndex].info;
+   /* Occupancy has the name and the unit that Mesa gives it, so that tools can compare the two. */
+   compiler_shader_info shader = info->pipeline->shaders[info->executableIndex].info;
+   uint32_t unit = device->hal->gpu.target->occupancy_unit;
+   if (unit > 1)
+      shader.stats.waves = shader.stats.occupancy / unit;
+
    VkResult result;
-   uint32_t written = tvk_list_size(ARRAY_SIZE(statistics), count, list, &result);
+   uint32_t written = tvk_list_size(ARRAY_SIZE(statistics) - (unit != 1), count, list, &result);
    for (uint32_t i = 0; i < written; i++) {
       SET_TEXT(list[i].name, statistics[i].name);
       SET_TEXT(list[i].description, statistics[i].description);
       list[i].format = VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR;
-      list[i].value.u64 = *(const uint32_t *)((const char *)shader + statistics[i].offset);
+      list[i].value.u64 = *(const uint32_t *)((const char *)&shader + statistics[i].offset);
    }
    return result;
 }
