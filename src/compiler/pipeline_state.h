@@ -102,7 +102,7 @@ typedef struct shader_graphics_state {
    bool logic_op_enable;    /* if set, no target blends */
    uint8_t logic_op;        /* shader_logic_case */
    uint8_t dropped_samples; /* the complement of the API's sample mask, within `samples` */
-   uint8_t reserved;
+   bool fan_first_provokes; /* the primitives are fans, and the first vertex provokes */
 } shader_graphics_state;
 
 #define SHADER_BUFFER_DESCRIPTOR_WORDS 4

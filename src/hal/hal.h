@@ -144,7 +144,6 @@ typedef struct hal_shader {
 
 typedef struct hal_meta_program hal_meta_program;
 
-#define HAL_TRANSFER_SHADERS 6
 #define HAL_META_BUCKETS 64
 #define HAL_SCRATCH_SIZES 32
 
@@ -153,9 +152,6 @@ typedef struct hal_device {
    int fd;
    atomic_bool lost;
    hal_heap heaps[HAL_HEAP_COUNT];
-
-   pthread_mutex_t transfer_lock;
-   hal_shader transfer_shaders[HAL_TRANSFER_SHADERS]; /* each without code until it is needed */
 
    pthread_mutex_t meta_lock;
    hal_meta_program *meta_programs[HAL_META_BUCKETS]; /* each compiled when it is first needed */

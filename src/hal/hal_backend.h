@@ -20,6 +20,13 @@ typedef enum hal_dirty {
    HAL_DIRTY_ALL = (1 << 8) - 1,
 } hal_dirty;
 
+/* All zeros if no attribute uses the buffer. */
+typedef struct hal_vertex_buffer {
+   uint64_t address;
+   uint32_t size, stride;
+   uint32_t extent; /* from the start of an element to the end of its last attribute */
+} hal_vertex_buffer;
+
 /* Images and drawing. Between begin_pass and end_pass a back end is given nothing but draws and
  * the two occlusion hooks, and finds the pass in cmd->pass.
  */
@@ -28,8 +35,6 @@ typedef struct hal_graphics_backend {
     * the whole attachment. If not, it is never given it: shared code draws the clear.
     */
    bool clears_on_load;
-   /* If set, shared code keeps root->vertex_buffers_address pointing at buffer descriptors. */
-   bool shaders_fetch_vertices;
 
    /* Fills in the surface's layout from its shape. */
    void (*lay_out_surface)(const hal_gpu *gpu, hal_surface *surface);
@@ -45,6 +50,8 @@ typedef struct hal_graphics_backend {
     */
    void (*write_sampled_descriptor)(const hal_gpu *gpu, const hal_view *view, void *out);
    void (*write_storage_descriptor)(const hal_gpu *gpu, const hal_view *view, void *out);
+   /* One entry of the table at root->vertex_buffers_address. NULL if shaders need no table. */
+   void (*write_vertex_descriptor)(const hal_vertex_buffer *buffer, void *out);
 
    /* Attachments must show all earlier writes, whoever made them. */
    void (*begin_pass)(hal_cmd *cmd);
@@ -61,7 +68,7 @@ typedef struct hal_graphics_backend {
 
    /* A query has gpu->occlusion_counters pairs of 64-bit words, which start as zeros; its result is
     * the sum of each second word minus the first. These store the running counts into the first or
-    * the second words, in a pass or outside one. Both are NULL if draws add to the second word at
+    * the second words, always inside a pass. Both are NULL if draws add to the second word at
     * state->occlusion_counters themselves.
     */
    void (*begin_occlusion)(hal_cmd *cmd, uint64_t counters);

@@ -3,7 +3,7 @@
  */
 #include <stdlib.h>
 
-#include "hal/hal_backend.h"
+#include "hal/hal_private.h"
 
 #define MIN_CHUNK_SIZE ((uint64_t)4 << 10)
 #define MAX_CHUNK_SIZE ((uint64_t)256 << 10)
@@ -197,8 +197,11 @@ hal_cmd_dispatch(hal_cmd *cmd, const hal_shader *shader, shader_root *root, cons
 void
 hal_cmd_barrier(hal_cmd *cmd, uint32_t flags)
 {
+   const bool suspended = hal_cmd_suspend_pass(cmd);
    if (backend(cmd)->cmd_barrier)
       backend(cmd)->cmd_barrier(cmd, flags);
+   if (suspended)
+      hal_cmd_resume_pass(cmd);
 }
 
 void
@@ -231,18 +234,21 @@ hal_cmd_copy_if(hal_cmd *cmd, uint64_t condition, uint64_t destination, uint64_t
 void
 hal_cmd_write_word(hal_cmd *cmd, uint64_t address, uint32_t value)
 {
-   backend(cmd)->cmd_write_word(cmd, address, value);
+   hal_cmd_write_late(cmd, (hal_late_write){address, HAL_LATE_WORD, value});
 }
 
 void
 hal_cmd_write_timestamp(hal_cmd *cmd, uint64_t address)
 {
-   backend(cmd)->cmd_write_timestamp(cmd, address);
+   hal_cmd_write_late(cmd, (hal_late_write){address, HAL_LATE_TIMESTAMP});
 }
 
 void
 hal_cmd_wait_word(hal_cmd *cmd, uint64_t address, uint32_t value)
 {
+   const bool suspended = hal_cmd_suspend_pass(cmd);
    if (backend(cmd)->cmd_wait_word)
       backend(cmd)->cmd_wait_word(cmd, address, value);
+   if (suspended)
+      hal_cmd_resume_pass(cmd);
 }

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "hal/hal_backend.h"
+#include "hal/hal_private.h"
 
 bool
 hal_call_kernel(const hal_gpu *gpu, int fd, unsigned long request, const char *name, void *argument,
@@ -58,7 +58,7 @@ hal_device_open(const hal_gpu *gpu, util_error *error)
 
    device->gpu = *gpu;
    pthread_rwlock_init(&device->bo_lock, NULL);
-   pthread_mutex_init(&device->transfer_lock, NULL);
+   pthread_mutex_init(&device->meta_lock, NULL);
    pthread_mutex_init(&device->scratch_lock, NULL);
    for (unsigned i = 0; i < HAL_HEAP_COUNT; i++)
       hal_heap_init(&device->heaps[i]);
@@ -72,15 +72,14 @@ void
 hal_device_close(hal_device *device)
 {
    device->gpu.backend->device_finish(device);
-   for (unsigned i = 0; i < HAL_TRANSFER_SHADERS; i++)
-      hal_shader_destroy(device, &device->transfer_shaders[i]);
+   hal_meta_finish(device);
    for (unsigned i = 0; i < HAL_SCRATCH_SIZES; i++)
       hal_bo_destroy(device, device->scratch[i]);
    for (unsigned i = 0; i < HAL_HEAP_COUNT; i++)
       hal_heap_finish(device, &device->heaps[i]);
    device->gpu.drm->close(device->fd);
    pthread_rwlock_destroy(&device->bo_lock);
-   pthread_mutex_destroy(&device->transfer_lock);
+   pthread_mutex_destroy(&device->meta_lock);
    pthread_mutex_destroy(&device->scratch_lock);
    free((void *)device->bos);
    free_device(device);

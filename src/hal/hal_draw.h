@@ -167,7 +167,8 @@ void hal_set_blend(shader_graphics_state *state, unsigned target, shader_blend b
 
 /* An occlusion query takes this many bytes of HAL_HEAP_SIGNALS, aligned to 16 and zeroed before
  * its first use. Once it has ended, and so has the pass, its first eight bytes are the number of
- * samples that passed. One may span several passes; only one is active at a time.
+ * samples that passed, and the next eight are the caller's. One may span several passes, but may
+ * not begin twice in one; only one is active at a time.
  */
 uint32_t hal_occlusion_query_size(const hal_gpu *gpu);
 void hal_cmd_begin_occlusion(hal_cmd *cmd, uint64_t query);

@@ -1,9 +1,9 @@
-/* Copies and fills as compute shaders, for a GPU that has no engine for them.
+/* Copies and fills as compute shaders, for a GPU that has no engine for them, and the sum of an
+ * occlusion query.
  *
- * One invocation moves one unit. Each shader is compiled when a device first needs it.
+ * One invocation moves one unit.
  */
-#include "compiler/nir/nir_builder.h"
-#include "hal/hal_backend.h"
+#include "hal/hal_private.h"
 
 #define WORKGROUP_SIZE 64
 #define BLOCK_SIZE 16
@@ -18,8 +18,6 @@ typedef enum transfer_kind {
    INCREMENT_WORD,
    TRANSFER_KIND_COUNT,
 } transfer_kind;
-
-static_assert(TRANSFER_KIND_COUNT == HAL_TRANSFER_SHADERS, "the device keeps one of each");
 
 typedef struct transfer_shape {
    uint8_t unit; /* in bytes; any but a single byte is aligned to a word */
@@ -41,18 +39,12 @@ typedef struct transfer {
    uint32_t units, value;
 } transfer;
 
-#define load_argument(b, member)                                                                   \
-   nir_load_root(b, offsetof(transfer, member), sizeof((transfer){0}.member) * 8)
+#define load_argument(b, member) hal_meta_argument(b, transfer, member)
 
 static nir_value
 load(nir_builder *b, nir_value address, unsigned bytes)
 {
-   nir_instr instr = {.op = NIR_OP_LOAD_GLOBAL,
-                      .bit_size = bytes == 1 ? 8 : 32,
-                      .num_srcs = 1,
-                      .num_results = (uint8_t)DIV_ROUND_UP(bytes, 4),
-                      .aux = bytes == 1 ? 0 : 2};
-   return nir_emit(b, &instr, &address);
+   return hal_meta_load(b, address, bytes == 1 ? 8 : 32, DIV_ROUND_UP(bytes, 4));
 }
 
 static void
@@ -65,20 +57,17 @@ build_unit(nir_builder *b, const transfer_shape *shape, nir_value index)
    if (shape->increments)
       data = nir_iadd_imm(b, data, 1);
 
-   nir_value srcs[1 + BLOCK_SIZE / 4] = {nir_iadd(b, load_argument(b, destination), offset)};
+   nir_value words[BLOCK_SIZE / 4];
    unsigned count = DIV_ROUND_UP(shape->unit, 4);
    for (unsigned i = 0; i < count; i++)
-      srcs[1 + i] = shape->fills ? data : nir_nth(data, i);
-   nir_instr store = {.op = NIR_OP_STORE_GLOBAL,
-                      .num_srcs = (uint16_t)(1 + count),
-                      .aux = shape->unit == 1 ? 0 : 2};
-   nir_emit(b, &store, srcs);
+      words[i] = shape->fills ? data : nir_nth(data, i);
+   hal_meta_store(b, nir_iadd(b, load_argument(b, destination), offset), words, count);
 }
 
 static void
 build_shader(nir_builder *b, const void *data)
 {
-   const transfer_shape *shape = data;
+   const transfer_shape *shape = &shapes[((const hal_meta_key *)data)->variant];
    memcpy(b->shader->info.workgroup_size, (uint32_t[3]){WORKGROUP_SIZE, 1, 1}, sizeof(uint32_t[3]));
 
    nir_value first = nir_imul_imm(b, nir_workgroup_id(b, 0), WORKGROUP_SIZE);
@@ -92,51 +81,18 @@ build_shader(nir_builder *b, const void *data)
    nir_end_if(b, NULL, 0, NULL);
 }
 
-static bool
-create_shader(hal_device *device, const transfer_shape *shape, hal_shader *shader,
-              util_error *error)
-{
-   util_job *job = util_job_create();
-   if (!job)
-      return hal_out_of_memory(error);
-
-   const compiler_request request = {
-      .stages = {{.stage = SHADER_STAGE_COMPUTE, .build = build_shader, .build_data = shape}},
-      .num_stages = 1,
-   };
-   compiler_binary binary;
-   bool compiled = compiler_compile(job, device->gpu.target, &request, &binary);
-   if (!compiled)
-      *error = job->error;
-   bool created = compiled && hal_shader_create(device, &binary, shader, error);
-   util_job_destroy(job);
-   return created;
-}
-
-/* NULL, with the stream failed, if it cannot be made. */
-static const hal_shader *
-find_shader(hal_cmd *cmd, transfer_kind kind)
-{
-   hal_device *device = cmd->device;
-   hal_shader *shader = &device->transfer_shaders[kind];
-   pthread_mutex_lock(&device->transfer_lock);
-   bool ready = shader->code.map || create_shader(device, &shapes[kind], shader, &cmd->error);
-   pthread_mutex_unlock(&device->transfer_lock);
-   return ready ? shader : NULL;
-}
-
 /* Moves the whole units in `size` bytes, steps `at` past them, and returns the bytes left over. */
 static uint64_t
 advance(hal_cmd *cmd, transfer_kind kind, transfer *at, uint64_t size)
 {
    const uint32_t unit = shapes[kind].unit;
-   const hal_shader *shader = size >= unit ? find_shader(cmd, kind) : NULL;
-   while (shader && size >= unit) {
+   const hal_meta_key key = {.build = build_shader, .variant = kind};
+   while (size >= unit) {
       at->units = (uint32_t)(MIN2(size, MAX_DISPATCH_BYTES) / unit);
       shader_root root = {0};
       memcpy(root.push_constants, at, sizeof(*at));
-      hal_cmd_dispatch(cmd, shader, &root,
-                       &(hal_grid){.size = {DIV_ROUND_UP(at->units, WORKGROUP_SIZE), 1, 1}});
+      hal_meta_dispatch(cmd, &key, &root,
+                        &(hal_grid){.size = {DIV_ROUND_UP(at->units, WORKGROUP_SIZE), 1, 1}});
 
       uint64_t bytes = (uint64_t)at->units * unit;
       at->destination += bytes;
@@ -146,31 +102,18 @@ advance(hal_cmd *cmd, transfer_kind kind, transfer *at, uint64_t size)
    return size;
 }
 
-/* Callers take a transfer to have no cache of its own, so their barriers leave these out. */
-static void
-begin_transfer(hal_cmd *cmd)
-{
-   hal_cmd_barrier(cmd, HAL_BARRIER_TO_SHADERS);
-}
-
-static void
-end_transfer(hal_cmd *cmd)
-{
-   hal_cmd_barrier(cmd, HAL_BARRIER_WAIT_SHADERS | HAL_BARRIER_TO_HOST);
-}
-
 void
 hal_copy_with_shader(hal_cmd *cmd, uint64_t destination, uint64_t source, uint64_t size)
 {
    transfer at = {.destination = destination, .source = source};
-   begin_transfer(cmd);
+   hal_meta_begin_transfer(cmd);
    if ((destination ^ source) % 4 == 0 && size >= BLOCK_SIZE) {
       uint64_t head = util_align(destination, 4) - destination;
       advance(cmd, COPY_BYTES, &at, head);
       size = advance(cmd, COPY_BLOCKS, &at, size - head);
    }
    advance(cmd, COPY_BYTES, &at, size);
-   end_transfer(cmd);
+   hal_meta_end_transfer(cmd);
 }
 
 void
@@ -179,7 +122,7 @@ hal_fill_with_shader(hal_cmd *cmd, uint64_t destination, uint64_t size, uint32_t
    transfer at = {.destination = destination, .value = value};
    uint64_t tail = advance(cmd, FILL_BLOCKS, &at, size);
    advance(cmd, FILL_WORDS, &at, tail);
-   end_transfer(cmd);
+   hal_meta_end_transfer(cmd);
 }
 
 void
@@ -187,16 +130,54 @@ hal_copy_if_with_shader(hal_cmd *cmd, uint64_t condition, uint64_t destination, 
                         uint32_t size)
 {
    transfer at = {.destination = destination, .source = source, .condition = condition};
-   begin_transfer(cmd);
+   hal_meta_begin_transfer(cmd);
    advance(cmd, COPY_WORDS_IF, &at, size);
-   end_transfer(cmd);
+   hal_meta_end_transfer(cmd);
 }
 
 void
 hal_increment_with_shader(hal_cmd *cmd, uint64_t word_address)
 {
    transfer at = {.destination = word_address, .source = word_address};
-   begin_transfer(cmd);
+   hal_meta_begin_transfer(cmd);
    advance(cmd, INCREMENT_WORD, &at, sizeof(uint32_t));
-   end_transfer(cmd);
+   hal_meta_end_transfer(cmd);
+}
+
+/* Two 64-bit words. */
+#define COUNTER_PAIR_WORDS 4
+
+/* The variant is the number of pairs. */
+static void
+build_occlusion_sum(nir_builder *b, const void *data)
+{
+   const hal_meta_key *key = data;
+   memcpy(b->shader->info.workgroup_size, (uint32_t[3]){1, 1, 1}, sizeof(uint32_t[3]));
+
+   nir_value query = load_argument(b, destination), zero = nir_imm_int(b, 0, 32);
+   nir_value before = hal_meta_load(b, query, 32, 2);
+   nir_value sum = nir_pack(b, before, nir_nth(before, 1));
+   for (uint32_t i = 0; i < key->variant; i++) {
+      nir_value address = nir_iadd_imm(
+         b, query, HAL_OCCLUSION_COUNTERS_OFFSET + i * sizeof(uint32_t[COUNTER_PAIR_WORDS]));
+      nir_value pair = hal_meta_load(b, address, 32, COUNTER_PAIR_WORDS);
+      nir_value start = nir_pack(b, pair, nir_nth(pair, 1));
+      nir_value end = nir_pack(b, nir_nth(pair, 2), nir_nth(pair, 3));
+      sum = nir_iadd(b, sum, nir_isub(b, end, start));
+      hal_meta_store(b, address, (nir_value[]){zero, zero, zero, zero}, COUNTER_PAIR_WORDS);
+   }
+   nir_value low = nir_u2u(b, sum, 32);
+   hal_meta_store(b, query, (nir_value[]){low, nir_unpack_high(b, sum)}, 2);
+}
+
+void
+hal_sum_occlusion(hal_cmd *cmd, uint64_t query)
+{
+   const hal_meta_key key = {.build = build_occlusion_sum,
+                             .variant = cmd->device->gpu.occlusion_counters};
+   shader_root root = {0};
+   memcpy(root.push_constants, &(transfer){.destination = query}, sizeof(transfer));
+   hal_meta_begin_transfer(cmd);
+   hal_meta_dispatch(cmd, &key, &root, &(hal_grid){.size = {1, 1, 1}});
+   hal_meta_end_transfer(cmd);
 }
