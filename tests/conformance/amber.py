@@ -10,7 +10,7 @@ import re
 from suite import (Launcher, Outcome, Result, Status, Suite, find_program, require_section,
                    scripts_under)
 
-LEFT_OUT = {"graphicsfuzz", "crash_test"}
+LEFT_OUT = {"graphicsfuzz", "crash_test", "template.amber"}
 SPIRV_VERSIONS = ["spv1.0", "spv1.3", "spv1.4", "spv1.5"]
 DECLARED = re.compile(r"(?m)^\s*(?:DEVICE|INSTANCE)_(?:FEATURE|EXTENSION|PROPERTY)\s+(\S+)")
 REFUSED_BY_TOOLS = re.compile(r"Invalid shader|Shader assembly failed|error: '")
@@ -20,6 +20,8 @@ IMPLIED = {
     r"SHADER geometry|\[geometry shader": "geometryShader",
     r"SHADER tessellation|\[tessellation": "tessellationShader",
     r"OpCapability Float64": "shaderFloat64",
+    r"GL_EXT_maximal_reconvergence": "VK_KHR_shader_maximal_reconvergence",
+    r"TARGET_ENV spv1\.6": "Vulkan 1.3",
 }
 
 
@@ -36,6 +38,8 @@ def result_of(outcome: Outcome) -> Result:
         return Result(Status.PASS)
     if outcome.exit_status != 1:
         return outcome.without_verdict()
+    if lack := re.search(r"\w+ attachment format is not supported", outcome.output):
+        return Result(Status.SKIP, lack[0])
     message = outcome.output.partition("\nSummary of Failures")[0]
     return Result(Status.FAIL, Outcome(message, outcome.exit_status).explanation())
 

@@ -473,6 +473,17 @@ translate_split(spv_translator *t, const uint32_t *w)
    spv_set_value(t, w[2], type, dst);
 }
 
+/* A 64-bit exponent is clamped, where dropping its top half would make it a small one. */
+static nir_value
+narrow_exponent(nir_builder *b, nir_value exponent)
+{
+   if (nir_bit_size(b, exponent) == 64) {
+      exponent = nir_imin(b, exponent, nir_imm_int(b, INT32_MAX, 64));
+      exponent = nir_imax(b, exponent, nir_imm_int(b, (uint64_t)INT32_MIN, 64));
+   }
+   return resize_signed(b, exponent, 32);
+}
+
 static void
 translate_ldexp(spv_translator *t, const uint32_t *w)
 {
@@ -482,7 +493,7 @@ translate_ldexp(spv_translator *t, const uint32_t *w)
       spv_shaped(t, w[6], SPV_SHAPE(SPV_TYPE_INT, bits, x->type->num_scalars));
    nir_value dst[4];
    for (uint32_t i = 0; i < x->type->num_scalars; i++)
-      dst[i] = nir_fldexp(t->b, x->scalars[i], resize_signed(t->b, exponent[i], 32));
+      dst[i] = nir_fldexp(t->b, x->scalars[i], narrow_exponent(t->b, exponent[i]));
    spv_set_shaped(t, w, x->type->shape, dst);
 }
 
