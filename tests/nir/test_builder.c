@@ -14,6 +14,29 @@ rebuild(nir_shader *shader)
    nir_rebuild(shader, NULL, NULL);
 }
 
+TEST(flow, phis_that_agree_on_every_edge_are_one)
+{
+   nir_shader *shader = nir_test_parse(
+      "%x = local_index\n %y = load_shared.32 0\n %c = ult %y, 4\n if %c\n store_shared 0, 1\n"
+      "else (%x, %y, %x)\n end_if (7, 7, 7)\n %p = phi.32\n %q = phi.32\n %r = phi.32\n"
+      "store_shared 4, %p, %q, %r\n",
+      NULL);
+   rebuild(shader);
+   EXPECT_EQ(nir_test_count(shader, NIR_OP_PHI), 2);
+}
+
+TEST(flow, a_derivative_is_reused_in_an_arm_but_a_ballot_is_not)
+{
+   nir_shader *shader = nir_test_parse(
+      "shader frag\n %x = frag_coord 0\n %c = front_facing\n %d = ddx_fine.32 %x\n"
+      "%m = ballot %c\n store_scratch 0, %d\n store_scratch 8, %m\n if %c\n"
+      "%e = ddx_fine.32 %x\n %n = ballot %c\n store_scratch 0, %e\n store_scratch 8, %n\n end_if\n",
+      NULL);
+   rebuild(shader);
+   EXPECT_EQ(nir_test_count(shader, NIR_OP_DDX_FINE), 1);
+   EXPECT_EQ(nir_test_count(shader, NIR_OP_BALLOT), 2);
+}
+
 TEST(fold, constants_meet_across_other_additions)
 {
    expect_pass(

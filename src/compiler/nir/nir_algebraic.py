@@ -238,6 +238,9 @@ rule("fexp2(fmul(flog2(a), 0.5))", "fsqrt(a)", inexact=True)
 rule("fexp2(fmul(flog2(a), 2.0))", "fmul(a, a)", inexact=True)
 rule("fexp2(fmul(flog2(a), 3.0))", "fmul(fmul(a, a), a)", inexact=True)
 rule("fexp2(fmul(flog2(a), 4.0))", "fmul(fmul(a, a), fmul(a, a))", inexact=True)
+rule("fexp2(fmul(flog2(a), 5.0))", "fmul(fmul(fmul(a, a), fmul(a, a)), a)", inexact=True)
+rule("fexp2(fmul(flog2(a), 8.0))",
+     "fmul(fmul(fmul(a, a), fmul(a, a)), fmul(fmul(a, a), fmul(a, a)))", inexact=True)
 rule("fadd(a, fneg(ffloor(a)))", "ffract(a)", inexact=True)
 for op in ("ffloor", "fceil", "ftrunc", "fround_even"):
     rule(f"{op}({op}(a))", f"{op}(a)")

@@ -339,7 +339,8 @@ static uint32_t
 reuse_horizon(const nir_builder_state *state, const nir_instr *instr)
 {
    const nir_op_info *info = &nir_op_infos[instr->op];
-   if (info->properties & NIR_PROP_CONVERGENT)
+   /* A quad that lacks a lane gets an undefined result, so an earlier one serves as well. */
+   if ((info->properties & (NIR_PROP_CONVERGENT | NIR_PROP_HELPERS)) == NIR_PROP_CONVERGENT)
       return state->last_mask_change;
    if (!(info->properties & NIR_PROP_READS) || (instr->flags & NIR_FLAG_READ_ONLY))
       return 0;

@@ -7,6 +7,7 @@
 #define FLATTEN_COST 8
 /* The same for what lies between two breaks. */
 #define MERGE_COST 3
+#define MAX_TWIN_DISTANCE 4
 
 static nir_scope *
 innermost(nir_builder *b)
@@ -153,6 +154,21 @@ pass_through(nir_builder *b, const nir_value *args, unsigned count, nir_value *r
       memmove(results, args, count * sizeof(*args));
 }
 
+/* How far before argument `index` lies one that is the same on every edge; 0 if none is near. */
+static unsigned
+distance_to_twin(nir_builder *b, const uint32_t *edges, unsigned num_edges, unsigned index)
+{
+   for (unsigned distance = 1; distance <= MIN2(index, MAX_TWIN_DISTANCE); distance++) {
+      unsigned edge = 0;
+      while (edge < num_edges && nir_same(edge_args(b, edges[edge])[index],
+                                          edge_args(b, edges[edge])[index - distance]))
+         edge++;
+      if (edge == num_edges)
+         return distance;
+   }
+   return 0;
+}
+
 /* Follows the marker just emitted with a phi for each argument on which the edges differ. */
 static void
 merge_edges(nir_builder *b, const uint32_t *edges, unsigned num_edges, unsigned count,
@@ -161,6 +177,9 @@ merge_edges(nir_builder *b, const uint32_t *edges, unsigned num_edges, unsigned 
    bool any_settled = false;
    for (unsigned i = 0; i < count; i++) {
       results[i] = b->verbatim ? NIR_NONE : common_arg(b, edges, num_edges, i);
+      /* Until the phis exist, a twin's result is minus its distance. */
+      if (!b->verbatim && nir_is_none(results[i]))
+         results[i].id = 0 - distance_to_twin(b, edges, num_edges, i);
       any_settled |= !nir_is_none(results[i]);
    }
    for (unsigned i = 0; any_settled && i < num_edges; i++)
@@ -170,6 +189,8 @@ merge_edges(nir_builder *b, const uint32_t *edges, unsigned num_edges, unsigned 
       if (nir_is_none(results[i])) {
          results[i] = append_phi(b, nir_bit_size(b, edge_args(b, edges[0])[phis]), phis);
          phis++;
+      } else if (results[i].id > NIR_MAX_INSTRS) {
+         results[i] = results[i + results[i].id];
       }
    }
    b->unreachable = false;

@@ -77,10 +77,20 @@ lower_access(nir_builder *b, const nir_instr *old, const nir_value *src, nir_val
 void
 nir_lower_non_uniform(nir_shader *shader)
 {
+   bool is_analyzed = false, any = false;
    for (uint32_t i = 1; shader->has_op[NIR_OP_RESOURCE] && i < shader->code.instrs.count; i++) {
-      if (is_non_uniform(shader, &shader->code.instrs.data[i])) {
-         nir_rebuild(shader, lower_access, NULL);
-         return;
-      }
+      nir_instr *instr = &shader->code.instrs.data[i];
+      if (!is_non_uniform(shader, instr))
+         continue;
+      if (!is_analyzed)
+         nir_analyze_divergence(shader);
+      is_analyzed = true;
+
+      if (nir_instr_of(shader, instr->src[0])->flags & NIR_FLAG_DIVERGENT)
+         any = true;
+      else
+         instr->flags &= (uint8_t)~NIR_FLAG_NON_UNIFORM;
    }
+   if (any)
+      nir_rebuild(shader, lower_access, NULL);
 }

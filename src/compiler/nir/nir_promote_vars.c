@@ -4,6 +4,7 @@
 
 /* A variable index into registers costs a comparison and a select for each element it may name. */
 #define MAX_CHOICES 16
+#define MIN_TREE_CHOICES 8
 #define MAX_TABLE_CHOICES 4
 #define MAX_SELECTED_LENGTH 64
 /* Neighbouring elements share one clamped index, and so may lie this far beyond their array. */
@@ -176,6 +177,23 @@ load_element(nir_builder *b, const nir_var_info *var, const var_plan *plan, uint
    return nir_load_reg(b, (nir_reg){plan->base + (uint32_t)element});
 }
 
+/* One test for each bit of the choice's number, where a chain has one for each choice. */
+static nir_value
+load_by_tree(nir_builder *b, const nir_var_info *var, const var_plan *plan, index_choices choices)
+{
+   nir_value values[MAX_CHOICES];
+   for (uint32_t i = 0; i < choices.count; i++)
+      values[i] = load_element(b, var, plan, choices.first + (uint64_t)i * choices.stride);
+
+   nir_value steps = nir_iadd_imm(b, choices.variable, choices.constant - choices.first);
+   for (uint32_t span = 1; span < choices.count; span *= 2) {
+      nir_value is_odd = nir_ine_imm(b, nir_iand_imm(b, steps, (uint64_t)span * choices.stride), 0);
+      for (uint32_t i = 0; i + span < choices.count; i += 2 * span)
+         values[i] = nir_select(b, is_odd, values[i + span], values[i]);
+   }
+   return values[0];
+}
+
 static nir_value
 load_by_selects(nir_builder *b, const nir_var_info *var, const var_plan *plan, nir_value index)
 {
@@ -183,6 +201,9 @@ load_by_selects(nir_builder *b, const nir_var_info *var, const var_plan *plan, n
       return load_element(b, var, plan, nir_const_value(b, index));
 
    index_choices choices = find_choices(b->shader, index, var->length);
+   if (choices.count >= MIN_TREE_CHOICES && choices.count <= MAX_CHOICES)
+      return load_by_tree(b, var, plan, choices);
+
    nir_value result = nir_undef(b, var->bit_size);
    for (uint32_t i = 0, element = choices.first; i < choices.count;
         i++, element += choices.stride) {

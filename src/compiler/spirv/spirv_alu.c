@@ -238,8 +238,9 @@ bitcast(spv_translator *t, const uint32_t *w)
 nir_value
 spv_dot(nir_builder *b, const nir_value *x, const nir_value *y, unsigned count)
 {
-   nir_value sum = nir_fmul(b, x[0], y[0]);
-   for (unsigned i = 1; i < count; i++)
+   /* In the order of OpDot, so that the two share their terms. */
+   nir_value sum = nir_fmul(b, x[count - 1], y[count - 1]);
+   for (unsigned i = count - 1; i-- > 0;)
       sum = nir_fadd(b, sum, nir_fmul(b, x[i], y[i]));
    return sum;
 }
