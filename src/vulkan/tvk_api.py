@@ -19,13 +19,21 @@ VERSIONS = ["VK_VERSION_1_0", "VK_VERSION_1_1", "VK_VERSION_1_2"]
 EXTENSIONS = """
     VK_EXT_debug_report
     VK_EXT_debug_utils
+    VK_KHR_device_group_creation
+    VK_KHR_external_fence_capabilities
+    VK_KHR_external_memory_capabilities
+    VK_KHR_external_semaphore_capabilities
     VK_KHR_get_physical_device_properties2
 
+    VK_EXT_depth_clip_enable
     VK_EXT_descriptor_indexing
     VK_EXT_host_query_reset
+    VK_EXT_line_rasterization
     VK_EXT_pipeline_creation_cache_control
     VK_EXT_pipeline_creation_feedback
+    VK_EXT_provoking_vertex
     VK_EXT_scalar_block_layout
+    VK_EXT_separate_stencil_usage
     VK_EXT_shader_demote_to_helper_invocation
     VK_EXT_subgroup_size_control
     VK_KHR_16bit_storage
@@ -34,9 +42,18 @@ EXTENSIONS = """
     VK_KHR_buffer_device_address
     VK_KHR_create_renderpass2
     VK_KHR_dedicated_allocation
+    VK_KHR_depth_stencil_resolve
     VK_KHR_descriptor_update_template
+    VK_KHR_device_group
+    VK_KHR_draw_indirect_count
     VK_KHR_driver_properties
+    VK_KHR_dynamic_rendering
+    VK_KHR_external_fence
+    VK_KHR_external_memory
+    VK_KHR_external_semaphore
     VK_KHR_get_memory_requirements2
+    VK_KHR_image_format_list
+    VK_KHR_imageless_framebuffer
     VK_KHR_maintenance1
     VK_KHR_maintenance2
     VK_KHR_maintenance3
@@ -44,6 +61,8 @@ EXTENSIONS = """
     VK_KHR_multiview
     VK_KHR_pipeline_executable_properties
     VK_KHR_relaxed_block_layout
+    VK_KHR_sampler_mirror_clamp_to_edge
+    VK_KHR_separate_depth_stencil_layouts
     VK_KHR_shader_atomic_int64
     VK_KHR_shader_draw_parameters
     VK_KHR_shader_float16_int8
@@ -60,14 +79,9 @@ EXTENSIONS = """
     VK_KHR_zero_initialize_workgroup_memory
 """.split()
 
-# Commands that draw or need an image. Recording one fails the command buffer, with a message.
-REFUSED = re.compile(
-    r"vkCmd(Draw.*|.*Image.*|ClearAttachments|(Begin|End)RenderPass2?|NextSubpass2?)")
-
-# Commands with nothing to do: their state affects only draws, or is meant for debuggers.
-IGNORED = re.compile(
-    r"vkCmdSet(Viewport|Scissor|LineWidth|DepthBias|DepthBounds|BlendConstants|Stencil.*)"
-    r"|vkCmdBind(Index|Vertex)Buffers?|vkCmdSetDeviceMask|.*DebugUtilsLabelEXT")
+# Commands with nothing to do: a device group has one device, lines have no stipple, and labels are
+# meant for debuggers.
+IGNORED = re.compile(r"vkCmdSetDeviceMask|vkCmdSetLineStippleEXT|.*DebugUtilsLabelEXT")
 
 # Members that the structure for their core version names differently.
 RENAMED = {
@@ -212,7 +226,6 @@ def main() -> None:
         extensions=registry.extensions(),
         commands=commands,
         functions=functions,
-        refused=[f for f in functions if REFUSED.fullmatch(f.name)],
         ignored=[f for f in functions if IGNORED.fullmatch(f.name)],
         chains={"features": registry.members("VkPhysicalDeviceFeatures2"),
                 "properties": registry.members("VkPhysicalDeviceProperties2")}))

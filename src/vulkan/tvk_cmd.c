@@ -1,23 +1,59 @@
-/* Records compute work, transfers and barriers. State for the graphics bind point is dropped, since
- * nothing can be drawn with it.
- */
+/* Records bindings, compute work, buffer transfers, barriers and secondary command buffers. */
 #include "vulkan/tvk_cmd.h"
 
 #include "vulkan/tvk_descriptor.h"
 #include "vulkan/tvk_pipeline.h"
 
-void
-tvk_cmd_refuse(VkCommandBuffer cmd, const char *command)
+struct tvk_step {
+   tvk_step *next;
+   tvk_step_fn *take;
+   uint64_t arguments[];
+};
+
+void *
+tvk_cmd_alloc(VkCommandBuffer cmd, size_t size)
 {
-   if (cmd->stream.error.kind == UTIL_OK)
-      util_error_set(&cmd->stream.error, UTIL_ERROR_UNSUPPORTED, "%s: " TVK_NO_DRAWING, command);
+   void *memory = tvk_alloc(&cmd->device->allocator, size, VK_SYSTEM_ALLOCATION_SCOPE_OBJECT);
+   if (!memory)
+      util_error_set(&cmd->stream.error, UTIL_ERROR_MEMORY, "out of memory");
+   return memory;
+}
+
+void
+tvk_cmd_step(VkCommandBuffer cmd, tvk_step_fn *step, void *arguments, size_t size)
+{
+   if (!cmd->continues_pass) {
+      step(&cmd->stream, arguments);
+      return;
+   }
+   tvk_step *kept = tvk_cmd_alloc(cmd, sizeof(*kept) + size);
+   if (!kept)
+      return;
+   *kept = (tvk_step){.take = step};
+   memcpy(kept->arguments, arguments, size);
+   *(cmd->last_step ? &cmd->last_step->next : &cmd->first_step) = kept;
+   cmd->last_step = kept;
+}
+
+void
+tvk_cmd_free_steps(VkCommandBuffer cmd)
+{
+   while (cmd->first_step) {
+      tvk_step *step = cmd->first_step;
+      cmd->first_step = step->next;
+      tvk_free(&cmd->device->allocator, step);
+   }
+   cmd->last_step = NULL;
 }
 
 void
 tvk_CmdExecuteCommands(VkCommandBuffer cmd, uint32_t count, const VkCommandBuffer *secondaries)
 {
-   for (uint32_t i = 0; i < count; i++)
+   for (uint32_t i = 0; i < count; i++) {
+      for (tvk_step *step = secondaries[i]->first_step; step; step = step->next)
+         step->take(&cmd->stream, step->arguments);
       hal_cmd_append(&cmd->stream, &secondaries[i]->stream);
+   }
 }
 
 void
@@ -25,6 +61,8 @@ tvk_CmdBindPipeline(VkCommandBuffer cmd, VkPipelineBindPoint point, VkPipeline p
 {
    if (point == VK_PIPELINE_BIND_POINT_COMPUTE)
       cmd->compute_pipeline = pipeline;
+   else
+      tvk_bind_graphics_pipeline(cmd, pipeline);
 }
 
 void
@@ -32,10 +70,8 @@ tvk_CmdBindDescriptorSets(VkCommandBuffer cmd, VkPipelineBindPoint point, VkPipe
                           uint32_t first_set, uint32_t count, const VkDescriptorSet *sets,
                           uint32_t num_offsets, const uint32_t *offsets)
 {
-   if (point != VK_PIPELINE_BIND_POINT_COMPUTE)
-      return;
-
-   shader_root *root = &cmd->compute_root;
+   shader_root *root =
+      point == VK_PIPELINE_BIND_POINT_COMPUTE ? &cmd->compute_root : &cmd->graphics_root;
    for (uint32_t i = 0; i < count; i++) {
       VkDescriptorSet set = sets[i];
       root->set_addresses[first_set + i] = set->address;
@@ -55,6 +91,8 @@ tvk_CmdPushConstants(VkCommandBuffer cmd, VkPipelineLayout layout, VkShaderStage
 {
    if (stages & VK_SHADER_STAGE_COMPUTE_BIT)
       memcpy((char *)cmd->compute_root.push_constants + offset, values, size);
+   if (stages & VK_SHADER_STAGE_ALL_GRAPHICS)
+      memcpy((char *)cmd->graphics_root.push_constants + offset, values, size);
 }
 
 static void
@@ -108,8 +146,8 @@ tvk_CmdFillBuffer(VkCommandBuffer cmd, VkBuffer buffer, VkDeviceSize offset, VkD
    hal_cmd_fill(&cmd->stream, buffer->address + offset, whole_words, value);
 }
 
-/* Transfers finish before the stream goes on, so shaders are all that can need a wait. They also
- * read indirect arguments, for their workgroup count.
+/* Transfers and passes finish before the stream goes on, so only dispatches can need a wait. They
+ * also read indirect arguments, for their workgroup count.
  */
 static uint32_t
 stage_barrier(VkPipelineStageFlags stages)
@@ -121,23 +159,42 @@ stage_barrier(VkPipelineStageFlags stages)
 }
 
 void
-tvk_cmd_wait_for_stages(VkCommandBuffer cmd, VkPipelineStageFlags stages)
+tvk_wait_for_stages(hal_cmd *stream, VkPipelineStageFlags stages)
 {
-   hal_cmd_barrier(&cmd->stream, stage_barrier(stages));
+   hal_cmd_barrier(stream, stage_barrier(stages));
 }
 
 static uint32_t
 access_barrier(VkAccessFlags source, VkAccessFlags destination)
 {
    const VkAccessFlags any = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
-   const VkAccessFlags shaders =
-      VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_UNIFORM_READ_BIT;
+   const VkAccessFlags shaders = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT |
+                                 VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_INPUT_ATTACHMENT_READ_BIT |
+                                 VK_ACCESS_VERTEX_ATTRIBUTE_READ_BIT | VK_ACCESS_INDEX_READ_BIT;
    const VkAccessFlags host = VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT;
    return (source & VK_ACCESS_HOST_WRITE_BIT ? HAL_BARRIER_FROM_HOST : 0) |
           (destination & (any | shaders) ? HAL_BARRIER_TO_SHADERS : 0) |
           (destination & (any | VK_ACCESS_INDIRECT_COMMAND_READ_BIT) ? HAL_BARRIER_TO_INDIRECT
                                                                      : 0) |
           (destination & host ? HAL_BARRIER_TO_HOST : 0);
+}
+
+uint32_t
+tvk_barrier_flags(VkPipelineStageFlags source_stages, VkPipelineStageFlags destination_stages,
+                  VkAccessFlags source, VkAccessFlags destination)
+{
+   /* "Any access" takes in the host's only where the host is among the stages. */
+   if ((source_stages & VK_PIPELINE_STAGE_HOST_BIT) && (source & VK_ACCESS_MEMORY_WRITE_BIT))
+      source |= VK_ACCESS_HOST_WRITE_BIT;
+   if ((destination_stages & VK_PIPELINE_STAGE_HOST_BIT) && destination)
+      destination |= VK_ACCESS_HOST_READ_BIT;
+   return stage_barrier(source_stages) | access_barrier(source, destination);
+}
+
+static void
+barrier_step(hal_cmd *stream, void *flags)
+{
+   hal_cmd_barrier(stream, *(const uint32_t *)flags);
 }
 
 void
@@ -156,12 +213,10 @@ tvk_CmdPipelineBarrier(VkCommandBuffer cmd, VkPipelineStageFlags source_stages,
       source |= buffers[i].srcAccessMask;
       destination |= buffers[i].dstAccessMask;
    }
-
-   /* "Any access" takes in the host's only where the host is among the stages. */
-   if ((source_stages & VK_PIPELINE_STAGE_HOST_BIT) && (source & VK_ACCESS_MEMORY_WRITE_BIT))
-      source |= VK_ACCESS_HOST_WRITE_BIT;
-   if ((destination_stages & VK_PIPELINE_STAGE_HOST_BIT) && destination)
-      destination |= VK_ACCESS_HOST_READ_BIT;
-   hal_cmd_barrier(&cmd->stream,
-                   stage_barrier(source_stages) | access_barrier(source, destination));
+   for (uint32_t i = 0; i < num_images; i++) {
+      source |= images[i].srcAccessMask;
+      destination |= images[i].dstAccessMask;
+   }
+   uint32_t flags = tvk_barrier_flags(source_stages, destination_stages, source, destination);
+   tvk_cmd_step(cmd, barrier_step, &flags, sizeof(flags));
 }

@@ -19,11 +19,20 @@ tvk_CreateCommandPool(VkDevice device, const VkCommandPoolCreateInfo *info,
 }
 
 static void
+release_host_memory(VkCommandBuffer cmd)
+{
+   tvk_cmd_free_steps(cmd);
+   tvk_free(&cmd->device->allocator, cmd->rendering.attachments);
+   cmd->rendering.attachments = NULL;
+}
+
+static void
 free_command_buffer(VkCommandPool pool, VkCommandBuffer cmd)
 {
    *cmd->link = cmd->next;
    if (cmd->next)
       cmd->next->link = cmd->link;
+   release_host_memory(cmd);
    hal_cmd_finish(&cmd->stream);
    tvk_free(&pool->allocator, cmd);
 }
@@ -104,13 +113,17 @@ tvk_ResetCommandBuffer(VkCommandBuffer cmd, VkCommandBufferResetFlags flags)
       hal_cmd_finish(&cmd->stream);
    hal_cmd_reset(&cmd->stream);
    cmd->compute_pipeline = VK_NULL_HANDLE;
-   cmd->compute_root = (shader_root){0};
+   cmd->compute_root = cmd->graphics_root = (shader_root){0};
+   cmd->draw_state = (hal_draw_state){0};
+   release_host_memory(cmd);
    return VK_SUCCESS;
 }
 
 VkResult
 tvk_BeginCommandBuffer(VkCommandBuffer cmd, const VkCommandBufferBeginInfo *info)
 {
+   cmd->continues_pass =
+      cmd->secondary && (info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT);
    return tvk_ResetCommandBuffer(cmd, 0);
 }
 

@@ -1,5 +1,6 @@
 /* Writes and copies descriptors, directly or through a template. */
 #include "vulkan/tvk_descriptor.h"
+#include "vulkan/tvk_image.h"
 
 struct VkDescriptorUpdateTemplate_T {
    uint32_t num_entries;
@@ -91,6 +92,24 @@ write_buffer(VkDevice device, cursor at, const VkDescriptorBufferInfo *info)
                                   descriptor_at(at));
 }
 
+static void
+write_image(VkDevice device, cursor at, const VkDescriptorImageInfo *info)
+{
+   const uint16_t *sizes = device->hal->gpu.target->descriptor_sizes;
+   const shader_descriptor_type type = at.binding->type;
+   if (type == SHADER_DESCRIPTOR_STORAGE_IMAGE)
+      memcpy(descriptor_at(at), info->imageView->storage, sizes[type]);
+   else if (type == SHADER_DESCRIPTOR_INPUT_ATTACHMENT)
+      memcpy(descriptor_at(at), info->imageView->input, sizes[type]);
+   else if (type != SHADER_DESCRIPTOR_SAMPLER)
+      memcpy(descriptor_at(at), info->imageView->sampled, sizes[SHADER_DESCRIPTOR_SAMPLED_IMAGE]);
+
+   const bool has_sampler =
+      type == SHADER_DESCRIPTOR_SAMPLER || type == SHADER_DESCRIPTOR_COMBINED_IMAGE_SAMPLER;
+   if (has_sampler && !immutable_sampler_at(at))
+      write_sampler(device, at, info->sampler);
+}
+
 /* What an update holds for one descriptor. */
 typedef union descriptor_source {
    VkDescriptorBufferInfo buffer;
@@ -114,13 +133,10 @@ write_descriptor(VkDevice device, cursor at, const void *data)
       memcpy(&source, data, sizeof(VkBufferView));
       memcpy(descriptor_at(at), source.view->descriptor, at.binding->stride);
       break;
-   case SHADER_DESCRIPTOR_SAMPLER:
-   case SHADER_DESCRIPTOR_COMBINED_IMAGE_SAMPLER:
+   default:
       memcpy(&source, data, sizeof(source.image));
-      if (!immutable_sampler_at(at))
-         write_sampler(device, at, source.image.sampler);
+      write_image(device, at, &source.image);
       break;
-   default: break; /* there is no image view to write */
    }
 }
 

@@ -12,7 +12,11 @@
 #include "util/disk_cache.h"
 
 static_assert(VK_USE_64_BIT_PTR_DEFINES, "handles are pointers only on 64-bit hosts");
-static_assert(TVK_CORE < 64, "a set of extensions is one word");
+
+/* A bit for each tvk_extension, and for TVK_CORE. */
+typedef unsigned __int128 tvk_extension_set;
+static_assert(TVK_CORE < 128, "they all fit");
+#define TVK_EXTENSION_BIT(extension) ((tvk_extension_set)1 << (extension))
 
 #define TVK_API_VERSION VK_MAKE_API_VERSION(0, 1, 2, VK_HEADER_VERSION)
 #define TVK_BUFFER_ALIGNMENT 16
@@ -43,7 +47,7 @@ typedef struct tvk_listener tvk_listener;
 struct VkInstance_T {
    VK_LOADER_DATA loader;
    VkAllocationCallbacks allocator;
-   uint64_t extensions; /* a bit for each tvk_extension, and for TVK_CORE */
+   tvk_extension_set extensions;
    tvk_options options;
    bool log, validate; /* from TEPUI_DEBUG */
 
@@ -75,7 +79,7 @@ struct VkDevice_T {
    VkInstance instance;
    VkPhysicalDevice physical;
    VkAllocationCallbacks allocator;
-   uint64_t extensions; /* its own and its instance's */
+   tvk_extension_set extensions; /* its own and its instance's */
    hal_device *hal;
    struct VkQueue_T queue;
    atomic_bool loss_reported;
@@ -146,7 +150,7 @@ tvk_allocator(VkDevice device, const VkAllocationCallbacks *allocator)
 static inline void *
 tvk_alloc(const VkAllocationCallbacks *allocator, size_t size, VkSystemAllocationScope scope)
 {
-   return allocator->pfnAllocation(allocator->pUserData, size, sizeof(uint64_t), scope);
+   return allocator->pfnAllocation(allocator->pUserData, size, _Alignof(max_align_t), scope);
 }
 
 static inline void *
@@ -192,20 +196,24 @@ void tvk_remove_listeners(VkInstance instance);
 
 /* ---- Between files ---- */
 
-/* Those on offer, with a bit for each tvk_extension. */
-uint64_t tvk_instance_extensions(void);
-uint64_t tvk_device_extensions(const hal_gpu *gpu);
+/* Those on offer. */
+tvk_extension_set tvk_instance_extensions(void);
+tvk_extension_set tvk_device_extensions(const hal_gpu *gpu);
 
 /* Sets the bits of the named extensions in `enabled`. */
-VkResult tvk_enable_extensions(VkInstance instance, uint64_t offered, const char *const *names,
-                               uint32_t count, uint64_t *enabled);
+VkResult tvk_enable_extensions(VkInstance instance, tvk_extension_set offered,
+                               const char *const *names, uint32_t count,
+                               tvk_extension_set *enabled);
 
 void tvk_physical_device_init(VkPhysicalDevice physical, VkInstance instance, const hal_gpu *gpu);
 void tvk_init_features(const hal_gpu *gpu, tvk_features *features);
 void tvk_init_properties(VkPhysicalDevice physical);
 uint32_t tvk_memory_type_flags(VkPhysicalDevice physical, uint32_t type); /* hal_memory_flags */
 
-/* UTIL_FORMAT_NONE for a format that is not a plain colour one. */
+void tvk_describe_requirements(VkDevice device, uint64_t size, uint32_t alignment,
+                               VkMemoryRequirements2 *requirements);
+
+/* UTIL_FORMAT_NONE for a format that no GPU here has. */
 util_format tvk_format(VkFormat format);
 
 VkResult tvk_queue_init(VkQueue queue, VkDevice device);

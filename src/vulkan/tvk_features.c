@@ -1,7 +1,7 @@
 /* What the driver says that it can do: features, properties and limits. */
 #include <stdio.h>
 
-#include "vulkan/tvk_device.h"
+#include "vulkan/tvk_image.h"
 
 #define DRIVER_VERSION                                                                             \
    VK_MAKE_API_VERSION(0, TEPUI_VERSION_MAJOR, TEPUI_VERSION_MINOR, TEPUI_VERSION_PATCH)
@@ -15,12 +15,72 @@ has(const hal_gpu *gpu, hal_feature feature)
    return (gpu->features & feature) != 0;
 }
 
-uint64_t
+tvk_extension_set
 tvk_device_extensions(const hal_gpu *gpu)
 {
-   uint64_t all = ~tvk_instance_extensions() & util_mask(TVK_EXTENSION_COUNT);
-   uint64_t atomics = UINT64_C(1) << TVK_KHR_shader_atomic_int64;
-   return has(gpu, HAL_FEATURE_INT64_ATOMICS) ? all : all & ~atomics;
+   static const struct {
+      tvk_extension extension;
+      hal_feature needs;
+   } optional[] = {
+      {TVK_EXT_depth_clip_enable, HAL_FEATURE_DEPTH_CLAMP},
+      {TVK_EXT_line_rasterization, HAL_FEATURE_BRESENHAM_LINES},
+      {TVK_EXT_provoking_vertex, HAL_FEATURE_LAST_VERTEX_PROVOKES},
+      {TVK_KHR_draw_indirect_count, HAL_FEATURE_INDIRECT_COUNT},
+      {TVK_KHR_shader_atomic_int64, HAL_FEATURE_INT64_ATOMICS},
+   };
+   tvk_extension_set offered =
+      ~tvk_instance_extensions() & (TVK_EXTENSION_BIT(TVK_EXTENSION_COUNT) - 1);
+   for (size_t i = 0; i < ARRAY_SIZE(optional); i++) {
+      if (!has(gpu, optional[i].needs))
+         offered &= ~TVK_EXTENSION_BIT(optional[i].extension);
+   }
+   return offered;
+}
+
+static bool
+has_bc_formats(const hal_gpu *gpu)
+{
+   for (VkFormat format = VK_FORMAT_BC1_RGB_UNORM_BLOCK; format <= VK_FORMAT_BC7_SRGB_BLOCK;
+        format++) {
+      if (!(hal_format_uses(gpu, tvk_format(format)) & HAL_FORMAT_SAMPLED))
+         return false;
+   }
+   return true;
+}
+
+static bool
+has_extended_storage_formats(const hal_gpu *gpu)
+{
+   static const VkFormat formats[] = {
+      VK_FORMAT_R16G16_SFLOAT,
+      VK_FORMAT_B10G11R11_UFLOAT_PACK32,
+      VK_FORMAT_R16_SFLOAT,
+      VK_FORMAT_R16G16B16A16_UNORM,
+      VK_FORMAT_A2B10G10R10_UNORM_PACK32,
+      VK_FORMAT_R16G16_UNORM,
+      VK_FORMAT_R8G8_UNORM,
+      VK_FORMAT_R16_UNORM,
+      VK_FORMAT_R8_UNORM,
+      VK_FORMAT_R16G16B16A16_SNORM,
+      VK_FORMAT_R16G16_SNORM,
+      VK_FORMAT_R8G8_SNORM,
+      VK_FORMAT_R16_SNORM,
+      VK_FORMAT_R8_SNORM,
+      VK_FORMAT_R16G16_SINT,
+      VK_FORMAT_R8G8_SINT,
+      VK_FORMAT_R16_SINT,
+      VK_FORMAT_R8_SINT,
+      VK_FORMAT_A2B10G10R10_UINT_PACK32,
+      VK_FORMAT_R16G16_UINT,
+      VK_FORMAT_R8G8_UINT,
+      VK_FORMAT_R16_UINT,
+      VK_FORMAT_R8_UINT,
+   };
+   for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+      if (!(hal_format_uses(gpu, tvk_format(formats[i])) & HAL_FORMAT_STORAGE))
+         return false;
+   }
+   return true;
 }
 
 void
@@ -61,7 +121,7 @@ tvk_init_features(const hal_gpu *gpu, tvk_features *features)
       .shaderZeroInitializeWorkgroupMemory = true,
       .vulkanMemoryModel = true,
       .vulkanMemoryModelDeviceScope = true,
-      .shaderStorageImageExtendedFormats = true,
+      .shaderStorageImageExtendedFormats = has_extended_storage_formats(gpu),
       .shaderStorageImageReadWithoutFormat = true,
       .shaderStorageImageWriteWithoutFormat = true,
 
@@ -72,6 +132,7 @@ tvk_init_features(const hal_gpu *gpu, tvk_features *features)
       .shaderStorageImageArrayDynamicIndexing = true,
       .shaderUniformTexelBufferArrayDynamicIndexing = true,
       .shaderStorageTexelBufferArrayDynamicIndexing = true,
+      .shaderInputAttachmentArrayDynamicIndexing = true,
       .shaderUniformBufferArrayNonUniformIndexing = true,
       .shaderStorageBufferArrayNonUniformIndexing = true,
       .shaderSampledImageArrayNonUniformIndexing = true,
@@ -90,19 +151,44 @@ tvk_init_features(const hal_gpu *gpu, tvk_features *features)
       .descriptorBindingVariableDescriptorCount = true,
       .runtimeDescriptorArray = true,
 
-      /* For graphics pipelines, which can be created but not drawn with */
+      /* Drawing */
       .multiview = true,
-      .imageCubeArray = true,
       .imagelessFramebuffer = true,
+      .dynamicRendering = true,
       .separateDepthStencilLayouts = true,
+      .fullDrawIndexUint32 = true,
+      .multiDrawIndirect = true,
+      .drawIndirectFirstInstance = true,
+      .independentBlend = true,
+      .occlusionQueryPrecise = true,
+      .samplerMirrorClampToEdge = true,
       .fragmentStoresAndAtomics = true,
-      .vertexPipelineStoresAndAtomics = true,
-      .shaderClipDistance = true,
-      .shaderCullDistance = true,
-      .shaderImageGatherExtended = true,
       .shaderDrawParameters = true,
       .shaderDemoteToHelperInvocation = true,
       .shaderTerminateInvocation = true,
+      .textureCompressionBC = has_bc_formats(gpu),
+      .fillModeNonSolid = has(gpu, HAL_FEATURE_POLYGON_MODES),
+      .wideLines = has(gpu, HAL_FEATURE_WIDE_LINES),
+      .largePoints = has(gpu, HAL_FEATURE_LARGE_POINTS),
+      .logicOp = has(gpu, HAL_FEATURE_LOGIC_OP),
+      .shaderClipDistance = has(gpu, HAL_FEATURE_CLIP_DISTANCE),
+      .shaderCullDistance = has(gpu, HAL_FEATURE_CULL_DISTANCE),
+      .depthClamp = has(gpu, HAL_FEATURE_DEPTH_CLAMP),
+      .depthClipEnable = has(gpu, HAL_FEATURE_DEPTH_CLAMP),
+      .depthBiasClamp = has(gpu, HAL_FEATURE_DEPTH_BIAS_CLAMP),
+      .depthBounds = has(gpu, HAL_FEATURE_DEPTH_BOUNDS),
+      .imageCubeArray = has(gpu, HAL_FEATURE_CUBE_ARRAYS),
+      .samplerAnisotropy = has(gpu, HAL_FEATURE_ANISOTROPY),
+      .shaderImageGatherExtended = has(gpu, HAL_FEATURE_GATHER_OFFSETS),
+      .vertexPipelineStoresAndAtomics = has(gpu, HAL_FEATURE_VERTEX_STORES),
+      .sampleRateShading = has(gpu, HAL_FEATURE_SAMPLE_SHADING),
+      .dualSrcBlend = has(gpu, HAL_FEATURE_DUAL_SOURCE_BLEND),
+      .alphaToOne = has(gpu, HAL_FEATURE_ALPHA_TO_ONE),
+      .drawIndirectCount = has(gpu, HAL_FEATURE_INDIRECT_COUNT),
+      .provokingVertexLast = has(gpu, HAL_FEATURE_LAST_VERTEX_PROVOKES),
+      .bresenhamLines = has(gpu, HAL_FEATURE_BRESENHAM_LINES),
+      .shaderOutputLayer = has(gpu, HAL_FEATURE_LAYER_OUTPUT),
+      .shaderResourceMinLod = has(gpu, HAL_FEATURE_MIN_LOD),
    };
 }
 
@@ -115,14 +201,16 @@ max_set_descriptors(const hal_gpu *gpu)
    return zone ? (uint32_t)MIN2(zone / 2 / size, TVK_MAX_SET_DESCRIPTORS) : TVK_MAX_SET_DESCRIPTORS;
 }
 
-/* Those for images and drawing are the least that Vulkan allows, unless a pipeline can exceed them.
- */
 static VkPhysicalDeviceLimits
 describe_limits(const hal_gpu *gpu)
 {
    const uint32_t invocations = gpu->target->max_workgroup_invocations;
    const uint32_t descriptors = max_set_descriptors(gpu);
-   const VkSampleCountFlags samples = VK_SAMPLE_COUNT_1_BIT | VK_SAMPLE_COUNT_4_BIT;
+   const VkSampleCountFlags samples =
+      VK_SAMPLE_COUNT_1_BIT | VK_SAMPLE_COUNT_4_BIT | gpu->sample_counts;
+   const bool gathers = has(gpu, HAL_FEATURE_GATHER_OFFSETS);
+   const bool points = has(gpu, HAL_FEATURE_LARGE_POINTS), lines = has(gpu, HAL_FEATURE_WIDE_LINES);
+   const bool interpolates = has(gpu, HAL_FEATURE_SAMPLE_SHADING);
    return (VkPhysicalDeviceLimits){
       .maxTexelBufferElements = 1u << 27,
       .maxUniformBufferRange = gpu->max_buffer_range,
@@ -180,39 +268,47 @@ describe_limits(const hal_gpu *gpu)
       .maxCombinedClipAndCullDistances = 8,
       .minTexelOffset = -8,
       .maxTexelOffset = 7,
-      .minTexelGatherOffset = -8,
-      .maxTexelGatherOffset = 7,
+      .minTexelGatherOffset = gathers ? -32 : -8,
+      .maxTexelGatherOffset = gathers ? 31 : 7,
       .maxSampleMaskWords = 1,
 
-      .maxImageDimension1D = 4096,
-      .maxImageDimension2D = 4096,
-      .maxImageDimension3D = 256,
-      .maxImageDimensionCube = 4096,
-      .maxImageArrayLayers = 256,
-      .subPixelPrecisionBits = 4,
-      .subTexelPrecisionBits = 4,
+      .maxImageDimension1D = HAL_MAX_IMAGE_SIZE,
+      .maxImageDimension2D = HAL_MAX_IMAGE_SIZE,
+      .maxImageDimension3D = HAL_MAX_IMAGE_SIZE_3D,
+      .maxImageDimensionCube = HAL_MAX_IMAGE_SIZE,
+      .maxImageArrayLayers = HAL_MAX_IMAGE_LAYERS,
+      .subPixelPrecisionBits = 8,
+      .viewportSubPixelBits = 8,
+      .subTexelPrecisionBits = 8,
       .mipmapPrecisionBits = 4,
-      .maxDrawIndexedIndexValue = (1u << 24) - 1,
-      .maxDrawIndirectCount = 1,
-      .maxSamplerLodBias = 2,
-      .maxSamplerAnisotropy = 1,
+      .maxDrawIndexedIndexValue = UINT32_MAX,
+      .maxDrawIndirectCount = UINT16_MAX,
+      .maxSamplerLodBias = 15,
+      .maxSamplerAnisotropy = has(gpu, HAL_FEATURE_ANISOTROPY) ? 16 : 1,
       .maxViewports = 1,
-      .maxViewportDimensions = {4096, 4096},
-      .viewportBoundsRange = {-8192, 8191},
-      .maxFramebufferWidth = 4096,
-      .maxFramebufferHeight = 4096,
-      .maxFramebufferLayers = 256,
+      .maxViewportDimensions = {HAL_MAX_IMAGE_SIZE, HAL_MAX_IMAGE_SIZE},
+      .viewportBoundsRange = {-2 * HAL_MAX_IMAGE_SIZE, 2 * HAL_MAX_IMAGE_SIZE - 1},
+      .maxFramebufferWidth = HAL_MAX_IMAGE_SIZE,
+      .maxFramebufferHeight = HAL_MAX_IMAGE_SIZE,
+      .maxFramebufferLayers = HAL_MAX_IMAGE_LAYERS,
       .framebufferColorSampleCounts = samples,
       .framebufferDepthSampleCounts = samples,
       .framebufferStencilSampleCounts = samples,
       .framebufferNoAttachmentsSampleCounts = samples,
       .sampledImageColorSampleCounts = samples,
-      .sampledImageIntegerSampleCounts = VK_SAMPLE_COUNT_1_BIT,
+      .sampledImageIntegerSampleCounts = samples,
       .sampledImageDepthSampleCounts = samples,
       .sampledImageStencilSampleCounts = samples,
       .storageImageSampleCounts = VK_SAMPLE_COUNT_1_BIT,
-      .pointSizeRange = {1, 1},
-      .lineWidthRange = {1, 1},
+      .pointSizeRange = {1, points ? HAL_MAX_POINT_SIZE : 1},
+      .pointSizeGranularity = points ? 0.125f : 0,
+      .lineWidthRange = {1, lines ? HAL_MAX_LINE_WIDTH : 1},
+      .lineWidthGranularity = lines ? 0.125f : 0,
+      .standardSampleLocations = true,
+      .minInterpolationOffset = interpolates ? -0.5f : 0,
+      .maxInterpolationOffset = interpolates ? 0.4375f : 0,
+      .subPixelInterpolationOffsetBits = interpolates ? 4 : 0,
+      .maxFragmentDualSrcAttachments = has(gpu, HAL_FEATURE_DUAL_SOURCE_BLEND),
    };
 }
 
@@ -332,7 +428,11 @@ tvk_init_properties(VkPhysicalDevice physical)
       .maxMultiviewInstanceIndex = INT32_MAX,
       .supportedDepthResolveModes = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
       .supportedStencilResolveModes = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
-      .framebufferIntegerColorSampleCounts = VK_SAMPLE_COUNT_1_BIT,
+      .framebufferIntegerColorSampleCounts = VK_SAMPLE_COUNT_1_BIT | physical->gpu.sample_counts,
+      .independentResolveNone = true,
+      .independentResolve = true,
+      .provokingVertexModePerPipeline = true,
+      .lineSubPixelPrecisionBits = 4,
    };
    describe_identity(physical, properties);
    describe_shaders(physical, properties);

@@ -114,17 +114,18 @@ tvk_EnumerateDeviceLayerProperties(VkPhysicalDevice physical, uint32_t *count,
    return VK_SUCCESS;
 }
 
-uint64_t
+tvk_extension_set
 tvk_instance_extensions(void)
 {
-   uint64_t offered = 0;
+   tvk_extension_set offered = 0;
    for (unsigned i = 0; i < TVK_EXTENSION_COUNT; i++)
-      offered |= (uint64_t)!tvk_extensions[i].for_device << i;
+      offered |= tvk_extensions[i].for_device ? 0 : TVK_EXTENSION_BIT(i);
    return offered;
 }
 
 static VkResult
-list_extensions(uint64_t offered, const char *layer, uint32_t *count, VkExtensionProperties *list)
+list_extensions(tvk_extension_set offered, const char *layer, uint32_t *count,
+                VkExtensionProperties *list)
 {
    if (layer)
       return VK_ERROR_LAYER_NOT_PRESENT;
@@ -157,8 +158,8 @@ tvk_EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *la
 }
 
 VkResult
-tvk_enable_extensions(VkInstance instance, uint64_t offered, const char *const *names,
-                      uint32_t count, uint64_t *enabled)
+tvk_enable_extensions(VkInstance instance, tvk_extension_set offered, const char *const *names,
+                      uint32_t count, tvk_extension_set *enabled)
 {
    for (uint32_t i = 0; i < count; i++) {
       unsigned found = 0;
@@ -168,7 +169,7 @@ tvk_enable_extensions(VkInstance instance, uint64_t offered, const char *const *
       if (found == TVK_EXTENSION_COUNT || !(offered >> found & 1))
          return tvk_fail(instance, VK_ERROR_EXTENSION_NOT_PRESENT, "there is no %s extension %s",
                          offered == tvk_instance_extensions() ? "instance" : "device", names[i]);
-      *enabled |= UINT64_C(1) << found;
+      *enabled |= TVK_EXTENSION_BIT(found);
    }
    return VK_SUCCESS;
 }
@@ -235,7 +236,7 @@ tvk_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks
       return VK_ERROR_OUT_OF_HOST_MEMORY;
    set_loader_magic_value(instance);
    instance->allocator = *allocator;
-   instance->extensions = UINT64_C(1) << TVK_CORE;
+   instance->extensions = TVK_EXTENSION_BIT(TVK_CORE);
    instance->discovery_error = error;
    pthread_mutex_init(&instance->listener_lock, NULL);
    instance->log = debug_asks_for("log");

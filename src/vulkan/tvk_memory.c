@@ -94,12 +94,13 @@ tvk_DestroyBuffer(VkDevice device, VkBuffer buffer, const VkAllocationCallbacks 
    tvk_free_object(device, allocator, buffer);
 }
 
-static void
-describe_requirements(VkDevice device, uint64_t size, VkMemoryRequirements2 *requirements)
+void
+tvk_describe_requirements(VkDevice device, uint64_t size, uint32_t alignment,
+                          VkMemoryRequirements2 *requirements)
 {
    requirements->memoryRequirements = (VkMemoryRequirements){
-      .size = util_align(size, TVK_BUFFER_ALIGNMENT),
-      .alignment = TVK_BUFFER_ALIGNMENT,
+      .size = util_align(size, alignment),
+      .alignment = alignment,
       .memoryTypeBits = (uint32_t)util_mask(device->physical->memory.memoryTypeCount),
    };
    VkMemoryDedicatedRequirements *dedicated =
@@ -112,7 +113,7 @@ void
 tvk_GetBufferMemoryRequirements(VkDevice device, VkBuffer buffer, VkMemoryRequirements *out)
 {
    VkMemoryRequirements2 requirements = {0};
-   describe_requirements(device, buffer->size, &requirements);
+   tvk_describe_requirements(device, buffer->size, TVK_BUFFER_ALIGNMENT, &requirements);
    *out = requirements.memoryRequirements;
 }
 
@@ -120,14 +121,14 @@ void
 tvk_GetBufferMemoryRequirements2(VkDevice device, const VkBufferMemoryRequirementsInfo2 *info,
                                  VkMemoryRequirements2 *requirements)
 {
-   describe_requirements(device, info->buffer->size, requirements);
+   tvk_describe_requirements(device, info->buffer->size, TVK_BUFFER_ALIGNMENT, requirements);
 }
 
 void
 tvk_GetDeviceBufferMemoryRequirements(VkDevice device, const VkDeviceBufferMemoryRequirements *info,
                                       VkMemoryRequirements2 *requirements)
 {
-   describe_requirements(device, info->pCreateInfo->size, requirements);
+   tvk_describe_requirements(device, info->pCreateInfo->size, TVK_BUFFER_ALIGNMENT, requirements);
 }
 
 VkResult

@@ -1,6 +1,7 @@
 /* Shader modules, pipelines and their caches. */
 #pragma once
 
+#include "hal/hal_draw.h"
 #include "vulkan/tvk_device.h"
 
 #define TVK_MAX_STAGES 2
@@ -21,7 +22,15 @@ typedef enum tvk_listing {
    TVK_LISTING_COUNT,
 } tvk_listing;
 
+/* All of a graphics pipeline but its shaders. */
+typedef struct tvk_fixed_state {
+   shader_graphics_state compiled;
+   hal_draw_state draw;
+   uint32_t dynamic; /* a bit for each of Vulkan 1.0's VkDynamicState */
+} tvk_fixed_state;
+
 struct VkPipeline_T {
+   tvk_fixed_state fixed;
    uint32_t num_shaders;
    hal_shader shaders[TVK_MAX_STAGES];
    char *listings[TVK_MAX_STAGES][TVK_LISTING_COUNT]; /* if they were asked for */
@@ -65,13 +74,4 @@ tvk_cache_hit tvk_cache_load(VkDevice device, VkPipelineCache cache, util_job *j
 void tvk_cache_store(VkDevice device, VkPipelineCache cache, util_job *job, const util_hash *key,
                      const compiler_binary *binaries, uint32_t count);
 
-/* What pipelines need to know of a render pass. */
-typedef struct tvk_subpass {
-   VkFormat color_formats[SHADER_MAX_COLOR_TARGETS]; /* VK_FORMAT_UNDEFINED where unused */
-   uint32_t view_mask;
-} tvk_subpass;
-
-struct VkRenderPass_T {
-   uint32_t num_subpasses;
-   tvk_subpass subpasses[];
-};
+void tvk_bind_graphics_pipeline(VkCommandBuffer cmd, VkPipeline pipeline);

@@ -1,5 +1,5 @@
 /* Query pools. The command stream writes each result and then its flag before it goes on, so no
- * command ever has to wait for one.
+ * command ever has to wait for one. An occlusion query's counters follow its slot.
  */
 #include <time.h>
 
@@ -14,18 +14,19 @@ typedef struct query_slot {
 
 struct VkQueryPool_T {
    hal_block slots;
+   uint64_t stride;
 };
 
 static query_slot *
 slot_map(VkQueryPool pool, uint32_t query)
 {
-   return (query_slot *)pool->slots.map + query;
+   return (query_slot *)(pool->slots.map + query * pool->stride);
 }
 
 static uint64_t
 value_address(VkQueryPool pool, uint32_t query)
 {
-   return pool->slots.address + query * sizeof(query_slot);
+   return pool->slots.address + query * pool->stride;
 }
 
 static uint64_t
@@ -45,8 +46,11 @@ tvk_CreateQueryPool(VkDevice device, const VkQueryPoolCreateInfo *info,
    VkQueryPool pool = tvk_new_object(device, allocator, sizeof(*pool));
    if (!pool)
       return VK_ERROR_OUT_OF_HOST_MEMORY;
+   pool->stride = info->queryType == VK_QUERY_TYPE_OCCLUSION
+                     ? hal_occlusion_query_size(&device->hal->gpu)
+                     : sizeof(query_slot);
    util_error error;
-   if (!hal_block_create(device->hal, HAL_HEAP_SIGNALS, info->queryCount * sizeof(query_slot),
+   if (!hal_block_create(device->hal, HAL_HEAP_SIGNALS, info->queryCount * pool->stride,
                          &pool->slots, &error)) {
       tvk_free_object(device, allocator, pool);
       return tvk_fail_to_create(device, "vkCreateQueryPool", &error);
@@ -68,7 +72,7 @@ tvk_DestroyQueryPool(VkDevice device, VkQueryPool pool, const VkAllocationCallba
 void
 tvk_ResetQueryPool(VkDevice device, VkQueryPool pool, uint32_t first, uint32_t count)
 {
-   memset(slot_map(pool, first), 0, count * sizeof(query_slot));
+   memset(slot_map(pool, first), 0, count * pool->stride);
 }
 
 static uint32_t
@@ -110,29 +114,68 @@ tvk_GetQueryPoolResults(VkDevice device, VkQueryPool pool, uint32_t first, uint3
 void
 tvk_CmdResetQueryPool(VkCommandBuffer cmd, VkQueryPool pool, uint32_t first, uint32_t count)
 {
-   hal_cmd_fill(&cmd->stream, value_address(pool, first), count * sizeof(query_slot), 0);
+   hal_cmd_fill(&cmd->stream, value_address(pool, first), count * pool->stride, 0);
+}
+
+typedef struct query_arguments {
+   VkQueryPool pool;
+   uint32_t query;
+   VkPipelineStageFlags stage;
+} query_arguments;
+
+/* Under multiview a query takes a slot for each view. The first has the result, and the rest keep
+ * the zero that their reset left.
+ */
+static void
+make_available(hal_cmd *stream, const query_arguments *at)
+{
+   const uint32_t views = stream->in_pass ? MAX2(stream->pass.view_mask, 1) : 1;
+   for (int i = 0; i < __builtin_popcount(views); i++)
+      hal_cmd_write_word(stream, flag_address(at->pool, at->query + (uint32_t)i), 1);
+}
+
+static void
+timestamp_step(hal_cmd *stream, void *arguments)
+{
+   const query_arguments *at = arguments;
+   if (!stream->in_pass)
+      tvk_wait_for_stages(stream, at->stage);
+   hal_cmd_write_timestamp(stream, value_address(at->pool, at->query));
+   make_available(stream, at);
+}
+
+static void
+begin_step(hal_cmd *stream, void *arguments)
+{
+   const query_arguments *at = arguments;
+   hal_cmd_begin_occlusion(stream, value_address(at->pool, at->query));
+}
+
+static void
+end_step(hal_cmd *stream, void *arguments)
+{
+   hal_cmd_end_occlusion(stream);
+   make_available(stream, arguments);
 }
 
 void
 tvk_CmdWriteTimestamp(VkCommandBuffer cmd, VkPipelineStageFlagBits stage, VkQueryPool pool,
                       uint32_t query)
 {
-   tvk_cmd_wait_for_stages(cmd, stage);
-   hal_cmd_write_timestamp(&cmd->stream, value_address(pool, query));
-   hal_cmd_write_word(&cmd->stream, flag_address(pool, query), 1);
+   tvk_cmd_step(cmd, timestamp_step, &(query_arguments){pool, query, stage},
+                sizeof(query_arguments));
 }
 
-/* A command buffer that draws cannot be submitted, so an occlusion query counts no samples. */
 void
 tvk_CmdBeginQuery(VkCommandBuffer cmd, VkQueryPool pool, uint32_t query, VkQueryControlFlags flags)
 {
-   hal_cmd_fill(&cmd->stream, value_address(pool, query), sizeof(uint64_t), 0);
+   tvk_cmd_step(cmd, begin_step, &(query_arguments){pool, query}, sizeof(query_arguments));
 }
 
 void
 tvk_CmdEndQuery(VkCommandBuffer cmd, VkQueryPool pool, uint32_t query)
 {
-   hal_cmd_write_word(&cmd->stream, flag_address(pool, query), 1);
+   tvk_cmd_step(cmd, end_step, &(query_arguments){pool, query}, sizeof(query_arguments));
 }
 
 void

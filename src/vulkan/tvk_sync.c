@@ -205,15 +205,21 @@ tvk_ResetEvent(VkDevice device, VkEvent event)
 void
 tvk_CmdSetEvent(VkCommandBuffer cmd, VkEvent event, VkPipelineStageFlags stages)
 {
-   tvk_cmd_wait_for_stages(cmd, stages);
+   tvk_wait_for_stages(&cmd->stream, stages);
    hal_cmd_write_word(&cmd->stream, event->block.address, 1);
 }
 
 void
 tvk_CmdResetEvent(VkCommandBuffer cmd, VkEvent event, VkPipelineStageFlags stages)
 {
-   tvk_cmd_wait_for_stages(cmd, stages);
+   tvk_wait_for_stages(&cmd->stream, stages);
    hal_cmd_write_word(&cmd->stream, event->block.address, 0);
+}
+
+static void
+wait_step(hal_cmd *stream, void *address)
+{
+   hal_cmd_wait_word(stream, *(const uint64_t *)address, 1);
 }
 
 void
@@ -224,7 +230,7 @@ tvk_CmdWaitEvents(VkCommandBuffer cmd, uint32_t count, const VkEvent *events,
                   const VkImageMemoryBarrier *images)
 {
    for (uint32_t i = 0; i < count; i++)
-      hal_cmd_wait_word(&cmd->stream, events[i]->block.address, 1);
+      tvk_cmd_step(cmd, wait_step, &events[i]->block.address, sizeof(uint64_t));
 
    /* Setting each event waited for the source stages, so only the caches are left. */
    tvk_CmdPipelineBarrier(cmd, source_stages & VK_PIPELINE_STAGE_HOST_BIT, destination_stages, 0,

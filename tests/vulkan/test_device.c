@@ -194,7 +194,7 @@ keep_report(VkDebugReportFlagsEXT flags, VkDebugReportObjectTypeEXT type, uint64
    return VK_FALSE;
 }
 
-TEST(device, refuses_images_and_draws_with_a_message)
+TEST(device, refuses_an_image_that_it_lacks_with_a_message)
 {
    client *c = client_open(CLIENT_UNVALIDATED);
    const char *report = "";
@@ -207,29 +207,11 @@ TEST(device, refuses_images_and_draws_with_a_message)
 
    VkImage image;
    const VkImageCreateInfo info = {STRUCTURE(IMAGE_CREATE_INFO), .imageType = VK_IMAGE_TYPE_2D,
-                                   .format = VK_FORMAT_R8G8B8A8_UNORM, .extent = {1, 1, 1}};
+                                   .format = VK_FORMAT_ASTC_4x4_UNORM_BLOCK, .extent = {1, 1, 1}};
    EXPECT_EQ(vkCreateImage(c->device, &info, NULL, &image), VK_ERROR_FEATURE_NOT_PRESENT);
-   EXPECT_CONTAINS(c->driver_message, "vkCreateImage: images and drawing are not implemented");
+   EXPECT_CONTAINS(c->driver_message, "vkCreateImage: format 157: ");
    EXPECT_STRING(report, c->driver_message);
    CLIENT_INSTANCE_FUNCTION(c, vkDestroyDebugReportCallbackEXT)(c->instance, callback, NULL);
-
-   client_buffer buffer = client_buffer_create(c, 4);
-   VkCommandBuffer cmd = client_begin(c);
-   vkCmdFillBuffer(cmd, buffer.buffer, 0, 4, 1);
-   vkCmdDraw(cmd, 3, 1, 0, 0);
-   EXPECT_EQ(vkEndCommandBuffer(cmd), VK_ERROR_FEATURE_NOT_PRESENT);
-   EXPECT_CONTAINS(c->driver_message, "vkCmdDraw: images and drawing are not implemented");
-   const VkSubmitInfo submit = {STRUCTURE(SUBMIT_INFO), .commandBufferCount = 1,
-                                .pCommandBuffers = &cmd};
-   EXPECT(vkQueueSubmit(c->queue, 1, &submit, VK_NULL_HANDLE) < 0);
-
-   /* The device and the command buffer are still good. */
-   EXPECT_OK(
-      vkBeginCommandBuffer(cmd, &(VkCommandBufferBeginInfo){STRUCTURE(COMMAND_BUFFER_BEGIN_INFO)}));
-   EXPECT_EQ(buffer.words[0], CLIENT_POISON);
-   vkCmdFillBuffer(cmd, buffer.buffer, 0, 4, 2);
-   client_run(c, cmd);
-   EXPECT_EQ(buffer.words[0], 2);
    client_close(c);
 }
 

@@ -80,7 +80,7 @@ class DriverTest(support.CommandTest):
         self.assertEqual(self.command(CLIENT, "device.refuses", env=SIMULATED).stderr, "")
         asked = self.command(CLIENT, "device.refuses",
                              env={**SIMULATED, "TEPUI_DEBUG": "validate,log"})
-        self.assertIn("tepui: vkCreateImage: images and drawing are not implemented", asked.stderr)
+        self.assertIn("tepui: vkCreateImage: format 157: ", asked.stderr)
 
     def test_the_manual_lists_exactly_the_drivers_extensions(self):
         pattern = r"\bVK_(?:KHR|EXT)_[a-z0-9_]+\b"
