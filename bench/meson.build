@@ -8,9 +8,10 @@ executable(
     'pipeline/reflect.c',
     'pipeline/report.c',
     'pipeline/setup.c',
+    'pipeline/threads.c',
   ),
   include_directories : inc_tepui,
-  dependencies : dep_vulkan_loader,
+  dependencies : [dep_vulkan_loader, dependency('threads')],
 )
 
 subdir('layer')

@@ -69,3 +69,7 @@ void bench_print_bare_row(FILE *csv, const bench_job *job, const char *status,
 /* One row for each executable: a stage, or one SIMD width of a stage. */
 void bench_print_rows(FILE *csv, const bench_setup *p, VkPipeline pipeline,
                       const bench_timing *timing);
+
+/* A table of its own: the pipelines a second that one thread compiles, and that two do. */
+void bench_print_throughput(FILE *csv, const bench_device *device, const char *corpus,
+                            const bench_job *jobs, size_t count, unsigned repeats);

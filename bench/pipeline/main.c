@@ -12,11 +12,12 @@
 
 #include "bench.h"
 
-#define USAGE "pipeline-bench [-d DEVICE] [-n REPEATS] [-t SECONDS] CORPUS MANIFEST OUT.csv"
+#define USAGE "pipeline-bench [-d DEVICE] [-n REPEATS] [-t SECONDS] [-j] CORPUS MANIFEST OUT.csv"
 
 typedef struct bench_run {
    const char *corpus, *device_name;
    unsigned repeats, timeout;
+   bool times_threads;
    bench_job *jobs;
    size_t num_jobs;
    FILE *csv;
@@ -186,9 +187,10 @@ int
 main(int argc, char **argv)
 {
    bench_run run = {.device_name = "", .repeats = 5, .timeout = 120};
-   for (int option; (option = getopt(argc, argv, "d:n:t:")) != -1;) {
+   for (int option; (option = getopt(argc, argv, "d:jn:t:")) != -1;) {
       switch (option) {
       case 'd': run.device_name = optarg; break;
+      case 'j': run.times_threads = true; break;
       case 'n': run.repeats = (unsigned)strtoul(optarg, NULL, 10); break;
       case 't': run.timeout = (unsigned)strtoul(optarg, NULL, 10); break;
       default: bench_die("usage: ", USAGE);
@@ -206,10 +208,15 @@ main(int argc, char **argv)
    /* Room for all the rows of a pipeline: a child that dies leaves none half written. */
    static char buffer[1 << 16];
    setvbuf(run.csv, buffer, _IOFBF, sizeof(buffer));
-   bench_print_header(run.csv);
 
    turn_off_caches();
-   run_in_children(&run);
+   if (run.times_threads) {
+      bench_device device = bench_open_device(run.device_name);
+      bench_print_throughput(run.csv, &device, run.corpus, run.jobs, run.num_jobs, run.repeats);
+   } else {
+      bench_print_header(run.csv);
+      run_in_children(&run);
+   }
    if (fclose(run.csv) != 0)
       bench_die("cannot write ", output);
 

@@ -141,7 +141,7 @@ salted_copy(const reflect_module *module)
       SALT_WORDS = 6,
       OP_SOURCE_EXTENSION = 4
    };
-   static unsigned serial;
+   static _Atomic unsigned serial;
    size_t at = module->debug_section;
    uint32_t *words = calloc(module->count + SALT_WORDS, 4);
    if (!words)
