@@ -45,7 +45,7 @@ def result_of(outcome: Outcome) -> Result:
 
 
 class Amber(Suite):
-    def __init__(self, path: pathlib.Path, program: pathlib.Path | None, launcher: Launcher):
+    def __init__(self, path: pathlib.Path, program: str | None, launcher: Launcher):
         super().__init__(path, program, launcher)
         self.program = find_program(program or "amber")
         self.abilities = launcher.vulkan_abilities

@@ -53,7 +53,7 @@ def parse_arguments() -> argparse.Namespace:
     device("-t", "--target", choices=TARGETS, help="Tepui's drivers on that simulated GPU")
     device("--real", action="store_true", help="Tepui's drivers on this machine's GPU")
     device("--system", action="store_true", help="the drivers that the environment chooses")
-    add("--program", type=pathlib.Path, help="the suite's runner, if it is not in its usual place")
+    add("--program", help="the suite's runner, if it is not in its usual place")
     add("--drivers", type=pathlib.Path, metavar="FOLDER",
         help="Tepui's build folder or prefix (default: that of tepui on PATH, or build-release)")
     add("--expected", type=pathlib.Path, metavar="FILE", help="in place of the committed lists")

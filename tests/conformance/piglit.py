@@ -24,7 +24,7 @@ def result_of(verdict: str, outcome: Outcome) -> Result:
 class Piglit(Suite):
     batch_size = 25
 
-    def __init__(self, path: pathlib.Path, program: pathlib.Path | None, launcher: Launcher):
+    def __init__(self, path: pathlib.Path, program: str | None, launcher: Launcher):
         super().__init__(path, program, launcher)
         self.program = find_program(program or path / "bin" / "shader_runner")
         self.variables = {

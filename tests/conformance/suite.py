@@ -91,7 +91,7 @@ class Launcher:
 class Suite(abc.ABC):
     batch_size = 1  # tests that one process may run
 
-    def __init__(self, path: pathlib.Path, program: pathlib.Path | None, launcher: Launcher):
+    def __init__(self, path: pathlib.Path, program: str | None, launcher: Launcher):
         """Raises SetupError if the suite is not at `path`, or cannot run on the driver."""
         self.path = path
 

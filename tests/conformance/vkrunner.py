@@ -7,7 +7,7 @@ from suite import (Launcher, Result, Status, Suite, find_program, require_sectio
 
 
 class Vkrunner(Suite):
-    def __init__(self, path: pathlib.Path, program: pathlib.Path | None, launcher: Launcher):
+    def __init__(self, path: pathlib.Path, program: str | None, launcher: Launcher):
         super().__init__(path, program, launcher)
         self.program = find_program(program or "vkrunner")
         self.abilities = launcher.vulkan_abilities
