@@ -58,4 +58,7 @@ FAULTS = [
           "for (uint32_t k = 0; preds->count > 1 && k < preds->count; k++)\n"
           "if (preds->data[k].index == id.index) transfer(s, (mir_block_id){k}, state);",
           ("mir/test_mir", "dataflow.merges_the_real_predecessors")),
+    Fault("design: a read of exec is combined past a write to it", "compiler/mir/mir.h",
+          "def->mask_epoch != mask_epoch", "false",
+          ("amd/test_amd_select", "select.a_ballot_masks_a_comparison_from_before")),
 ]
