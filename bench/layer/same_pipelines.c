@@ -35,8 +35,8 @@ static struct {
 
 /* These change how a program compiles its shaders, and not every driver has them. */
 static const char *const hidden_extensions[] = {
-   "VK_EXT_pipeline_robustness",   "VK_KHR_cooperative_matrix",      "VK_KHR_shader_bfloat16",
-   "VK_EXT_shader_64bit_indexing", "VK_AMD_shader_core_properties2",
+   "VK_EXT_pipeline_robustness", "VK_KHR_cooperative_matrix",    "VK_NV_cooperative_matrix2",
+   "VK_KHR_shader_bfloat16",     "VK_EXT_shader_64bit_indexing", "VK_AMD_shader_core_properties2",
 };
 
 static uint32_t

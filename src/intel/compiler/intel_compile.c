@@ -71,13 +71,16 @@ lower(nir_builder *b, intel_gen gen, const compiler_backend_input *input, const 
 
 /* Most loads have no message that leaves a scalar. A wrong guess only costs instructions. */
 static bool
-lands_in_lanes(const nir_instr *instr, intel_gen gen)
+lands_in_lanes(const nir_shader *shader, const nir_instr *instr, intel_gen gen)
 {
    bool is_device = instr->op == NIR_OP_LOAD_BUFFER || instr->op == NIR_OP_LOAD_GLOBAL;
    if (!is_device)
       return nir_op_has(instr->op, NIR_PROP_READS);
-   return instr->bit_size < 32 || (instr->flags & (NIR_FLAG_COHERENT | NIR_FLAG_VOLATILE)) ||
-          (gen == INTEL_TGL && !(instr->flags & NIR_FLAG_READ_ONLY));
+   if (instr->bit_size < 32 || (instr->flags & (NIR_FLAG_COHERENT | NIR_FLAG_VOLATILE)))
+      return true;
+   const nir_instr *buffer = nir_instr_of(shader, nir_srcs(shader, instr)[0]);
+   return gen == INTEL_TGL &&
+          (buffer->op != NIR_OP_LOAD_DESCRIPTOR || !(buffer->flags & NIR_FLAG_READ_ONLY));
 }
 
 /* What will be kept in lanes counts as divergent. intel_select_flow.c explains why that includes
@@ -89,7 +92,7 @@ analyze_divergence(nir_shader *shader, intel_gen gen)
    nir_instr *instrs = shader->code.instrs.data;
    for (uint32_t i = 1; i < shader->code.instrs.count; i++) {
       if (instrs[i].op == NIR_OP_PHI ? instrs[nir_phi_marker(&instrs[i], i)].op != NIR_OP_LOOP
-                                     : lands_in_lanes(&instrs[i], gen))
+                                     : lands_in_lanes(shader, &instrs[i], gen))
          instrs[i].flags |= NIR_FLAG_DIVERGENT;
    }
    nir_analyze_divergence(shader);

@@ -6,6 +6,7 @@
 #define CONSTANT_CACHE_BITS 6
 /* For so many NIR instructions a vector is kept in case it is wanted again. */
 #define COLLECT_REACH 64
+#define HALF_DROPPED_BITS 13 /* of a float's significand */
 
 struct intel_cached_constant {
    uint32_t bits, scope;
@@ -165,6 +166,38 @@ emit_aligned(intel_program *p, const intel_instr *how, intel_arg dst, const inte
    return instr;
 }
 
+bool
+intel_add_condition(intel_program *p, intel_arg x, intel_condition condition, unsigned flag)
+{
+   mir_instr_vec *instrs = &mir_get_block(p->mir, p->block)->instrs;
+   mir_instr *old = mir_look_through(p->mir, x.temp, 0);
+   if (!intel_is_in_lanes(x) || !old || !instrs->count || old != util_vec_last(instrs) ||
+       old->op < MIR_OP_FIRST_TARGET || old->op >= INTEL_OP_COUNT || old->num_defs != 1 ||
+       x.reg.negate || x.reg.abs || x.reg.value || (old->operands[0].flags & MIR_OPERAND_TIED))
+      return false;
+
+   /* The condition sees a result before it is clamped or cut to size, so integer sums are out. */
+   intel_instr *how = &p->templates.data[old->imm[0]];
+   bool is_float = x.reg.type == INTEL_TYPE_F && how->dst.type == INTEL_TYPE_F &&
+                   (how->op == INTEL_OP_ADD || how->op == INTEL_OP_MUL || how->op == INTEL_OP_MAD);
+   bool is_logic = x.reg.type == INTEL_TYPE_D && intel_op_has(how->op, INTEL_PROP_LOGIC) &&
+                   (condition == INTEL_COND_EQ || condition == INTEL_COND_NE);
+   if (!(is_float || is_logic) || how->saturate || how->predicate || how->exec_size)
+      return false;
+
+   how->condition = condition;
+   how->flag = (uint8_t)flag;
+   mir_instr *instr = mir_new_instr(p->mir, old->op, 2, old->num_srcs);
+   *instr = *old;
+   instr->num_defs = 2;
+   mir_defs(instr)[0] = mir_defs(old)[0];
+   mir_defs(instr)[1] = mir_reg(INTEL_MIR_FIRST_FLAG + flag, 1);
+   memcpy(mir_srcs(instr), mir_srcs(old), old->num_srcs * sizeof(mir_operand));
+   instrs->count--;
+   mir_append(p->mir, p->block, instr);
+   return true;
+}
+
 mir_instr *
 intel_emit(intel_program *p, const intel_instr *how, intel_arg dst, const intel_arg *srcs,
            unsigned num_srcs)
@@ -203,6 +236,12 @@ move_to_new(intel_program *p, intel_arg x, intel_type type, bool in_lanes)
    intel_arg dst = intel_new_value(p, in_lanes, type);
    intel_emit(p, &(intel_instr){.op = INTEL_OP_MOV}, dst, &x, 1);
    return dst;
+}
+
+intel_arg
+intel_spread(intel_program *p, intel_arg x)
+{
+   return move_to_new(p, x, INTEL_TYPE_UD, true);
 }
 
 /* The first few that control flow needs are made at the top, out of all loops and for all arms. */
@@ -286,13 +325,8 @@ is_byte(intel_arg x)
 static bool
 swap_sources(intel_instr *how)
 {
-   static const uint8_t mirrored[] = {
-      [INTEL_COND_EQ] = INTEL_COND_EQ, [INTEL_COND_NE] = INTEL_COND_NE,
-      [INTEL_COND_GT] = INTEL_COND_LT, [INTEL_COND_GE] = INTEL_COND_LE,
-      [INTEL_COND_LT] = INTEL_COND_GT, [INTEL_COND_LE] = INTEL_COND_GE,
-   };
    switch (how->op) {
-   case INTEL_OP_CMP: how->condition = mirrored[how->condition]; return true;
+   case INTEL_OP_CMP: how->condition = intel_mirror(how->condition); return true;
    case INTEL_OP_SEL: how->invert ^= how->predicate != INTEL_PRED_NONE; return true;
    case INTEL_PSEUDO_MUL_HIGH: return true;
    default: return how->op < INTEL_OP_COUNT && intel_op_has(how->op, INTEL_PROP_COMMUTES);
@@ -316,6 +350,18 @@ legalize_two_sources(intel_program *p, intel_instr *how, intel_arg *srcs)
       srcs[1] = realign(p, srcs[1]);
 }
 
+/* As a half, if that is zero or a normal one of the same value. */
+static intel_reg
+shorten_float(intel_reg x)
+{
+   uint32_t sign = x.value >> 31, size = x.value & INT32_MAX;
+   uint32_t half = size ? (size - util_float_bits(0x1p-15f)) >> HALF_DROPPED_BITS : 0;
+   bool is_normal = size >= util_float_bits(0x1p-14f) && size < util_float_bits(0x1p16f);
+   if (size && (!is_normal || size % (1u << HALF_DROPPED_BITS)))
+      return x;
+   return intel_imm(sign << 15 | half, INTEL_TYPE_HF);
+}
+
 /* One of the outer sources may be an immediate of 16 bits. */
 static void
 legalize_three_sources(intel_program *p, const intel_instr *how, intel_arg *srcs)
@@ -330,6 +376,8 @@ legalize_three_sources(intel_program *p, const intel_instr *how, intel_arg *srcs
 
       if (takes_immediate && i != 1 && reg->type == INTEL_TYPE_D && reg->value + 0x8000 <= 0xffff)
          *reg = intel_imm(reg->value & 0xffff, INTEL_TYPE_W);
+      if (takes_immediate && i == 0 && reg->type == INTEL_TYPE_F && p->gen == INTEL_TGL)
+         *reg = shorten_float(*reg);
       if (takes_immediate && i != 1 && intel_type_size(reg->type) == 2)
          takes_immediate = false;
       else
@@ -348,11 +396,8 @@ intel_legalize(intel_program *p, intel_instr *how, intel_type type, intel_arg *s
    else if (how->op != INTEL_OP_MOV)
       srcs[0] = intel_in_register(p, srcs[0]);
 
-   /* dg2's float pipe cannot move a channel to another bit position. */
-   for (unsigned i = 0; p->gen == INTEL_DG2 && intel_type_is_float(type) && i < num_srcs; i++) {
-      intel_reg reg = srcs[i].reg;
-      if (!intel_is_scalar(srcs[i]) &&
-          (reg.value % INTEL_GRF_BYTES || reg.vstride * intel_type_size(reg.type) != 4 * reg.width))
+   for (unsigned i = 0; intel_type_is_float(type) && i < num_srcs; i++) {
+      if (intel_is_misplaced_float(p, srcs[i]))
          srcs[i] = realign(p, srcs[i]);
    }
 }

@@ -330,6 +330,21 @@ drop_empty_else(generator *g, uint32_t merge)
    g->starts[merge - 1] = p->code.count;
 }
 
+/* If the first arm of an `if` made no code, the second takes its place. */
+static bool
+drop_empty_then(generator *g, const intel_block_flow *flow, uint32_t index)
+{
+   intel_program *p = g->p;
+   if (flow->exit != INTEL_OP_ELSE || flow->entry || p->code.count != g->starts[index] ||
+       flow[-1].exit != INTEL_OP_IF)
+      return false;
+   p->flow.data[index].exit = INTEL_OP_NONE;
+   intel_instr *branch = &util_vec_last(&p->code);
+   branch->invert = !branch->invert;
+   branch->jip = branch->uip;
+   return true;
+}
+
 /* Two joins with nothing between them are one. */
 static void
 drop_repeated_join(generator *g, uint32_t merge)
@@ -373,7 +388,7 @@ intel_generate(intel_program *p)
          push_branch(p, flow->entry, flow->entry_jip, 0);
 
       generate_body(&g, &mir->blocks.data[index], flow);
-      if (flow->exit) {
+      if (flow->exit && !drop_empty_then(&g, flow, index)) {
          intel_instr *branch = push_branch(p, flow->exit, flow->exit_jip, flow->exit_uip);
          branch->predicate = flow->predicated ? INTEL_PRED_NORMAL : INTEL_PRED_NONE;
          branch->flag = flow->flag;

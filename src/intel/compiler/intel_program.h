@@ -156,6 +156,15 @@ intel_is_in_lanes(intel_arg x)
    return x.temp.kind == MIR_OPERAND_TEMP && x.temp.file == INTEL_FILE_LANE;
 }
 
+/* dg2's float pipe cannot move a channel to another bit position. */
+static inline bool
+intel_is_misplaced_float(const intel_program *p, intel_arg x)
+{
+   return p->gen == INTEL_DG2 && !intel_is_scalar(x) &&
+          (x.reg.value % INTEL_GRF_BYTES ||
+           x.reg.vstride * intel_type_size(x.reg.type) != 4 * x.reg.width);
+}
+
 /* Any part of a temp: channel i is `stride` * i elements after `byte`. */
 static inline intel_arg
 intel_region(mir_operand temp, unsigned byte, intel_type type, unsigned stride)
@@ -202,6 +211,18 @@ intel_new_grfs(intel_program *p, unsigned count)
    return mir_new_temp(p->mir, INTEL_FILE_UNIFORM, count * 8);
 }
 
+/* The condition that gives the same with the sources exchanged. */
+static inline intel_condition
+intel_mirror(intel_condition condition)
+{
+   static const uint8_t mirrored[] = {
+      [INTEL_COND_EQ] = INTEL_COND_EQ, [INTEL_COND_NE] = INTEL_COND_NE,
+      [INTEL_COND_GT] = INTEL_COND_LT, [INTEL_COND_GE] = INTEL_COND_LE,
+      [INTEL_COND_LT] = INTEL_COND_GT, [INTEL_COND_LE] = INTEL_COND_GE,
+   };
+   return mirrored[condition];
+}
+
 /* intel_emit.c */
 
 intel_program *intel_program_create(const nir_shader *shader, const compiler_backend_input *input,
@@ -222,6 +243,9 @@ mir_instr *intel_emit(intel_program *p, const intel_instr *how, intel_arg dst,
 mir_operand intel_emit_update(intel_program *p, const intel_instr *how, intel_arg dst,
                               const intel_arg *srcs, unsigned num_srcs);
 
+/* If the last instruction made `x`, and can compare it with zero into a flag, has it do so. */
+bool intel_add_condition(intel_program *p, intel_arg x, intel_condition condition, unsigned flag);
+
 /* Moves the sources that `how` cannot take into registers, or swaps them. */
 void intel_legalize(intel_program *p, intel_instr *how, intel_type type, intel_arg *srcs,
                     unsigned num_srcs);
@@ -239,6 +263,9 @@ intel_arg intel_alu3(intel_program *p, intel_op op, intel_type type, intel_arg x
 /* A constant is pushed or goes to the uniform file, and later uses share it. Anything else is left.
  */
 intel_arg intel_in_register(intel_program *p, intel_arg x);
+
+/* Copies a scalar dword to every lane. */
+intel_arg intel_spread(intel_program *p, intel_arg x);
 
 /* A source for a phi, copy or collect that defines a temp of `file`. The low bits of its dword are
  * those of `x`, and the rest is undefined if the type is narrow.

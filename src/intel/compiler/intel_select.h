@@ -18,6 +18,7 @@ typedef struct intel_value {
    /* A `mov` from here gives the value: it may have modifiers, or a type that has to be extended.
     */
    intel_arg words[2];
+   /* Of one that is not 64 bits, the second word may be a plain copy, made in this scope. */
    uint32_t scope;
 } intel_value;
 
@@ -34,12 +35,14 @@ typedef struct intel_selector {
    intel_program *program;
    const uint32_t *uses;
    nir_value current;
+   uint32_t block_start; /* the position at which the current block began */
    intel_value *values;
 
    intel_flag_state flags[INTEL_NUM_FLAGS];
    unsigned num_flags; /* in a fragment shader f1.1 is left out, for the live pixels */
    uint32_t flag_clock;
 
+   intel_arg lane_ids;
    struct intel_flow *flow;
    struct intel_abi *abi; /* for intel_select_begin to make, in the job's scratch arena */
 } intel_selector;

@@ -90,6 +90,17 @@ intel_compare(intel_selector *s, intel_condition condition, intel_arg x, intel_a
    return intel_alu(s->program, how, INTEL_TYPE_UD, (intel_arg[]){x, y}, 2);
 }
 
+/* The flag can come from the instruction that made the value. */
+static bool
+join_with_source(intel_selector *s, const intel_instr *compare, const intel_arg srcs[2])
+{
+   bool zero_first = intel_is_constant(srcs[0]);
+   if (!intel_is_constant(srcs[!zero_first]) || srcs[!zero_first].reg.value)
+      return false;
+   intel_condition condition = zero_first ? intel_mirror(compare->condition) : compare->condition;
+   return intel_add_condition(s->program, srcs[zero_first], condition, compare->flag);
+}
+
 void
 intel_select_comparison(intel_selector *s, const nir_instr *instr)
 {
@@ -97,8 +108,14 @@ intel_select_comparison(intel_selector *s, const nir_instr *instr)
    intel_type type;
    intel_instr how = {.op = INTEL_OP_CMP, .condition = get_comparison(s, instr, srcs, &type)};
    how.flag = (uint8_t)intel_take_flag(s);
+   bool keeps_flag = !match_bit_test(s, instr) || s->uses[s->current.id] > 1;
+   if (keeps_flag && join_with_source(s, &how, srcs)) {
+      remember(s, how.flag, s->current, true);
+      how.flag = (uint8_t)intel_take_flag(s);
+      keeps_flag = false;
+   }
    intel_arg result = intel_alu(s->program, how, type, srcs, 2);
-   if (!match_bit_test(s, instr) || s->uses[s->current.id] > 1)
+   if (keeps_flag)
       remember(s, how.flag, s->current, !intel_is_scalar(result));
    intel_define(s, s->current,
                 intel_retype(result, type == INTEL_TYPE_HF ? INTEL_TYPE_W : INTEL_TYPE_D));
@@ -208,6 +225,17 @@ intel_write_flag(intel_selector *s, unsigned flag, nir_value condition, bool inv
       test_chain(s, how, condition, 1);
 }
 
+/* A conjunction or the like that is wanted in a register anyway can set the flag as it is made. */
+static bool
+joins_logic(intel_selector *s, nir_value condition, unsigned flag)
+{
+   const nir_instr *instr = intel_nir(s, condition);
+   return s->uses[condition.id] > 1 && nir_op_has(instr->op, NIR_PROP_ALU) &&
+          intel_add_condition(s->program,
+                              intel_get_source(s, condition, INTEL_TYPE_D, INTEL_ACCEPTS_EXTENSION),
+                              INTEL_COND_NE, flag);
+}
+
 static intel_predication
 get_flag(intel_selector *s, nir_value condition, bool per_lane)
 {
@@ -223,9 +251,9 @@ get_flag(intel_selector *s, nir_value condition, bool per_lane)
    }
 
    uint8_t flag = (uint8_t)intel_take_flag(s);
-   if (per_lane)
+   if (per_lane && !joins_logic(s, condition, flag))
       intel_write_flag(s, flag, condition, false);
-   else
+   else if (!per_lane)
       test_register(s, (intel_instr){.flag = flag, .exec_size = 1, .no_mask = true}, condition,
                     false);
    remember(s, flag, condition, per_lane);

@@ -45,10 +45,31 @@ binary(intel_selector *s, const nir_instr *instr, intel_op op, intel_condition c
                     srcs, 2);
 }
 
+/* tgl can take a derivative's two ends straight from their lanes. */
+static bool
+fuse_swizzles(intel_selector *s, const nir_instr *sum, intel_arg *result)
+{
+   intel_arg srcs[2];
+   if (s->program->gen != INTEL_TGL || sum->bit_size != 32 || !s->nir->has_op[NIR_OP_QUAD_SWIZZLE])
+      return false;
+   for (unsigned i = 0; i < 2; i++) {
+      bool negate = intel_nir(s, sum->src[i])->op == NIR_OP_FNEG;
+      nir_value value = negate ? intel_nir(s, sum->src[i])->src[0] : sum->src[i];
+      if (value.id < s->block_start || !intel_get_quad_region(s, intel_nir(s, value), &srcs[i]))
+         return false;
+      srcs[i].reg.type = INTEL_TYPE_F;
+      srcs[i] = negate ? intel_negate(srcs[i]) : srcs[i];
+   }
+   *result = intel_alu(s->program, (intel_instr){.op = INTEL_OP_ADD}, INTEL_TYPE_F, srcs, 2);
+   return true;
+}
+
 static intel_arg
 select_add(intel_selector *s, const nir_instr *instr)
 {
    intel_arg result;
+   if (fuse_swizzles(s, instr, &result))
+      return result;
    if (!(instr->flags & NIR_FLAG_EXACT) &&
        (fuse_product(s, instr, 1, 1, &result) || fuse_product(s, instr, 0, 1, &result) ||
         fuse_product(s, instr, 1, MAX_FUSED_USES, &result) ||
@@ -84,7 +105,8 @@ select_saturate(intel_selector *s, const nir_instr *instr)
        nir_op_has(intel_nir(s, value)->op, NIR_PROP_FLOAT) && def->op >= MIR_OP_FIRST_TARGET &&
        intel_nir(s, value)->op != NIR_OP_FNEG && intel_nir(s, value)->op != NIR_OP_FABS) {
       intel_instr *template = &s->program->templates.data[def->imm[0]];
-      if (template->dst.type == x.reg.type) {
+      if (template->dst.type == x.reg.type &&
+          (!template->condition || template->op == INTEL_OP_SEL)) {
          template->saturate = true;
          return x;
       }

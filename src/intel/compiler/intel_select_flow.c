@@ -28,7 +28,8 @@ typedef struct frame {
    uint32_t end_label;
    uint32_t stop_label; /* the next place where lanes may wait */
    bool escapes;
-   mir_block_id first; /* the block that an `if` branches from, or a loop's header */
+   mir_operand *early_args[2]; /* for the phis, from each arm of an `if` that is empty */
+   mir_block_id first;         /* the block that an `if` branches from, or a loop's header */
    UTIL_VEC(arrival) arrivals;
 } frame;
 
@@ -80,6 +81,7 @@ add_block(intel_selector *s)
       &s->job->arena, &p->flow,
       (intel_block_flow){.depth = s->flow->frames.count, .first_temp = p->mir->temps.count});
    memset(s->flags, 0, sizeof(s->flags));
+   s->block_start = s->current.id;
 }
 
 static void
@@ -179,7 +181,7 @@ phi_file(const intel_selector *s, nir_value phi)
 }
 
 static mir_operand *
-get_arguments(intel_selector *s, uint32_t merge, const nir_value *values)
+get_arguments(intel_selector *s, uint32_t merge, const nir_value *values, bool in_lanes)
 {
    uint32_t count = nir_count_phis(&s->nir->code, merge), next = 0;
    mir_operand *args = util_new(&s->job->scratch, mir_operand, 2 * count);
@@ -194,6 +196,8 @@ get_arguments(intel_selector *s, uint32_t merge, const nir_value *values)
          intel_arg x = intel_get_word(s, values[i], word);
          if (file == INTEL_FILE_UNIFORM)
             x = intel_first_lane(s, x);
+         if (in_lanes && file == INTEL_FILE_LANE && intel_is_scalar(x))
+            x = intel_spread(s->program, x);
          args[next++] = intel_copy_source(s->program, x, file);
       }
    }
@@ -211,8 +215,10 @@ add_arrival(intel_selector *s, frame *target, mir_operand *args)
 static void
 fall_into(intel_selector *s, frame *target, const nir_instr *marker)
 {
+   mir_operand *early = target->early_args[marker->op != NIR_OP_ELSE];
    if (s->flow->reachable)
-      add_arrival(s, target, get_arguments(s, target->merge, nir_srcs(s->nir, marker)));
+      add_arrival(s, target,
+                  early ? early : get_arguments(s, target->merge, nir_srcs(s->nir, marker), false));
 }
 
 /* Starts the current block with phis. Sources beyond the arrivals are left for later. */
@@ -263,11 +269,32 @@ set_entry(intel_selector *s, uint32_t label, intel_op op, uint32_t jip)
    current_flow(s)->entry_jip = jip;
 }
 
+/* An arm that only gives the phis their values need not be branched to, if those are put in lanes
+ * before the `if`. Returns NULL for any other arm.
+ */
+static mir_operand *
+empty_arm(intel_selector *s, uint32_t start, uint32_t merge)
+{
+   uint32_t end = marker_at(s, start)->imm;
+   for (uint32_t i = start + 1; i < end; i++) {
+      if (marker_at(s, i)->op > NIR_OP_UNDEF && s->uses[i])
+         return NULL;
+   }
+   if (marker_at(s, end)->flags & NIR_FLAG_UNREACHABLE)
+      return NULL;
+   return get_arguments(s, merge, nir_srcs(s->nir, marker_at(s, end)), true);
+}
+
 static void
 begin_if(intel_selector *s, const nir_instr *instr)
 {
+   uint32_t merge = marker_at(s, instr->imm)->imm;
+   mir_operand *second = empty_arm(s, instr->imm, merge);
+   mir_operand *first = second ? NULL : empty_arm(s, s->current.id, merge);
    intel_predication condition = intel_get_branch_flag(s, instr->src[0]);
-   frame *top = push_frame(s, marker_at(s, instr->imm)->imm);
+   frame *top = push_frame(s, merge);
+   top->early_args[0] = first;
+   top->early_args[1] = second;
    top->escapes |= s->flow->escapes[instr->imm];
    top->stop_label = new_label(s);
    top->end_label = new_label(s);
@@ -327,7 +354,7 @@ select_break(intel_selector *s, const nir_instr *instr)
 {
    const nir_value *srcs = nir_srcs(s->nir, instr);
    frame *target = &s->flow->frames.data[s->flow->frame_of[instr->imm]];
-   mir_operand *args = get_arguments(s, target->merge, srcs + 1);
+   mir_operand *args = get_arguments(s, target->merge, srcs + 1, false);
    mir_block_id before = s->program->block;
 
    uint32_t bits;
@@ -361,7 +388,7 @@ begin_loop(intel_selector *s, const nir_instr *instr)
       start_block_after(s, s->program->block);
 
    uint32_t position = s->current.id;
-   arrival entry = {.args = get_arguments(s, position, nir_srcs(s->nir, instr))};
+   arrival entry = {.args = get_arguments(s, position, nir_srcs(s->nir, instr), false)};
    entry.from = s->program->block;
    bool is_loop = repeats(marker_at(s, instr->imm));
 
@@ -389,7 +416,7 @@ end_loop(intel_selector *s, const nir_instr *instr)
       return;
    }
 
-   mir_operand *args = get_arguments(s, top->merge, nir_srcs(s->nir, instr));
+   mir_operand *args = get_arguments(s, top->merge, nir_srcs(s->nir, instr), false);
    const mir_instr_vec *header = &mir_get_block(p->mir, top->first)->instrs;
    for (uint32_t i = 0; i < header->count && header->data[i]->op == MIR_OP_PHI; i++)
       mir_srcs(header->data[i])[1] = args[i];

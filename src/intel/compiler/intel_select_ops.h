@@ -68,6 +68,10 @@ void intel_write_constant_flag(intel_selector *s, unsigned flag, bool value);
 intel_predication intel_get_branch_flag(intel_selector *s, nir_value condition);
 
 bool intel_select_subgroup(intel_selector *s, const nir_instr *instr);
+/* A region can repeat one lane of each quad or of each pair, as derivatives do. Returns whether the
+ * instruction is such a swizzle. The region reads other lanes, so it must be used in its block.
+ */
+bool intel_get_quad_region(intel_selector *s, const nir_instr *instr, intel_arg *region);
 void intel_select_reduction(intel_selector *s, const nir_instr *instr);
 /* For each lane, the dword of `vector` whose index is `lane`, which must be below the width. */
 intel_arg intel_index_dwords(intel_selector *s, intel_arg vector, intel_arg lane);

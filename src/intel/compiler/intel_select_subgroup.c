@@ -3,10 +3,9 @@
 
 #define LANES_0_TO_7 0x76543210
 
-intel_arg
-intel_lane_ids(intel_selector *s)
+static intel_arg
+make_lane_ids(intel_program *p)
 {
-   intel_program *p = s->program;
    mir_operand ids = intel_new_grfs(p, DIV_ROUND_UP(p->width, 16));
    intel_arg first = intel_constant(LANES_0_TO_7, INTEL_TYPE_V);
    intel_instr how = {.op = INTEL_OP_MOV, .exec_size = 8, .no_mask = true};
@@ -20,6 +19,19 @@ intel_lane_ids(intel_selector *s)
                               2);
    }
    return intel_region(ids, 0, INTEL_TYPE_UW, 1);
+}
+
+/* Those that are made outside all control flow serve the rest of the shader. */
+intel_arg
+intel_lane_ids(intel_selector *s)
+{
+   intel_program *p = s->program;
+   if (!intel_is_null(s->lane_ids.reg))
+      return s->lane_ids;
+   intel_arg ids = make_lane_ids(p);
+   if (!p->scope && !p->avoids_uniforms)
+      s->lane_ids = ids;
+   return ids;
 }
 
 /* NIR_NONE stands for a condition that always holds. */
@@ -131,9 +143,8 @@ source_lane(intel_selector *s, const nir_instr *instr)
    }
 }
 
-/* A region can repeat one lane of each quad or of each pair, as derivatives do. */
-static bool
-repeat_lanes(intel_selector *s, const nir_instr *instr)
+bool
+intel_get_quad_region(intel_selector *s, const nir_instr *instr, intel_arg *region)
 {
    unsigned first = instr->imm & 3;
    unsigned run = instr->imm == first * 0x55                       ? 4
@@ -142,22 +153,23 @@ repeat_lanes(intel_selector *s, const nir_instr *instr)
    if (instr->op != NIR_OP_QUAD_SWIZZLE || !run || intel_num_words(instr) > 1)
       return false;
 
-   intel_program *p = s->program;
-   intel_arg x = intel_get_word(s, instr->src[0], 0);
-   if (!intel_is_scalar(x)) {
-      x = intel_region(intel_copy_source(p, x, INTEL_FILE_LANE), first * 4, INTEL_TYPE_UD, run);
-      x.reg.width = run;
-      x = intel_alu1(p, INTEL_OP_MOV, INTEL_TYPE_UD, x);
+   *region = intel_get_word(s, instr->src[0], 0);
+   if (!intel_is_scalar(*region)) {
+      mir_operand lanes = intel_copy_source(s->program, *region, INTEL_FILE_LANE);
+      *region = intel_region(lanes, first * 4, INTEL_TYPE_UD, run);
+      region->reg.width = run;
    }
-   intel_define(s, s->current, x);
    return true;
 }
 
 static void
 select_shuffle(intel_selector *s, const nir_instr *instr)
 {
-   if (repeat_lanes(s, instr))
+   intel_arg region;
+   if (intel_get_quad_region(s, instr, &region)) {
+      intel_define(s, s->current, region);
       return;
+   }
    intel_arg lane = source_lane(s, instr);
    for (unsigned word = 0; word < intel_num_words(instr); word++) {
       intel_arg x = intel_get_word(s, instr->src[0], word);

@@ -153,30 +153,33 @@ generate(intel_program *p, intel_op op, unsigned exec_size, intel_reg dst, intel
    util_vec_push(&p->job->arena, &p->code, instr);
 }
 
-/* A block store would ignore the mask, so each lane has its own address. */
+/* Bytes of the register that all spills share. */
+enum {
+   SPILL_LANE_OFFSETS = 0, /* a byte for each lane: a block store would ignore the mask */
+   SPILL_SURFACE = 16,
+};
+
 void
 intel_prepare_lsc_spills(intel_program *p)
 {
-   intel_reg lanes = intel_grf(p->temp_grf * INTEL_GRF_BYTES, INTEL_TYPE_UW, 1);
-   generate(p, INTEL_OP_MOV, 8, lanes, intel_imm(0x76543210, INTEL_TYPE_UV), (intel_reg){0});
-   generate(p, INTEL_OP_SHL, 8, lanes, lanes, intel_imm(2, INTEL_TYPE_UW));
-   generate(p, INTEL_OP_ADD, 8, intel_grf(lanes.value + 16, INTEL_TYPE_UW, 1), lanes,
-            intel_imm(32, INTEL_TYPE_UW));
+   unsigned shared = p->temp_grf * INTEL_GRF_BYTES;
+   for (unsigned lane = 0; lane < p->bank_width; lane += 4)
+      generate(p, INTEL_OP_MOV, 1, intel_grf(shared + SPILL_LANE_OFFSETS + lane, INTEL_TYPE_UD, 1),
+               intel_imm(0x0c080400 + lane * 0x04040404, INTEL_TYPE_UD), (intel_reg){0});
+   generate(p, INTEL_OP_AND, 1, intel_grf(shared + SPILL_SURFACE, INTEL_TYPE_UD, 1),
+            intel_grf(INTEL_SCRATCH_WORD * 4, INTEL_TYPE_UD, 0),
+            intel_imm(INTEL_SCRATCH_MASK, INTEL_TYPE_UD));
 }
 
 void
 intel_generate_lsc_spill(intel_program *p, intel_instr send, bool is_fill, uint32_t offset)
 {
-   intel_reg lanes = intel_grf(p->temp_grf * INTEL_GRF_BYTES, INTEL_TYPE_UW, 1);
-   intel_reg addresses = intel_grf(lanes.value + INTEL_GRF_BYTES, INTEL_TYPE_UD, 1);
+   unsigned shared = p->temp_grf * INTEL_GRF_BYTES;
+   intel_reg lanes = intel_grf(shared + SPILL_LANE_OFFSETS, INTEL_TYPE_UB, 1);
+   intel_reg addresses = intel_grf(shared + INTEL_GRF_BYTES, INTEL_TYPE_UD, 1);
    generate(p, INTEL_OP_ADD, send.exec_size, addresses, lanes, intel_imm(offset, INTEL_TYPE_UD));
 
-   intel_reg a0_2 = intel_ex_desc_reg();
-   generate(p, INTEL_OP_AND, 1, a0_2, intel_grf(INTEL_SCRATCH_WORD * 4, INTEL_TYPE_UD, 0),
-            intel_imm(INTEL_SCRATCH_MASK, INTEL_TYPE_UD));
-   if (send.ex_desc)
-      generate(p, INTEL_OP_OR, 1, a0_2, a0_2, intel_imm(send.ex_desc, INTEL_TYPE_UD));
-
+   send.src[2] = intel_grf(shared + SPILL_SURFACE, INTEL_TYPE_UD, 0);
    send.function = INTEL_SFID_UGM;
    send.ex_desc_in_a0 = true;
    send.src[0] = addresses;

@@ -40,19 +40,34 @@ make_constant(uint32_t bits, intel_type type)
 }
 
 static intel_arg
-resolve(intel_selector *s, nir_value value, unsigned word)
+make_plain(intel_program *p, intel_arg x)
 {
-   intel_value *entry = &s->values[value.id];
-   intel_arg x = entry->words[word];
    intel_type type = x.reg.type;
    if (!has_modifiers(x) && intel_type_is_float(type))
       x.reg.type &= 3;
    if (!intel_type_is_float(x.reg.type))
       type = INTEL_TYPE_D;
+   return intel_alu1(p, INTEL_OP_MOV, type, x);
+}
 
-   x = intel_alu1(s->program, INTEL_OP_MOV, type, x);
-   if (entry->scope == s->program->scope && (intel_is_in_lanes(x) || !s->program->avoids_uniforms))
+static intel_arg
+resolve(intel_selector *s, nir_value value, unsigned word)
+{
+   intel_program *p = s->program;
+   intel_value *entry = &s->values[value.id];
+   bool has_room = intel_nir(s, value)->bit_size < 64;
+   if (has_room && !intel_is_null(entry->words[1].reg) && p->scope_is_open.data[entry->scope])
+      return entry->words[1];
+
+   intel_arg x = make_plain(p, entry->words[word]);
+   if (!intel_is_in_lanes(x) && p->avoids_uniforms)
+      return x;
+   if (entry->scope == p->scope && (!has_room || intel_is_null(entry->words[1].reg))) {
       entry->words[word] = x;
+   } else if (has_room) {
+      entry->words[1] = x;
+      entry->scope = p->scope;
+   }
    return x;
 }
 
@@ -80,7 +95,9 @@ get(intel_selector *s, nir_value value, unsigned word, intel_type type, unsigned
          return x;
    } else if (x.reg.value % intel_type_size(type) == 0 &&
               (intel_is_scalar(x) || x.reg.vstride * size >= intel_type_size(type))) {
-      return intel_retype(x, type);
+      x = intel_retype(x, type);
+      if (!intel_type_is_float(type) || !intel_is_misplaced_float(s->program, x))
+         return x;
    }
    return intel_retype(resolve(s, value, word), type);
 }
@@ -118,6 +135,8 @@ intel_define_word(intel_selector *s, nir_value value, unsigned word, intel_arg x
       intel_emit(p, &(intel_instr){.op = INTEL_OP_MOV}, lanes, &x, 1);
       x = lanes;
    }
+   if (intel_nir(s, value)->bit_size < 64)
+      s->values[value.id].words[1] = (intel_arg){0};
    s->values[value.id].words[word] = x;
    s->values[value.id].scope = p->scope;
 }
