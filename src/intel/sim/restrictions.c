@@ -137,12 +137,12 @@ check_destination(const eu_instr *instr)
    bool moves_bytes = instr->opcode == OP_MOV && size == 1 && type_size(first->type) == 1 &&
                       !instr->saturate && !first->negate && !first->absolute;
    bool packs_halves = instr->on_floats && dst->type == TYPE_HF && dst->vertical == 1;
-   if (size < execution && step != execution && !moves_bytes && !packs_halves)
+   bool converts_half = instr->on_floats && first->type == TYPE_HF && !type_is_float(dst->type);
+   if (size < execution && step != execution && !moves_bytes && !packs_halves && !converts_half)
       return "a narrowing destination needs a stride of the ratio of the sizes";
    if (size < execution && packs_halves && instr->size > 8)
       return "packs more than 8 floats into halves";
-   if (step != 4 && (instr->on_floats ? first->type == TYPE_HF && !type_is_float(dst->type)
-                                      : dst->type == TYPE_HF))
+   if (step != 4 && (instr->on_floats ? converts_half : dst->type == TYPE_HF))
       return "a conversion between integers and halves needs a destination stride of 4 bytes";
    return NULL;
 }
