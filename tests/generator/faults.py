@@ -61,4 +61,11 @@ FAULTS = [
     Fault("design: a read of exec is combined past a write to it", "compiler/mir/mir.h",
           "def->mask_epoch != mask_epoch", "false",
           ("amd/test_amd_select", "select.a_ballot_masks_a_comparison_from_before")),
+    Fault("design: a send's sources are overwritten while it is lowered",
+          "intel/compiler/intel_send_hdc.c",
+          "intel_add_parts(addresses, send->address, send->num_addresses);",
+          "const intel_arg *address = send->address;\n"
+          "((intel_memory_send *)send)->address[0] = m.surface.base;\n"
+          "intel_add_parts(addresses, address, send->num_addresses);",
+          ("intel/test_intel_machine_code", "sends.a_store_keeps")),
 ]

@@ -2,7 +2,7 @@ test(
   'intel_machine_code',
   executable(
     'test_intel_machine_code',
-    files('test_assemble.c', 'test_check.c', 'test_targets.c'),
+    files('test_assemble.c', 'test_check.c', 'test_sends.c', 'test_targets.c'),
     dependencies : [idep_test, idep_intel_compiler],
   ),
 )

@@ -19,6 +19,13 @@ void main() {{
    data[gl_LocalInvocationIndex].w = r;
 }}
 """
+FRAGMENT = """#version 450
+layout(binding = 0) uniform sampler2D image;
+layout(binding = 1) uniform Table {{ vec4 table[16]; }};
+layout(location = 0) in vec2 uv;
+layout(location = 0) out vec4 color;
+void main() {{ {body} }}
+"""
 INSTRUCTION = re.compile(r"^(?:\(\S+\))? +(\S+) \((\d+)\|M(\d+)\)(?! a0)", re.MULTILINE)
 BRANCHES = {"if", "else", "endif", "goto", "join", "while", "jmpi"}
 
@@ -77,6 +84,41 @@ class SelectTest(support.CommandTest):
     def test_a_short_factor_needs_one_multiplication(self):
         self.expect_work("r = x * (y >> 16) + z;", "mad/16")
         self.expect_work("r = x * y;", "mul/16 mul/16 add/16")
+
+    def test_a_full_product_joins_a_sum(self):
+        self.expect_work("r = x * y + z;", "mad/16 mul/16 add/16")
+
+    def test_tgl_divides_eight_lanes_at_a_time_unless_by_a_constant(self):
+        self.expect_work("r = x / y;", "math.iqot/8 math.iqot/8")
+        self.assertNotIn("math", self.compile("r = x / 7u;").stdout)
+        self.assertNotIn("iqot", self.compile("r = x / y;", target="dg2").stdout)
+
+    def test_a_comparison_with_zero_joins_its_source(self):
+        self.expect_work("float f = F(x) + F(y); r = f < 0.0 ? z : U(f);", "add/16 sel/16")
+        self.expect_work("uint n = x ^ y; r = (n | z) == 0u ? x : z;", "xor/16 or/16 sel/16")
+
+    def test_a_sum_that_may_wrap_is_compared_apart(self):
+        self.expect_work("int n = int(x + y); r = n < 0 ? z : uint(n);", "add/16 cmp/16 sel/16")
+
+    def test_an_arm_that_only_gives_a_constant_needs_no_branch(self):
+        self.assertEqual(self.branches("r = y > 3u ? atomicAdd(data[z].x, y) : 7u;"), "if endif")
+        self.assertEqual(self.branches("r = y > 3u ? 7u : atomicAdd(data[z].x, y);"), "if endif")
+
+    def fragment(self, body, target):
+        path = self.write("case.frag", FRAGMENT.format(body=body))
+        listing = self.tepui("compile", "-t", target, path, env={"TEPUI_DEBUG": "validate"}).stdout
+        return [name for name, _, _ in INSTRUCTION.findall(listing) if name != "sync.nop"]
+
+    def test_a_sample_needs_no_header_and_no_move_to_end_the_thread(self):
+        for target in ("tgl", "dg2"):
+            self.assertEqual(self.fragment("color = texture(image, uv);", target),
+                             ["mov"] * 3 + ["mad"] * 4 + ["send.smpl", "sendc.rc"])
+
+    def test_near_loads_of_a_uniform_buffer_share_a_message(self):
+        for target in ("tgl", "dg2"):
+            for far, messages in ((7, 1), (8, 2)):
+                code = self.fragment(f"color = table[0] * table[{far}].x;", target)
+                self.assertEqual(sum(name.startswith("send.") for name in code), messages)
 
     def test_dg2_has_three_way_sums_and_logic(self):
         self.expect_work("r = x + y + z;", "add3/16", "dg2")

@@ -49,7 +49,8 @@ intel_program_create(const nir_shader *shader, const compiler_backend_input *inp
       .shared_size = shader->info.shared_size,
       .scratch_size = shader->info.scratch_size,
    };
-   uint32_t expected = shader->code.instrs.count + 32;
+   /* Room that stays unused costs nothing, but a vector that grows leaves its old copy behind. */
+   size_t expected = 3 * (size_t)shader->code.instrs.count + 32;
    util_vec_reserve(arena, &p->mir->temps, expected);
    util_vec_reserve(arena, &p->templates, expected);
    util_vec_push(arena, &p->scope_is_open, true);

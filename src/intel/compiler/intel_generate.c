@@ -373,7 +373,8 @@ intel_generate(intel_program *p)
 {
    const mir_shader *mir = p->mir;
    generator g = {.p = p, .starts = util_new(&p->job->arena, uint32_t, mir->blocks.count)};
-   util_vec_reserve(&p->job->arena, &p->code, p->templates.count * (p->width / p->bank_width));
+   util_vec_reserve(&p->job->arena, &p->code,
+                    2 * (size_t)p->templates.count * (p->width / p->bank_width));
    if (mir->files[INTEL_FILE_LANE].spill_slots)
       intel_prepare_spills(p);
 
