@@ -45,6 +45,16 @@ typedef struct sim_format {
 void sim_format_unpack(const sim_format *format, const uint32_t element[4], uint32_t components[4]);
 void sim_format_pack(const sim_format *format, const uint32_t components[4], uint32_t element[4]);
 
+/* One component of a plain format, in the low `bits` bits. Packing may set the bits above. */
+uint32_t sim_unpack_component(uint32_t raw, unsigned bits, sim_number number);
+uint32_t sim_pack_component(uint32_t value, unsigned bits, sim_number number);
+
+static inline sim_number
+sim_component_number(const sim_format *format, unsigned component)
+{
+   return format->number == SIM_SRGB && component == 3 ? SIM_UNORM : format->number;
+}
+
 static inline bool
 sim_format_is_compressed(const sim_format *format)
 {

@@ -1,9 +1,12 @@
+subdir('gfx')
+
 libsim = static_library(
   'tepui_sim',
   files(
     'device.c', 'format.c', 'handles.c', 'host.c', 'memory.c', 'pool.c', 'queue.c', 'sim.c',
-    'syncobj.c',
+    'srgb.c', 'syncobj.c',
   ),
+  link_whole : libsim_gfx,
   dependencies : [idep_util, dep_libdrm.partial_dependency(compile_args : true)] +
                  (with_intel ? [idep_intel_sim] : []) +
                  (with_asahi ? [idep_asahi_sim] : []) +

@@ -148,7 +148,7 @@ typedef struct sim_pass {
    sim_pool *pool;
    unsigned max_workers;
    uint32_t width, height;           /* at most SIM_MAX_EXTENT; nothing is drawn beyond them */
-   uint32_t tile_width, tile_height; /* even; 0 means SIM_TILE_SIZE */
+   uint32_t tile_width, tile_height; /* even, and at most SIM_TILE_SIZE, which 0 means */
    uint32_t max_primitives;          /* that make the pass full; 0 leaves it to the memory in use */
 
    /* For a tiler. With these, every tile of every layer is visited, empty or not, each time that

@@ -65,28 +65,61 @@ sim_pattern_lookup(const uint32_t table[2][256], uint32_t coordinate)
    return table[0][coordinate & 0xff] ^ table[1][coordinate >> 8 & 0xff];
 }
 
+/* What a row or a column adds to an address. Neighbouring elements share these. */
+typedef struct sim_address_part {
+   uint64_t offset;
+   uint32_t pattern;
+} sim_address_part;
+
+static ALWAYS_INLINE sim_address_part
+sim_level_row(const sim_level *level, uint32_t y, uint32_t z, uint32_t sample)
+{
+   const sim_tiling *tiling = level->tiling;
+   y += (uint32_t)level->y0 + z * level->layer_rows + sample * level->sample_rows;
+   z += (uint32_t)level->z0;
+   if (!tiling)
+      return (sim_address_part){level->offset + z * level->layer_pitch + y * level->row_pitch};
+
+   return (sim_address_part){
+      level->offset + (z >> tiling->depth_log2) * level->layer_pitch +
+         (y >> tiling->height_log2) * level->row_pitch,
+      sim_pattern_lookup(tiling->y, y) ^ sim_pattern_lookup(tiling->z, z) ^ tiling->sample[sample] ^
+         level->pattern_xor,
+   };
+}
+
+static ALWAYS_INLINE sim_address_part
+sim_level_column(const sim_level *level, uint32_t x, uint32_t element_size)
+{
+   const sim_tiling *tiling = level->tiling;
+   x += (uint32_t)level->x0;
+   if (!tiling)
+      return (sim_address_part){(uint64_t)x * element_size};
+   return (sim_address_part){(uint64_t)(x >> tiling->width_log2) << tiling->size_log2,
+                             sim_pattern_lookup(tiling->x, x)};
+}
+
+static ALWAYS_INLINE uint64_t
+sim_address_join(sim_address_part row, sim_address_part column)
+{
+   return row.offset + column.offset + (row.pattern ^ column.pattern);
+}
+
+/* An element is mapped if it starts before this offset. */
+static inline uint64_t
+sim_surface_limit(const sim_surface *surface)
+{
+   return surface->size < surface->format.size ? 0 : surface->size - surface->format.size + 1;
+}
+
 /* NULL if the element lies beyond the mapped memory. The level's extent is not checked. */
 static ALWAYS_INLINE uint8_t *
 sim_surface_element(const sim_surface *surface, const sim_level *level, uint32_t x, uint32_t y,
                     uint32_t z, uint32_t sample)
 {
-   const sim_tiling *tiling = level->tiling;
-   uint64_t at = level->offset;
-   x += (uint32_t)level->x0;
-   y += (uint32_t)level->y0 + z * level->layer_rows + sample * level->sample_rows;
-   z += (uint32_t)level->z0;
-
-   if (tiling) {
-      at += (z >> tiling->depth_log2) * level->layer_pitch +
-            (y >> tiling->height_log2) * level->row_pitch +
-            ((uint64_t)(x >> tiling->width_log2) << tiling->size_log2) +
-            (sim_pattern_lookup(tiling->x, x) ^ sim_pattern_lookup(tiling->y, y) ^
-             sim_pattern_lookup(tiling->z, z) ^ tiling->sample[sample] ^ level->pattern_xor);
-   } else {
-      at += z * level->layer_pitch + y * level->row_pitch + (uint64_t)x * surface->format.size;
-   }
-   return at < surface->size && surface->format.size <= surface->size - at ? surface->data + at
-                                                                           : NULL;
+   uint64_t at = sim_address_join(sim_level_row(level, y, z, sample),
+                                  sim_level_column(level, x, surface->format.size));
+   return at < sim_surface_limit(surface) ? surface->data + at : NULL;
 }
 
 /* Picks a component, or a constant. */

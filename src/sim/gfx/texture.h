@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "sim/gfx/surface.h"
+#include "sim/gfx/texels.h"
 
 typedef enum sim_dimension {
    SIM_1D,
@@ -91,11 +91,7 @@ typedef struct sim_sample_request {
    uint8_t gather_channel;
 } sim_sample_request;
 
-/* Floats, or integers for an integer format. Inactive lanes are left with any value. */
-typedef struct sim_texels {
-   uint32_t channels[4][SIM_MAX_LANES];
-} sim_texels;
-
+/* Results are floats, or integers for an integer format. Inactive lanes may get any value. */
 bool sim_texture_sample(const sim_texture *texture, const sim_sampler *sampler,
                         const sim_sample_request *request, sim_texels *result);
 
