@@ -12,6 +12,7 @@ if with_asahi
 endif
 if with_vulkan
   subdir('vulkan')
+  subdir('wsi')
 endif
 subdir('generator')
 subdir('tools')

@@ -40,7 +40,9 @@ libvulkan_tepui = shared_library(
     'tvk_query.c',
     'tvk_queue.c',
     'tvk_sampler.c',
+    'tvk_swapchain.c',
     'tvk_sync.c',
+    'tvk_wsi.c',
   ),
   tvk_api,
   c_args : [
@@ -51,7 +53,7 @@ libvulkan_tepui = shared_library(
   ],
   link_args : '-Wl,--build-id=sha1', # caches are keyed by it
   dependencies : [
-    idep_compiler, idep_hal, hardware_layers, idep_util_driver, dep_vulkan_headers,
+    idep_compiler, idep_hal, hardware_layers, idep_util_driver, idep_wsi, dep_vulkan_headers,
   ],
   install : true,
 )

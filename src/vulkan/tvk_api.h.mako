@@ -4,6 +4,15 @@
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_core.h>
 
+/* What Vulkan's headers need of the window systems', whose own would define words such as None. */
+typedef struct xcb_connection_t xcb_connection_t;
+typedef uint32_t xcb_window_t, xcb_visualid_t;
+typedef struct _XDisplay Display;
+typedef unsigned long Window, VisualID;
+#include <vulkan/vulkan_wayland.h>
+#include <vulkan/vulkan_xcb.h>
+#include <vulkan/vulkan_xlib.h>
+
 #include "util/macros.h"
 
 typedef enum tvk_extension {

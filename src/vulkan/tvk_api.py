@@ -19,11 +19,17 @@ VERSIONS = ["VK_VERSION_1_0", "VK_VERSION_1_1", "VK_VERSION_1_2"]
 EXTENSIONS = """
     VK_EXT_debug_report
     VK_EXT_debug_utils
+    VK_EXT_headless_surface
     VK_KHR_device_group_creation
     VK_KHR_external_fence_capabilities
     VK_KHR_external_memory_capabilities
     VK_KHR_external_semaphore_capabilities
     VK_KHR_get_physical_device_properties2
+    VK_KHR_get_surface_capabilities2
+    VK_KHR_surface
+    VK_KHR_wayland_surface
+    VK_KHR_xcb_surface
+    VK_KHR_xlib_surface
 
     VK_EXT_depth_clip_enable
     VK_EXT_descriptor_indexing
@@ -73,6 +79,7 @@ EXTENSIONS = """
     VK_KHR_shader_terminate_invocation
     VK_KHR_spirv_1_4
     VK_KHR_storage_buffer_storage_class
+    VK_KHR_swapchain
     VK_KHR_timeline_semaphore
     VK_KHR_uniform_buffer_standard_layout
     VK_KHR_vulkan_memory_model

@@ -34,6 +34,8 @@ tvk_device_extensions(const hal_gpu *gpu)
       if (!has(gpu, optional[i].needs))
          offered &= ~TVK_EXTENSION_BIT(optional[i].extension);
    }
+   if (!gpu->sample_counts)
+      offered &= ~TVK_EXTENSION_BIT(TVK_KHR_swapchain);
    return offered;
 }
 

@@ -1,5 +1,6 @@
 /* Images, their memory and their views. */
 #include "vulkan/tvk_image.h"
+#include "vulkan/tvk_wsi.h"
 
 static_assert((int)VK_IMAGE_TYPE_1D == HAL_DIMENSION_1D &&
                  (int)VK_IMAGE_TYPE_3D == HAL_DIMENSION_3D,
@@ -94,8 +95,13 @@ tvk_BindImageMemory(VkDevice device, VkImage image, VkDeviceMemory memory, VkDev
 VkResult
 tvk_BindImageMemory2(VkDevice device, uint32_t count, const VkBindImageMemoryInfo *infos)
 {
-   for (uint32_t i = 0; i < count; i++)
-      tvk_BindImageMemory(device, infos[i].image, infos[i].memory, infos[i].memoryOffset);
+   for (uint32_t i = 0; i < count; i++) {
+      const VkBindImageMemorySwapchainInfoKHR *alias =
+         tvk_find(infos[i].pNext, BIND_IMAGE_MEMORY_SWAPCHAIN_INFO_KHR);
+      VkDeviceMemory memory =
+         alias ? tvk_swapchain_memory(alias->swapchain, alias->imageIndex) : infos[i].memory;
+      tvk_BindImageMemory(device, infos[i].image, memory, alias ? 0 : infos[i].memoryOffset);
+   }
    return VK_SUCCESS;
 }
 
