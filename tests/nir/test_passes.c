@@ -17,6 +17,23 @@ TEST(unroll, a_short_counted_loop_goes)
                "store_shared 0, 9\n store_shared 4, 9\n store_shared 8, 9\n");
 }
 
+TEST(unroll, a_loop_with_a_continue_is_counted_if_its_test_comes_first)
+{
+   const char *test = "%done = uge %i, 12\n break b0, %done\n";
+   const char *skip = "%x = load_shared.32 %i\n %skip = ieq %x, 0\n break b1, %skip\n";
+   for (unsigned test_first = 0; test_first < 2; test_first++) {
+      util_text text = util_text_create(&test_job()->arena);
+      util_text_printf(
+         &text,
+         "block b0\n loop (0)\n %%i = phi.32\n block b1\n %s%s store_shared %%i, 9\n"
+         "end_block\n %%next = iadd.32 %%i, 4\n end_loop (%%next)\n end_block unreachable\n",
+         test_first ? test : skip, test_first ? skip : test);
+      nir_shader *shader = nir_test_parse(util_text_string(&text), NULL);
+      unroll(shader);
+      EXPECT_EQ(nir_test_count(shader, NIR_OP_STORE_SHARED), test_first ? 3 : 1);
+   }
+}
+
 TEST(unroll, a_long_or_unknown_loop_stays)
 {
    expect_unchanged(unroll, COUNTED_LOOP("40000"));

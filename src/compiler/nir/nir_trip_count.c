@@ -101,15 +101,29 @@ exit_condition(const slice *s, const nir_instr *instr)
    return first_arm_leaves ? instr->src[0] : NIR_NONE;
 }
 
+/* A loop that has a `continue` keeps its body in a block, and usually its test is the first thing
+ * there. Returns the break that leaves the loop before any lane can skip it, or else `block`.
+ */
+static uint32_t
+leading_exit(const slice *s, uint32_t block)
+{
+   const nir_instr *instrs = s->r->old.instrs.data;
+   uint32_t i = block + 1;
+   while (!nir_op_has(instrs[i].op, NIR_PROP_CONTROL))
+      i++;
+   return instrs[i].op == NIR_OP_BREAK && instrs[i].imm < s->loop ? i : block;
+}
+
 static unsigned
 find_exits(slice *s, int exits[MAX_EXITS], uint32_t markers[MAX_EXITS])
 {
    const nir_instr *instrs = s->r->old.instrs.data;
    unsigned count = 0;
    for (uint32_t i = s->loop + 1; i < s->end && count < MAX_EXITS; i++) {
-      nir_value condition = s->r->uses[i] ? exit_condition(s, &instrs[i]) : NIR_NONE;
+      uint32_t at = instrs[i].op == NIR_OP_BLOCK ? leading_exit(s, i) : i;
+      nir_value condition = s->r->uses[at] ? exit_condition(s, &instrs[at]) : NIR_NONE;
       if (!nir_is_none(condition) && (exits[count] = add_exit(s, condition)) >= 0)
-         markers[count++] = i;
+         markers[count++] = at;
       if (instrs[i].op == NIR_OP_IF || instrs[i].op == NIR_OP_BLOCK || instrs[i].op == NIR_OP_LOOP)
          i = nir_construct_end(instrs, i);
    }
