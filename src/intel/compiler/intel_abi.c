@@ -70,7 +70,7 @@ subgroup_id(intel_selector *s)
       return intel_ud(0);
    if (p->gen == INTEL_TGL)
       return intel_payload_word(s->abi->first_input_grf, 0, INTEL_TYPE_UD);
-   return intel_alu1(p, INTEL_OP_MOV, INTEL_TYPE_UD, intel_payload_word(0, 2, INTEL_TYPE_UB));
+   return intel_payload_word(0, 2, INTEL_TYPE_UB);
 }
 
 static intel_arg

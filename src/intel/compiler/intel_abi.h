@@ -23,6 +23,8 @@ typedef struct intel_memo {
 typedef struct intel_abi {
    /* For each number that `pushed_words` may hold, its index there plus one, or 0. */
    uint8_t pushed_at[256];
+   /* The push constants that a dg2 compute thread loads as it starts, after its inline data. */
+   unsigned first_fetched, fetched_grfs;
    intel_arg set_surfaces[SHADER_MAX_SETS]; /* as intel_surface.base */
    intel_arg scratch_base, barrier_header;
    intel_memo memos[64];

@@ -133,6 +133,13 @@ allocate(intel_program *p, bool may_spill)
    if (demand * unit > room && !may_spill)
       return INTEL_TOO_MANY_LANE_VALUES;
 
+   /* In a full uniform file a value has to move for a block, and often it may not. */
+   unsigned slack = MIN2(p->uniform_slack, MAX_UNIFORM_GRFS - uniform_grfs);
+   if (room >= slack + spill_grfs(p) + least * unit) {
+      uniform_grfs += slack;
+      room -= slack;
+   }
+
    unsigned wanted = demand;
    if (debug && debug->max_registers)
       wanted = MIN2(demand, MAX2(least, debug->max_registers));
@@ -156,7 +163,7 @@ allocate(intel_program *p, bool may_spill)
       mir_check_allocation(before, mir);
    assert(mir->blocks.count == p->flow.count);
    if (!keeps_uniforms_in_place(p, num_selected))
-      return INTEL_TOO_MANY_UNIFORM_VALUES;
+      return INTEL_UNIFORM_VALUE_MOVED;
    lay_out(p);
    return INTEL_FITS;
 }

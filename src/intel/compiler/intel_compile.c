@@ -8,6 +8,7 @@
 #define MIN_WIDTH 8
 #define MAX_WORKGROUP_THREADS 64
 #define MIN_SCRATCH_BYTES 1024
+#define UNIFORM_SLACK_GRFS 4
 
 #define EVERY_SIZE (8 | 16 | 32 | 64)
 #define ALL_BUT_32 (8 | 16 | 64)
@@ -122,17 +123,22 @@ select_and_allocate(const nir_shader *shader, const compiler_backend_input *inpu
    const uint32_t *uses = nir_count_uses(shader);
    unsigned width = MIN2(shader->info.subgroup_size, intel_max_width(shader, input));
    unsigned narrowest = narrowest_width(shader, input, width);
+   unsigned uniform_slack = 0;
    for (bool avoids_uniforms = false;;) {
       util_arena_mark mark = util_arena_save(&shader->job->arena);
       intel_program *program = intel_program_create(shader, input, gen, width);
       program->avoids_uniforms = avoids_uniforms;
+      program->uniform_slack = uniform_slack;
       intel_select(program, shader, uses);
 
       intel_fit fit = intel_allocate(program, width == narrowest);
       if (fit == INTEL_FITS)
          return program;
-      if (fit == INTEL_TOO_MANY_UNIFORM_VALUES && !avoids_uniforms) {
+      if (fit == INTEL_UNIFORM_VALUE_MOVED && !uniform_slack && !avoids_uniforms) {
+         uniform_slack = UNIFORM_SLACK_GRFS;
+      } else if (fit != INTEL_TOO_MANY_LANE_VALUES && !avoids_uniforms) {
          avoids_uniforms = true;
+         uniform_slack = 0;
       } else if (width > narrowest) {
          width /= 2;
       } else {

@@ -83,6 +83,7 @@ typedef struct intel_program {
    UTIL_VEC(mir_block_id) labels;
    /* Set when the uniform file overflowed: nothing may stay there from one NIR instruction on. */
    bool avoids_uniforms;
+   unsigned uniform_slack; /* registers that the uniform file gets beyond its demand, at any cost */
    struct intel_cached_constant *constants;
    mir_temp hoisted[INTEL_MAX_HOISTED]; /* constants that were added to the first block later */
    unsigned num_hoisted;
@@ -284,6 +285,7 @@ typedef enum intel_fit {
    INTEL_FITS,
    INTEL_TOO_MANY_LANE_VALUES,    /* only if it may not spill */
    INTEL_TOO_MANY_UNIFORM_VALUES, /* they are never spilled */
+   INTEL_UNIFORM_VALUE_MOVED,     /* where it must not */
 } intel_fit;
 
 intel_fit intel_allocate(intel_program *p, bool may_spill);

@@ -4,6 +4,8 @@
 #include "intel/compiler/intel_abi.h"
 
 #define WORDS_PER_GRF 8
+#define PUSH_CONSTANT_WORDS (SHADER_MAX_PUSH_CONSTANT_BYTES / 4)
+#define MAX_BLOCK_GRFS 4
 
 static bool
 has_inline_data(const intel_program *p)
@@ -89,6 +91,27 @@ push_reads(intel_selector *s, const root_read_vec *reads)
       }
    }
    return all;
+}
+
+/* Loading these where they are used would leave a word alive in every register of the uniform file.
+ */
+static void
+choose_fetched_words(intel_selector *s, const root_read_vec *reads)
+{
+   static_assert(SHADER_ROOT_WORD(push_constants) == 0 && PUSH_CONSTANT_WORDS <= 64,
+                 "one mask has them all");
+   uint64_t words = 0;
+   for (const root_read *read = reads->data; read < reads->data + reads->count; read++) {
+      if (read->first < PUSH_CONSTANT_WORDS)
+         words |= read->words << read->first;
+   }
+   for (unsigned word = 0; word < PUSH_CONSTANT_WORDS; word++)
+      words &= ~((uint64_t)(s->abi->pushed_at[word] != 0) << word);
+   if (words) {
+      s->abi->first_fetched = (unsigned)__builtin_ctzll(words);
+      s->abi->fetched_grfs =
+         DIV_ROUND_UP(util_log2(words) + 1 - s->abi->first_fetched, WORDS_PER_GRF);
+   }
 }
 
 int
@@ -182,6 +205,8 @@ intel_choose_pushed_words(intel_selector *s)
       s->program->reads_root_memory = true;
       push(s, SHADER_ROOT_WORD(self_address), 3);
       push_reads(s, &reads);
+      if (has_inline_data(s->program))
+         choose_fetched_words(s, &reads);
    }
    push_derived_words(s);
 }
@@ -189,7 +214,9 @@ intel_choose_pushed_words(intel_selector *s)
 intel_arg
 intel_pushed_word(const intel_selector *s, unsigned word)
 {
-   unsigned at = s->abi->pushed_at[word];
+   unsigned at = s->abi->pushed_at[word], fetched = word - s->abi->first_fetched;
+   if (!at && fetched < s->abi->fetched_grfs * WORDS_PER_GRF)
+      at = INTEL_MAX_INLINE_WORDS + fetched + 1;
    return at ? intel_payload_word(s->program->info.first_pushed_grf, at - 1, INTEL_TYPE_UD)
              : (intel_arg){0};
 }
@@ -205,10 +232,29 @@ intel_pushed_sampler_header(const intel_selector *s, nir_value sampler)
              : (intel_arg){0};
 }
 
+static void
+fetch_words(intel_selector *s, unsigned grf)
+{
+   const unsigned root = SHADER_ROOT_WORD(self_address);
+   for (unsigned done = 0, count; done < s->abi->fetched_grfs; done += count) {
+      count = 1u << util_log2(MIN2(s->abi->fetched_grfs - done, MAX_BLOCK_GRFS));
+      intel_block_send send = {
+         .space = INTEL_SPACE_GLOBAL,
+         .address = {intel_pushed_word(s, root), intel_pushed_word(s, root + 1)},
+         .offset = 4 * (s->abi->first_fetched + done * WORDS_PER_GRF),
+         .num_results = count * WORDS_PER_GRF,
+      };
+      intel_fetch_lsc_block(s->program, &send, grf + done);
+   }
+}
+
 unsigned
 intel_place_pushed_words(intel_selector *s, unsigned grf)
 {
    intel_program *p = s->program;
    p->info.first_pushed_grf = grf;
-   return grf + (has_inline_data(p) ? 1 : p->info.num_pushed_words / WORDS_PER_GRF);
+   if (!has_inline_data(p))
+      return grf + p->info.num_pushed_words / WORDS_PER_GRF;
+   fetch_words(s, grf + 1);
+   return grf + 1 + s->abi->fetched_grfs;
 }

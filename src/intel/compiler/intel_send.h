@@ -196,6 +196,8 @@ void intel_generate_hdc_spill(intel_program *p, intel_instr send, bool is_fill, 
 
 void intel_lower_lsc(intel_program *p, const intel_memory_send *send, intel_arg *results);
 void intel_lower_lsc_block(intel_program *p, const intel_block_send *send, intel_arg *results);
+/* The same, into registers that no temp uses. */
+void intel_fetch_lsc_block(intel_program *p, const intel_block_send *send, unsigned grf);
 void intel_lower_lsc_fence(intel_program *p, unsigned fences);
 void intel_prepare_lsc_spills(intel_program *p);
 void intel_generate_lsc_spill(intel_program *p, intel_instr send, bool is_fill, uint32_t offset);

@@ -101,13 +101,12 @@ block_address(intel_program *p, const intel_block_send *send)
    return address;
 }
 
-void
-intel_lower_lsc_block(intel_program *p, const intel_block_send *send, intel_arg *results)
+static void
+load_block(intel_program *p, const intel_block_send *send, intel_arg dst, bool has_effects)
 {
    unsigned count = send->num_results, length = DIV_ROUND_UP(count, 8);
    unsigned vector = count <= 4 ? count - 1 : util_log2(count) + 1;
    mir_operand address = block_address(p, send);
-   mir_operand block = intel_new_grfs(p, length);
    intel_instr how = {
       .exec_size = 1,
       .no_mask = true,
@@ -115,9 +114,21 @@ intel_lower_lsc_block(intel_program *p, const intel_block_send *send, intel_arg 
       .desc = spaces[send->space].addressing | OP_LOAD | DATA_32 | TRANSPOSED |
               vector << VECTOR_SHIFT | INTEL_DESC_LENGTHS(1, length),
    };
-   intel_emit_send(p, how, intel_whole(block), intel_whole(address), (intel_arg){0}, send->surface,
-                   false);
+   intel_emit_send(p, how, dst, intel_whole(address), (intel_arg){0}, send->surface, has_effects);
+}
+
+void
+intel_lower_lsc_block(intel_program *p, const intel_block_send *send, intel_arg *results)
+{
+   mir_operand block = intel_new_grfs(p, DIV_ROUND_UP(send->num_results, 8));
+   load_block(p, send, intel_whole(block), false);
    intel_split(p, block, results);
+}
+
+void
+intel_fetch_lsc_block(intel_program *p, const intel_block_send *send, unsigned grf)
+{
+   load_block(p, send, intel_payload_grf(grf), true);
 }
 
 static void
