@@ -1,0 +1,161 @@
+/* Reads and writes single texels. */
+#include "sim/gfx/blocks.h"
+#include "sim/gfx/filter.h"
+#include "sim/gfx/quad.h"
+
+static uint32_t
+operand(const uint32_t *lanes, unsigned lane)
+{
+   return lanes ? lanes[lane] : 0;
+}
+
+static unsigned
+texel_in_block(uint32_t x, uint32_t y)
+{
+   return y % SIM_BLOCK_SIZE * SIM_BLOCK_SIZE + x % SIM_BLOCK_SIZE;
+}
+
+static void
+decode_blocks(const sim_format *format, uint8_t *const *blocks, sim_texel_coords at, unsigned quads,
+              sim_texels *components)
+{
+   bool has_alpha = format->encoding <= SIM_BC3 || format->encoding == SIM_BC7;
+   for (unsigned lane = 0; lane < 4 * quads; lane++) {
+      uint32_t values[4] = {[3] = util_float_bits(has_alpha ? 0 : 1)};
+      if (blocks[lane]) {
+         unsigned texel = texel_in_block(operand(at.x, lane), operand(at.y, lane));
+         sim_block_decode(format, blocks[lane], texel, values);
+      }
+      for (unsigned i = 0; i < 4; i++)
+         components->channels[i][lane] = values[i];
+   }
+}
+
+static void
+decode(const sim_format *format, uint8_t *const *elements, sim_texel_coords at, unsigned quads,
+       sim_texels *components)
+{
+   if (sim_format_is_compressed(format)) {
+      decode_blocks(format, elements, at, quads, components);
+   } else {
+      sim_texels packed;
+      sim_texels_read(elements, format->size, quads, &packed);
+      sim_texels_unpack(format, &packed, quads, components);
+   }
+}
+
+/* From texels to elements. */
+static unsigned
+block_shift(const sim_surface *surface)
+{
+   return sim_format_is_compressed(&surface->format) ? util_log2(SIM_BLOCK_SIZE) : 0;
+}
+
+bool
+sim_read_level(const sim_surface *surface, const sim_level *level, sim_texel_coords at,
+               uint64_t lanes, unsigned quads, sim_texels *components)
+{
+   const sim_level own = *level;
+   uint8_t *data = surface->data, *elements[SIM_MAX_LANES];
+   uint64_t limit = sim_surface_limit(surface), row_key = UINT64_MAX;
+   unsigned shift = block_shift(surface), size = surface->format.size;
+   sim_address_part row = {0};
+
+   for (unsigned lane = 0; lane < 4 * quads; lane++) {
+      elements[lane] = NULL;
+      if (!(lanes >> lane & 1))
+         continue;
+      uint64_t key = (uint64_t)at.z[lane] << 32 | at.y[lane];
+      if (key != row_key)
+         row = sim_level_row(&own, at.y[lane] >> shift, at.z[lane], 0);
+      row_key = key;
+
+      uint64_t offset = sim_address_join(row, sim_level_column(&own, at.x[lane] >> shift, size));
+      if (unlikely(offset >= limit))
+         return false;
+      elements[lane] = data + offset;
+   }
+   decode(&surface->format, elements, at, quads, components);
+   return true;
+}
+
+void
+sim_apply_swizzle(const sim_texture *texture, const sim_texels *components, unsigned quads,
+                  sim_texels *result)
+{
+   for (unsigned i = 0; i < 4; i++) {
+      sim_swizzle from = texture->swizzle[i];
+      if (from <= SIM_SWIZZLE_W) {
+         memcpy(result->channels[i], components->channels[from], quads * sizeof(quad_word));
+         continue;
+      }
+      uint32_t constant = from == SIM_SWIZZLE_ONE ? sim_format_one(&texture->surface.format) : 0;
+      for (unsigned q = 0; q < quads; q++)
+         quad_store(result->channels[i], q, (quad_float)quad_splat_int((int32_t)constant));
+   }
+}
+
+bool
+sim_texture_locate(const sim_texture *texture, const sim_texel_request *request,
+                   uint8_t *elements[SIM_MAX_LANES])
+{
+   const sim_surface *surface = &texture->surface;
+   unsigned shift = block_shift(surface);
+   memset(elements, 0, SIM_MAX_LANES * sizeof(*elements));
+
+   for (uint64_t lanes = request->lanes; lanes;) {
+      unsigned lane = util_take_bit(&lanes);
+      uint32_t x = operand(request->x, lane), y = operand(request->y, lane);
+      uint32_t z = operand(request->z, lane), mip = operand(request->level, lane);
+      uint32_t sample = surface->samples > 1 ? operand(request->sample, lane) : 0;
+      if (mip >= texture->level_count || sample >= MAX2(surface->samples, 1))
+         continue;
+
+      const sim_level *level = &surface->levels[texture->first_level + mip];
+      uint32_t depth = texture->dimension == SIM_3D ? level->depth : texture->layer_count;
+      if (x >= level->width || y >= level->height || z >= depth)
+         continue;
+
+      elements[lane] = sim_surface_element(surface, level, x >> shift, y >> shift,
+                                           texture->first_layer + z, sample);
+      if (!elements[lane])
+         return false;
+   }
+   return true;
+}
+
+bool
+sim_texture_fetch(const sim_texture *texture, const sim_texel_request *request, sim_texels *result)
+{
+   unsigned quads = quad_count_for(request->lanes);
+   uint8_t *elements[SIM_MAX_LANES];
+   if (!sim_texture_locate(texture, request, elements))
+      return false;
+
+   sim_texels components;
+   sim_texel_coords at = {request->x, request->y};
+   decode(&texture->surface.format, elements, at, quads, &components);
+   sim_apply_swizzle(texture, &components, quads, result);
+   return true;
+}
+
+bool
+sim_texture_store(const sim_texture *texture, const sim_texel_request *request,
+                  const uint32_t *const channels[4])
+{
+   const sim_format *format = &texture->surface.format;
+   unsigned quads = quad_count_for(request->lanes);
+   uint8_t *elements[SIM_MAX_LANES];
+   if (!sim_texture_locate(texture, request, elements))
+      return false;
+
+   const uint32_t *components[4] = {0};
+   for (int i = 3; i >= 0; i--) {
+      if (texture->swizzle[i] <= SIM_SWIZZLE_W)
+         components[texture->swizzle[i]] = channels[i];
+   }
+   sim_texels packed;
+   sim_texels_pack(format, components, quads, &packed);
+   sim_texels_write(elements, format->size, quads, &packed);
+   return true;
+}
