@@ -211,6 +211,22 @@ TEST(flow, a_uniform_if_is_a_branch)
                   "s_cmp_lt_u32 s_cbranch_scc0 ds_write_b32");
 }
 
+TEST(flow, a_uniform_branch_takes_the_answer_that_is_there)
+{
+   EXPECT_OPCODES("%m = iand.32 %a, %b\n%t = ieq %m, 0\nif %t\n" STORE("%y") "else\nend_if\n",
+                  "s_and_b32 s_cbranch_scc1 ds_write_b32");
+   EXPECT_OPCODES("%t = flt %a, 1.0\nif %t\n" STORE("%y") "else\nend_if\n",
+                  "v_cmp_lt_f32 s_cbranch_vccz ds_write_b32");
+}
+
+TEST(select, like_operations_on_short_integers_are_packed)
+{
+   EXPECT_OPCODES("%yl = u2u.16 %y\n%yh = unpack_high.16 %y\n%zl = u2u.16 %z\n"
+                  "%zh = unpack_high.16 %z\n%l = isub.16 %yl, %zl\n%h = isub.16 %yh, %zh\n"
+                  "%p = pack.32 %l, %h\n" STORE("%p"),
+                  "v_pk_sub_u16 ds_write_b32");
+}
+
 TEST(flow, an_empty_else_costs_nothing_and_the_saved_mask_is_reused)
 {
    EXPECT_OPCODES("%t = ult %y, %a\nif %t\n" STORE("%y") "else\nend_if\n"

@@ -264,6 +264,54 @@ use_vcc(mir_block *block)
    }
 }
 
+static bool
+sets_scc_if_not_zero(unsigned op)
+{
+   switch (op) {
+   case AMD_OP_S_AND_B32:
+   case AMD_OP_S_OR_B32:
+   case AMD_OP_S_XOR_B32:
+   case AMD_OP_S_ANDN2_B32:
+   case AMD_OP_S_ORN2_B32:
+   case AMD_OP_S_LSHL_B32:
+   case AMD_OP_S_LSHR_B32:
+   case AMD_OP_S_ASHR_I32:
+   case AMD_OP_S_BFE_U32:
+   case AMD_OP_S_BFE_I32: return true;
+   default: return false;
+   }
+}
+
+/* Drops the test before a uniform branch, if the instruction before it has answered already: in
+ * SCC, or in VCC, where a comparison leaves zeros for inactive lanes.
+ */
+static void
+shorten_test(const optimizer *o, mir_block *block)
+{
+   if (block->instrs.count < 3)
+      return;
+   mir_instr **last = block->instrs.data + block->instrs.count - 1;
+   mir_instr *branch = last[0], *test = last[-1], *def = last[-2];
+   if ((branch->op != AMD_OP_S_CBRANCH_SCC0 && branch->op != AMD_OP_S_CBRANCH_SCC1) ||
+       !def->num_defs || test->num_srcs < 2 || !is_reg(mir_srcs(test)[0], def->operands[0].reg))
+      return;
+
+   mir_operand other = mir_srcs(test)[1];
+   bool is_equal = test->op == AMD_OP_S_CMP_EQ_U32;
+   if (test->op == MASK_OP(o, AND) && is_reg(test->operands[0], AMD_REG_NULL) &&
+       is_reg(other, AMD_REG_EXEC) && is_reg(def->operands[0], AMD_REG_VCC) &&
+       amd_op_infos[def->op].format == AMD_FORMAT_VOPC) {
+      branch->op =
+         branch->op == AMD_OP_S_CBRANCH_SCC0 ? AMD_OP_S_CBRANCH_VCCZ : AMD_OP_S_CBRANCH_VCCNZ;
+   } else if ((is_equal || test->op == AMD_OP_S_CMP_LG_U32) && other.kind == MIR_OPERAND_CONST &&
+              !other.value && sets_scc_if_not_zero(def->op)) {
+      branch->op = is_equal ? amd_op_infos[branch->op].inverse : branch->op;
+   } else {
+      return;
+   }
+   remove_instr(block, block->instrs.count - 2);
+}
+
 void
 amd_optimize_masks(amd_program *program)
 {
@@ -289,6 +337,7 @@ amd_optimize_masks(amd_program *program)
    for (uint32_t index = mir->blocks.count; index--;) {
       compute_into_exec(&o, &mir->blocks.data[index]);
       use_vcc(&mir->blocks.data[index]);
+      shorten_test(&o, &mir->blocks.data[index]);
    }
    util_arena_restore(scratch, mark);
 }

@@ -1,4 +1,4 @@
-/* Two 16-bit float operations in one packed instruction.
+/* Two 16-bit operations in one packed instruction.
  *
  * Pairing starts from two values that want to share a register: the halves of a `pack`, or what two
  * neighbouring phis of a loop get from its back edge. It goes up through their sources for as long
@@ -12,6 +12,7 @@
 #define MAX_DISTANCE 64
 /* Savings are counted in this fraction of an instruction. */
 #define ONE_INSTR 16
+#define MAX_INLINE_INTEGER 64
 
 typedef struct pair {
    nir_value low, high;
@@ -34,6 +35,13 @@ describe(const amd_selector *s, nir_value value)
    case NIR_OP_FMUL: o.op = AMD_OP_V_PK_MUL_F16; break;
    case NIR_OP_FMIN: o.op = AMD_OP_V_PK_MIN_F16; break;
    case NIR_OP_FMAX: o.op = AMD_OP_V_PK_MAX_F16; break;
+   case NIR_OP_IADD: o.op = AMD_OP_V_PK_ADD_U16; break;
+   case NIR_OP_ISUB: o.op = AMD_OP_V_PK_SUB_U16; break;
+   case NIR_OP_IMUL: o.op = AMD_OP_V_PK_MUL_LO_U16; break;
+   case NIR_OP_IMIN: o.op = AMD_OP_V_PK_MIN_I16; break;
+   case NIR_OP_IMAX: o.op = AMD_OP_V_PK_MAX_I16; break;
+   case NIR_OP_UMIN: o.op = AMD_OP_V_PK_MIN_U16; break;
+   case NIR_OP_UMAX: o.op = AMD_OP_V_PK_MAX_U16; break;
    case NIR_OP_FADD:
       o.op = AMD_OP_V_PK_ADD_F16;
       for (unsigned i = 2; i--;) {
@@ -73,7 +81,10 @@ describe_pair(const amd_selector *s, pair p, operation *low, operation *high)
    *low = describe(s, p.low);
    *high = describe(s, p.high);
 
-   /* All of these commute, and NIR orders their sources by position. */
+   if (low->op == AMD_OP_V_PK_SUB_U16)
+      return;
+
+   /* The others commute, and NIR orders their sources by position. */
    nir_value x = high->srcs[0], y = high->srcs[1];
    if (share_a_register(s, low->srcs[0], y) + share_a_register(s, low->srcs[1], x) >
        share_a_register(s, low->srcs[0], x) + share_a_register(s, low->srcs[1], y)) {
@@ -83,11 +94,24 @@ describe_pair(const amd_selector *s, pair p, operation *low, operation *high)
 }
 
 static bool
+is_float(const amd_selector *s, nir_value value)
+{
+   return nir_op_has(amd_nir(s, value)->op, NIR_PROP_FLOAT);
+}
+
+/* Uniform integers are better off on the scalar unit. */
+static bool
+is_vector_work(const amd_selector *s, nir_value value)
+{
+   return is_float(s, value) || (amd_nir(s, value)->flags & NIR_FLAG_DIVERGENT);
+}
+
+static bool
 can_pair(const amd_selector *s, pair p, uint32_t after)
 {
    uint32_t first = MIN2(p.low.id, p.high.id), second = MAX2(p.low.id, p.high.id);
    if (first == second || first <= after || second - first > MAX_DISTANCE || s->uses[first] != 1 ||
-       s->uses[second] != 1 || !nir_op_has(amd_nir(s, p.low)->op, NIR_PROP_FLOAT))
+       s->uses[second] != 1 || !is_vector_work(s, p.low) || !is_vector_work(s, p.high))
       return false;
    unsigned op = describe(s, p.low).op;
    return op != AMD_OP_NONE && op == describe(s, p.high).op &&
@@ -204,15 +228,19 @@ skip_negation(const amd_selector *s, nir_value value, uint32_t modifier, uint32_
 static mir_operand
 get_source(amd_selector *s, pair p, unsigned index, uint32_t *modifiers)
 {
-   p.low = skip_negation(s, p.low, AMD_NEG(index), modifiers);
-   p.high = skip_negation(s, p.high, AMD_NEG_HI(index), modifiers);
+   bool of_floats = is_float(s, s->current);
+   if (of_floats) {
+      p.low = skip_negation(s, p.low, AMD_NEG(index), modifiers);
+      p.high = skip_negation(s, p.high, AMD_NEG_HI(index), modifiers);
+   }
    amd_bytes low = amd_get_bytes(s, p.low, 0), high = amd_get_bytes(s, p.high, 0);
 
    mir_operand operand = low.operand;
    if (amd_same_operand(low.operand, high.operand)) {
       *modifiers |= (low.byte ? AMD_OPSEL(index) : 0) | (high.byte ? AMD_OPSEL_HI(index) : 0);
       if (operand.kind == MIR_OPERAND_CONST && !low.byte && !high.byte &&
-          amd_is_inline_constant(operand.value & 0xffff, AMD_TYPE_F16X2))
+          (of_floats ? amd_is_inline_constant(operand.value & 0xffff, AMD_TYPE_F16X2)
+                     : operand.value <= MAX_INLINE_INTEGER))
          return amd_imm(operand.value & 0xffff);
    } else {
       *modifiers |= AMD_OPSEL_HI(index);
