@@ -134,11 +134,9 @@ class Checks(MachineTest):
         self.expect_rule("budget of 1000 instructions", "s_movk_i32 s6, @; again: s_sub_u32 s6, "
                          "s6, 1; s_cbranch_scc0 again", 499, 498, env={"TEPUI_SIM_BUDGET": "1000"})
 
-    def test_graphics_instructions_are_named(self):
-        for name, text in [("EXP", "exp null off, off, off, off"),
-                           ("VINTRP", "v_interp_mov_f32 v0, p0, attr0.x"),
-                           ("MIMG", "image_load v0, v0, s[0:7] dmask:1 dim:SQ_RSRC_IMG_1D")]:
-            self.expect_fault(f"{name} .* not simulated", text)
+    def test_compute_shaders_cannot_export_or_interpolate(self):
+        self.expect_fault("exp .* in a compute shader", "exp null off, off, off, off")
+        self.expect_fault("v_interp_mov_f32 .* not in a pixel", "v_interp_mov_f32 v0, p0, attr0.x")
 
     def test_lowest_faulting_workgroup_is_reported(self):
         text = ("s_cmp_lt_u32 s4, 3; s_cbranch_scc1 end; s_cmp_gt_u32 s4, 3; s_cbranch_scc1 bad;"

@@ -8,8 +8,8 @@ from machine import CODE, MachineTest, dispatch, pack
 
 NOT_SIMULATED = [
     "s_rfe_b64", "s_subvector_loop_*", "s_setkill", "s_sethalt", "s_sendmsg*", "s_trap",
-    "s_cbranch_cdbg*", "s_endpgm_*", "s_atc_probe*", "v_interp_*", "v_trig_preop_f64",
-    "v_mqsad_u32_u8", "ds_nop", "ds_condxchg32_rtn_b64",
+    "s_cbranch_cdbg*", "s_endpgm_*", "s_atc_probe*", "v_interp_*_f16", "v_trig_preop_f64",
+    "v_mqsad_u32_u8", "ds_nop", "ds_condxchg32_rtn_b64", "image_*_pck*", "image_gather4h",
 ]
 
 # Opcode count, and words with every operand zero. Some opcodes only decode in the second form.
@@ -31,6 +31,8 @@ ENCODINGS = [
     (16, lambda op: [[0xe8000000 | (op & 7) << 16, op >> 3 << 21]]),
     (128, lambda op: [[0xdc008000 | op << 18, 0], [0xdc018000 | op << 18, 0]]),
     (128, lambda op: [[0xdc004000 | op << 18, 0]]),
+    (4, lambda op: [[0xc8000000 | op << 16]]),
+    (0x61, lambda op: [[0xf0001000 | (3 if op in (0x10, 0x1d) else 1) << 8 | op << 18, 0]]),
 ]
 NOP, ENDPGM = 0xbf800000, 0xbf810000
 

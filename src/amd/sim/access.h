@@ -1,8 +1,7 @@
-/* What LDS and vector memory instructions share: atomics, narrow values and data formats. */
+/* What LDS and vector memory instructions share: atomics and narrow values. */
 #pragma once
 
 #include "amd/sim/wave.h"
-#include "sim/format.h"
 
 typedef enum amdsim_atomic {
    ATOMIC_ADD,
@@ -74,6 +73,3 @@ amdsim_store_lane(uint8_t *to, amdsim_row *rows, unsigned lane, unsigned size)
    for (size_t i = 0; i < size / 4; i++)
       memcpy(to + 4 * i, &rows[i][lane], 4);
 }
-
-/* Returns false if `id` is no buffer format. */
-bool amdsim_find_format(unsigned id, sim_format *format);

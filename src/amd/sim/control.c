@@ -70,6 +70,7 @@ wait_counts(amdsim_wave *wave, const amdsim_instr *instr)
 {
    uint32_t counts = (uint32_t)instr->immediate;
    amdsim_wait_vmcnt(wave, sim_bits(counts, 0, 4) | sim_bits(counts, 14, 2) << 4);
+   amdsim_wait_expcnt(wave, sim_bits(counts, 4, 3));
    amdsim_wait_lgkmcnt(wave, sim_bits(counts, 8, 6));
 }
 
@@ -77,6 +78,7 @@ static void
 wait_idle(amdsim_wave *wave, const amdsim_instr *instr)
 {
    amdsim_wait_vmcnt(wave, 0);
+   amdsim_wait_expcnt(wave, 0);
    amdsim_wait_lgkmcnt(wave, 0);
 }
 
@@ -97,6 +99,12 @@ static void
 wait_vmcnt(amdsim_wave *wave, const amdsim_instr *instr)
 {
    amdsim_wait_vmcnt(wave, single_count(wave, instr));
+}
+
+static void
+wait_expcnt(amdsim_wave *wave, const amdsim_instr *instr)
+{
+   amdsim_wait_expcnt(wave, single_count(wave, instr));
 }
 
 static void
@@ -191,7 +199,7 @@ static const control_op sopk_ops[32] = {
    [0x16] = {"s_call_b64", branch, WRITES_PAIR},
    [0x17] = {"s_waitcnt_vscnt", do_nothing, READS_SGPR},
    [0x18] = {"s_waitcnt_vmcnt", wait_vmcnt, READS_SGPR},
-   [0x19] = {"s_waitcnt_expcnt", do_nothing, READS_SGPR},
+   [0x19] = {"s_waitcnt_expcnt", wait_expcnt, READS_SGPR},
    [0x1a] = {"s_waitcnt_lgkmcnt", wait_lgkmcnt, READS_SGPR},
 };
 

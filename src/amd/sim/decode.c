@@ -130,12 +130,6 @@ amdsim_decode_scalar_offset(amdsim_wave *wave, amdsim_instr *instr, unsigned cod
    return amdsim_decode_source(wave, instr, code, B32);
 }
 
-static void
-refuse_graphics(amdsim_wave *wave, amdsim_instr *instr)
-{
-   amdsim_fault(wave, "is for images or drawing, which are not simulated");
-}
-
 /* In order of priority: longer prefixes are carved out of shorter ones. */
 static const struct encoding {
    const char *name;
@@ -151,16 +145,16 @@ static const struct encoding {
    {"SOPP", 0x17f, 9, 1, AMDSIM_CONTROL, amdsim_decode_sopp},
    {"SOPK", 0xb, 4, 1, AMDSIM_SALU, amdsim_decode_sopk},
    {"SOP2", 0x2, 2, 1, AMDSIM_SALU, amdsim_decode_sop2},
-   {"VINTRP", 0x32, 6, 1, AMDSIM_VALU, refuse_graphics},
+   {"VINTRP", 0x32, 6, 1, AMDSIM_VALU, amdsim_decode_vintrp},
    {"VOP3P", 0x33, 6, 2, AMDSIM_VALU, amdsim_decode_vop3p},
    {"VOP3", 0x35, 6, 2, AMDSIM_VALU, amdsim_decode_vop3},
    {"DS", 0x36, 6, 2, AMDSIM_LDS, amdsim_decode_ds},
    {"FLAT", 0x37, 6, 2, AMDSIM_VMEM, amdsim_decode_flat},
    {"MUBUF", 0x38, 6, 2, AMDSIM_VMEM, amdsim_decode_mubuf},
    {"MTBUF", 0x3a, 6, 2, AMDSIM_VMEM, amdsim_decode_mtbuf},
-   {"MIMG", 0x3c, 6, 2, AMDSIM_VMEM, refuse_graphics},
+   {"MIMG", 0x3c, 6, 2, AMDSIM_VMEM, amdsim_decode_mimg},
    {"SMEM", 0x3d, 6, 2, AMDSIM_SMEM, amdsim_decode_smem},
-   {"EXP", 0x3e, 6, 2, AMDSIM_VMEM, refuse_graphics},
+   {"EXP", 0x3e, 6, 2, AMDSIM_VMEM, amdsim_decode_export},
 };
 
 static void
@@ -183,7 +177,8 @@ note_registers(amdsim_wave *wave, amdsim_instr *instr, const amdsim_operand *ope
 void
 amdsim_decode(amdsim_wave *wave, amdsim_instr *instr, const uint32_t *words)
 {
-   *instr = (amdsim_instr){.words = {words[0], words[1], words[2]}, .dwords = 1, .name = "word"};
+   *instr = (amdsim_instr){.dwords = 1, .name = "word"};
+   memcpy(instr->words, words, sizeof(instr->words));
 
    const struct encoding *encoding = encodings;
    while (instr->words[0] >> (32 - encoding->prefix_bits) != encoding->prefix) {
@@ -199,5 +194,9 @@ amdsim_decode(amdsim_wave *wave, amdsim_instr *instr, const uint32_t *words)
    note_registers(wave, instr, &instr->scalar_dst);
    for (unsigned i = 0; i < ARRAY_SIZE(instr->src); i++)
       note_registers(wave, instr, &instr->src[i]);
+   for (unsigned i = 0; i < instr->image.address_count; i++) {
+      amdsim_operand address = amdsim_vgprs(instr->image.addresses[i], 1);
+      note_registers(wave, instr, &address);
+   }
    instr->wave_size = (uint8_t)wave->size;
 }

@@ -5,14 +5,11 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/mman.h>
 
-#include "amd/sim/wave.h"
+#include "amd/sim/launch.h"
 
-#define SLICE 20000
 #define MAX_INVOCATIONS 1024
-#define MAX_USER_SGPRS 16
+#define COMPUTE_USER_SGPRS 16
 #define MAX_WORKGROUPS (UINT64_C(1) << 48)
 
 enum {
@@ -31,41 +28,17 @@ enum {
 #define RSRC1_REFUSED (1u << 20 | 1u << 26)              /* PRIV, FP16_OVFL */
 #define RSRC2_REFUSED (1u << 6 | 3u << 13 | 0x7fu << 24) /* traps and exceptions */
 
-struct amdsim_engine {
-   uint64_t budget;
-   amdsim_group *groups[SIM_MAX_WORKERS];
-};
-
 typedef struct dispatch {
    amdsim_submission *submission;
    const amdsim_registers *registers;
    amdsim_launch launch;
    uint32_t rsrc1, rsrc2;
-   uint32_t user_data[MAX_USER_SGPRS];
+   unsigned wave_size;
 
    uint32_t start[3], count[3];
    uint32_t full_size[3], last_size[3]; /* of a workgroup, and of the last one along an axis */
    unsigned waves_per_group, max_workers;
 } dispatch;
-
-amdsim_engine *
-amdsim_engine_create(void)
-{
-   amdsim_engine *engine = calloc(1, sizeof(*engine));
-   if (engine)
-      engine->budget = sim_instruction_budget();
-   return engine;
-}
-
-void
-amdsim_engine_destroy(amdsim_engine *engine)
-{
-   for (unsigned i = 0; i < SIM_MAX_WORKERS; i++) {
-      if (engine->groups[i])
-         munmap(engine->groups[i], sizeof(amdsim_group));
-   }
-   free(engine);
-}
 
 PRINTFLIKE(2, 3) static bool refuse(const dispatch *d, const char *format, ...)
 {
@@ -95,16 +68,21 @@ read_program(dispatch *d)
        !need_register(d, COMPUTE_PGM_RSRC2, "COMPUTE_PGM_RSRC2", &d->rsrc2))
       return false;
    amdsim_register_read(d->registers, COMPUTE_PGM_RSRC3, &rsrc3);
-   for (unsigned i = 0; i < MAX_USER_SGPRS; i++) {
-      d->user_data[i] = POISON_SGPR;
-      amdsim_register_read(d->registers, COMPUTE_USER_DATA_0 + 4 * i, &d->user_data[i]);
-   }
 
    amdsim_launch *launch = &d->launch;
-   bool wave32 = launch->wave_size == 32;
+   amdsim_launch_init(launch, d->submission, STAGE_COMPUTE, d->wave_size, d->rsrc1);
+   launch->user_sgprs = sim_bits(d->rsrc2, 1, 5);
+   for (unsigned i = 0; i < COMPUTE_USER_SGPRS; i++) {
+      launch->user_data[i] = POISON_SGPR;
+      amdsim_register_read(d->registers, COMPUTE_USER_DATA_0 + 4 * i, &launch->user_data[i]);
+   }
+   uint32_t borders[2] = {0};
+   amdsim_register_read(d->registers, TA_CS_BC_BASE_ADDR, &borders[0]);
+   amdsim_register_read(d->registers, TA_CS_BC_BASE_ADDR + 4, &borders[1]);
+   launch->border_colors = (borders[0] | (uint64_t)borders[1] << 32) << 8;
+
    launch->entry = sim_address((low | (uint64_t)high << 32) << 8);
-   launch->private_vgprs = (sim_bits(d->rsrc1, 0, 6) + 1) * (wave32 ? 8 : 4);
-   launch->vgprs = launch->private_vgprs + (wave32 ? 0 : sim_bits(rsrc3, 0, 4) * 8);
+   launch->vgprs += d->wave_size == 32 ? 0 : sim_bits(rsrc3, 0, 4) * 8;
    launch->spans_two_cus = sim_bits(d->rsrc1, 29, 1);
    launch->lds_size = sim_bits(d->rsrc2, 15, 9) * 512;
 
@@ -115,8 +93,8 @@ read_program(dispatch *d)
       return refuse(d, "%u VGPRs are more than a wave can have", launch->vgprs);
    if (launch->lds_size > MAX_LDS_SIZE)
       return refuse(d, "%u bytes of LDS are more than a workgroup can have", launch->lds_size);
-   if (sim_bits(d->rsrc2, 1, 5) > MAX_USER_SGPRS)
-      return refuse(d, "%u user SGPRs are more than there are", sim_bits(d->rsrc2, 1, 5));
+   if (launch->user_sgprs > COMPUTE_USER_SGPRS)
+      return refuse(d, "%u user SGPRs are more than there are", launch->user_sgprs);
    return true;
 }
 
@@ -164,7 +142,7 @@ read_state(dispatch *d, const uint32_t size[3], uint32_t initiator)
 {
    if (!(initiator & INITIATOR_ENABLE) || (initiator & ~INITIATOR_KNOWN))
       return refuse(d, "initiator 0x%x is not simulated", initiator);
-   d->launch.wave_size = initiator & INITIATOR_WAVE32 ? 32 : 64;
+   d->wave_size = initiator & INITIATOR_WAVE32 ? 32 : 64;
 
    uint64_t invocations = 1;
    for (unsigned axis = 0; axis < 3; axis++) {
@@ -174,24 +152,15 @@ read_state(dispatch *d, const uint32_t size[3], uint32_t initiator)
    }
    if (invocations > MAX_INVOCATIONS)
       return refuse(d, "a workgroup cannot have %" PRIu64 " invocations", invocations);
-   d->waves_per_group = DIV_ROUND_UP((unsigned)invocations, d->launch.wave_size);
+   d->waves_per_group = DIV_ROUND_UP((unsigned)invocations, d->wave_size);
    return read_program(d) && read_scratch(d);
-}
-
-static void
-fill(uint32_t *words, size_t count, uint32_t value)
-{
-   for (size_t i = 0; i < count; i++)
-      words[i] = value;
 }
 
 static void
 set_initial_sgprs(const dispatch *d, amdsim_wave *wave)
 {
    const amdsim_group *group = wave->group;
-   fill(wave->sgprs, REG_SCALAR_END, POISON_SGPR);
-   unsigned next = sim_bits(d->rsrc2, 1, 5);
-   memcpy(wave->sgprs, d->user_data, next * sizeof(uint32_t));
+   unsigned next = d->launch.user_sgprs;
    for (unsigned axis = 0; axis < 3; axis++) {
       if (sim_bits(d->rsrc2, 7 + axis, 1))
          wave->sgprs[next++] = group->id[axis];
@@ -206,15 +175,14 @@ set_initial_sgprs(const dispatch *d, amdsim_wave *wave)
 }
 
 static void
-set_initial_vgprs(const dispatch *d, amdsim_wave *wave, const uint32_t size[3])
+start_wave(const dispatch *d, amdsim_group *group, unsigned index, const uint32_t size[3])
 {
-   for (unsigned vgpr = 0; vgpr < d->launch.vgprs; vgpr++) {
-      for (unsigned half = 0; half < amdsim_halves(wave); half++)
-         fill(wave->vgprs[vgpr][half], ROW_LANES, POISON_VGPR);
-   }
+   unsigned first = index * d->wave_size, axes = MIN2(sim_bits(d->rsrc2, 11, 2) + 1, 3);
+   unsigned lanes = MIN2(size[0] * size[1] * size[2] - first, d->wave_size);
+   amdsim_wave *wave =
+      amdsim_start_wave(group, index, group->worker * d->waves_per_group + index, util_mask(lanes));
+   set_initial_sgprs(d, wave);
 
-   unsigned first = wave->index * wave->size, axes = MIN2(sim_bits(d->rsrc2, 11, 2) + 1, 3);
-   unsigned lanes = MIN2(size[0] * size[1] * size[2] - first, wave->size);
    uint32_t id[3] = {first % size[0], first / size[0] % size[1], first / size[0] / size[1]};
    for (unsigned lane = 0; lane < lanes; lane++) {
       for (unsigned axis = 0; axis < axes; axis++)
@@ -222,31 +190,6 @@ set_initial_vgprs(const dispatch *d, amdsim_wave *wave, const uint32_t size[3])
       for (unsigned axis = 0; axis < 3 && ++id[axis] == size[axis]; axis++)
          id[axis] = 0;
    }
-   wave->sgprs[REG_EXEC] = (uint32_t)util_mask(lanes);
-   wave->sgprs[REG_EXEC + 1] = (uint32_t)(util_mask(lanes) >> 32);
-}
-
-static void
-start_wave(const dispatch *d, amdsim_group *group, unsigned index, const uint32_t size[3])
-{
-   amdsim_wave *wave = &group->waves[index];
-   wave->group = group;
-   wave->index = index;
-   wave->size = d->launch.wave_size;
-   wave->state = WAVE_RUNNING;
-   wave->next_pc = d->launch.entry;
-   wave->scc = true;
-   wave->mode = sim_bits(d->rsrc1, 12, 8) | sim_bits(d->rsrc1, 21, 1) << MODE_DX10_CLAMP |
-                sim_bits(d->rsrc1, 23, 1) << MODE_IEEE;
-
-   wave->flat_scratch[0] = wave->flat_scratch[1] = POISON_SGPR;
-   wave->scratch_offset = (group->worker * d->waves_per_group + index) * d->launch.scratch_size;
-   wave->scratch_ready = false;
-   wave->in_flight = (amdsim_register_set){0};
-   wave->vmem_loads.count = wave->lds_accesses.count = 0;
-
-   set_initial_sgprs(d, wave);
-   set_initial_vgprs(d, wave, size);
 }
 
 static void
@@ -261,14 +204,9 @@ start_group(const dispatch *d, amdsim_group *group, uint64_t index)
    }
    unsigned invocations = size[0] * size[1] * size[2];
 
-   group->launch = d->launch;
    group->wave_count = DIV_ROUND_UP(invocations, d->launch.wave_size);
-   group->has_turn = false;
-   group->executed = group->scratch_ring = 0;
-   group->code = group->last_read = group->last_written = (sim_mapping){0};
-   group->statistics.waves += group->wave_count;
    group->statistics.invocations += invocations;
-   fill(group->lds, d->launch.lds_size / 4, POISON_LDS);
+   amdsim_fill(group->lds, d->launch.lds_size / 4, POISON_LDS);
    for (unsigned i = 0; i < group->wave_count; i++)
       start_wave(d, group, i, size);
 }
@@ -280,7 +218,7 @@ run_waves(amdsim_group *group)
    for (;;) {
       bool running = false, waiting = false;
       for (unsigned i = 0; i < group->wave_count; i++) {
-         amdsim_wave_run(&group->waves[i], SLICE);
+         amdsim_wave_run(&group->waves[i], AMDSIM_SLICE);
          running |= group->waves[i].state == WAVE_RUNNING;
          waiting |= group->waves[i].state == WAVE_AT_BARRIER;
       }
@@ -291,16 +229,6 @@ run_waves(amdsim_group *group)
             group->waves[i].state = WAVE_RUNNING;
       }
    }
-}
-
-static amdsim_group *
-get_workspace(amdsim_engine *engine, unsigned worker)
-{
-   if (!engine->groups[worker])
-      engine->groups[worker] = sim_workspace_create(sizeof(amdsim_group));
-   if (engine->groups[worker])
-      engine->groups[worker]->worker = worker;
-   return engine->groups[worker];
 }
 
 static bool
@@ -316,21 +244,11 @@ static bool
 run_group(void *context, unsigned worker, uint64_t index)
 {
    const dispatch *d = context;
-   amdsim_group *group = get_workspace(d->submission->engine, worker);
+   amdsim_group *group = amdsim_begin_group(d->submission->engine, worker, &d->launch);
    if (!group)
       return false;
    start_group(d, group, index);
    return run_guarded(group);
-}
-
-static void
-collect_statistics(amdsim_statistics *total, amdsim_statistics *part)
-{
-   total->waves += part->waves;
-   total->invocations += part->invocations;
-   for (unsigned unit = 0; unit < AMDSIM_UNIT_COUNT; unit++)
-      total->instructions[unit] += part->instructions[unit];
-   *part = (amdsim_statistics){0};
 }
 
 bool
@@ -338,11 +256,7 @@ amdsim_dispatch(amdsim_submission *submission, const amdsim_registers *registers
                 const uint32_t size[3], uint32_t initiator)
 {
    amdsim_engine *engine = submission->engine;
-   dispatch d = {
-      .submission = submission,
-      .registers = registers,
-      .launch = {.vm = submission->vm, .pool = submission->device->pool, .budget = engine->budget},
-   };
+   dispatch d = {.submission = submission, .registers = registers};
    if (!read_state(&d, size, initiator))
       return false;
 
@@ -352,10 +266,7 @@ amdsim_dispatch(amdsim_submission *submission, const amdsim_registers *registers
    int failed = sim_pool_run(d.launch.pool, d.max_workers, count * d.count[2], run_group, &d);
 
    submission->statistics.dispatches++;
-   for (unsigned i = 0; i < SIM_MAX_WORKERS; i++) {
-      if (engine->groups[i])
-         collect_statistics(&submission->statistics, &engine->groups[i]->statistics);
-   }
+   amdsim_collect_statistics(submission);
    if (failed < 0)
       return true;
    if (!engine->groups[failed])

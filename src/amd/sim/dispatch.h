@@ -5,6 +5,8 @@
 #include "sim/device.h"
 
 #define AMDSIM_CLOCK_KHZ 100000
+#define AMDSIM_RENDER_BACKENDS 16
+#define AMDSIM_ENABLED_BACKENDS 0xff0fu
 
 typedef enum amdsim_unit {
    AMDSIM_SALU,
@@ -17,11 +19,14 @@ typedef enum amdsim_unit {
 } amdsim_unit;
 
 typedef struct amdsim_statistics {
-   uint64_t dispatches, waves, invocations;
+   uint64_t dispatches, draws, waves;
+   uint64_t invocations, pixels; /* of compute and pixel shaders */
+   uint64_t passed_samples[AMDSIM_RENDER_BACKENDS];
    uint64_t instructions[AMDSIM_UNIT_COUNT];
 } amdsim_statistics;
 
-/* What lasts from one dispatch to the next: each worker's waves and decoded instructions. */
+/* What lasts from one dispatch or draw to the next: each worker's waves and decoded instructions.
+ */
 typedef struct amdsim_engine amdsim_engine;
 
 amdsim_engine *amdsim_engine_create(void);

@@ -27,8 +27,8 @@ static const struct drm_amdgpu_info_device device_info = {
    .num_shader_visible_vgprs = 1024,
    .num_tcc_blocks = 16,
 
-   .num_rb_pipes = 16,
-   .enabled_rb_pipes_mask = 0xff0f,
+   .num_rb_pipes = AMDSIM_RENDER_BACKENDS,
+   .enabled_rb_pipes_mask = AMDSIM_ENABLED_BACKENDS,
    .num_hw_gfx_contexts = 8,
    .ce_ram_size = 65536,
    .gc_double_offchip_lds_buf = 1,

@@ -107,11 +107,24 @@ typedef struct vmem_controls {
    bool has_index, has_offset, adds_lane, coherent;
 } vmem_controls;
 
+#define MAX_IMAGE_ADDRESSES 13
+
+typedef struct image_controls {
+   uint8_t opcode, dim, dmask;
+   uint8_t results;  /* the channels that it returns */
+   uint8_t lod_mode; /* sim_lod_mode */
+   bool d16, unnormalized, uses_sampler;
+   bool has_offset, has_bias, compares, has_level;
+   uint8_t address_count, addresses[MAX_IMAGE_ADDRESSES]; /* VGPRs, beside the operands */
+} image_controls;
+
+#define COMMON_WORDS 3 /* only an image instruction can be longer */
+
 typedef struct amdsim_wave amdsim_wave;
 typedef struct amdsim_instr amdsim_instr;
 
 struct amdsim_instr {
-   uint32_t words[3];
+   uint32_t words[5];
    uint8_t dwords;
    uint8_t wave_size; /* 0 until it is fully decoded */
    uint8_t unit;
@@ -124,12 +137,13 @@ struct amdsim_instr {
    valu_controls valu;
    memory_operation memory;
    vmem_controls vmem;
+   image_controls image;
    int32_t immediate;
    amdsim_operand dst, scalar_dst, src[4];
    const char *name;
 };
 
-/* Decodes the instruction at `words`, of which three can be read. Bad ones fault the wave. */
+/* Decodes the instruction at `words`, of which five can be read. Bad ones fault the wave. */
 void amdsim_decode(amdsim_wave *wave, amdsim_instr *instr, const uint32_t *words);
 
 /* For the units' decoders. A source that is a literal makes the instruction longer. */
@@ -147,4 +161,4 @@ amdsim_decoder amdsim_decode_sop1, amdsim_decode_sop2, amdsim_decode_sopc, amdsi
 amdsim_decoder amdsim_decode_sopk_control, amdsim_decode_sopp, amdsim_decode_smem;
 amdsim_decoder amdsim_decode_vop1, amdsim_decode_vop2, amdsim_decode_vopc, amdsim_decode_vop3;
 amdsim_decoder amdsim_decode_vop3p, amdsim_decode_ds, amdsim_decode_mubuf, amdsim_decode_mtbuf;
-amdsim_decoder amdsim_decode_flat;
+amdsim_decoder amdsim_decode_flat, amdsim_decode_mimg, amdsim_decode_vintrp, amdsim_decode_export;

@@ -7,9 +7,11 @@ endif
 libamd_sim = static_library(
   'tepui_amd_sim',
   files(
-    'access.c', 'control.c', 'cp.c', 'decode.c', 'dispatch.c', 'format.c', 'info.c', 'kernel.c',
-    'lds.c', 'registers.c', 'salu.c', 'smem.c', 'submit.c', 'valu.c', 'valu_compare.c',
-    'valu_decode.c', 'valu_float.c', 'valu_integer.c', 'valu_lanes.c', 'vmem.c', 'vmem_decode.c',
+    'access.c', 'control.c', 'cp.c', 'decode.c', 'descriptor.c', 'dispatch.c', 'draw.c',
+    'draw_packets.c', 'draw_raster.c', 'draw_targets.c', 'export.c', 'format.c', 'image.c',
+    'info.c', 'kernel.c', 'launch.c', 'lds.c', 'pixel.c', 'registers.c', 'salu.c', 'smem.c',
+    'submit.c', 'surface.c', 'tiling.c', 'valu.c', 'valu_compare.c', 'valu_decode.c',
+    'valu_float.c', 'valu_integer.c', 'valu_lanes.c', 'vertex.c', 'vmem.c', 'vmem_decode.c',
     'waits.c', 'wave.c',
   ),
   c_args : cc.get_supported_arguments(amd_sim_loop_args),

@@ -4,6 +4,7 @@
  */
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "amd/sim/cp.h"
@@ -34,12 +35,15 @@ static void
 report_statistics(const sim_device *device, const cs_job *job, const amdsim_statistics *counts)
 {
    const uint64_t *n = counts->instructions;
-   sim_report("submission=%" PRIu64 " route=%s dispatches=%" PRIu64 " waves=%" PRIu64
+   char draws[32] = "";
+   if (counts->draws)
+      snprintf(draws, sizeof(draws), " draws=%" PRIu64, counts->draws);
+   sim_report("submission=%" PRIu64 " route=%s dispatches=%" PRIu64 "%s waves=%" PRIu64
               " salu=%" PRIu64 " control=%" PRIu64 " smem=%" PRIu64 " valu=%" PRIu64 " lds=%" PRIu64
               " vmem=%" PRIu64,
-              job->fence, device->preloaded ? "shim" : "direct", counts->dispatches, counts->waves,
-              n[AMDSIM_SALU], n[AMDSIM_CONTROL], n[AMDSIM_SMEM], n[AMDSIM_VALU], n[AMDSIM_LDS],
-              n[AMDSIM_VMEM]);
+              job->fence, device->preloaded ? "shim" : "direct", counts->dispatches, draws,
+              counts->waves, n[AMDSIM_SALU], n[AMDSIM_CONTROL], n[AMDSIM_SMEM], n[AMDSIM_VALU],
+              n[AMDSIM_LDS], n[AMDSIM_VMEM]);
 }
 
 static void

@@ -55,7 +55,7 @@ prepare_scratch(amdsim_wave *wave, uint64_t base)
 {
    amdsim_group *group = wave->group;
    if (!group->launch.scratch_size)
-      amdsim_fault(wave, "uses scratch memory, but SCRATCH_EN or COMPUTE_TMPRING_SIZE gives none");
+      amdsim_fault(wave, "uses scratch memory, but SCRATCH_EN or TMPRING_SIZE gives none");
    if (wave->flat_scratch[0] == POISON_SGPR || wave->flat_scratch[1] == POISON_SGPR)
       amdsim_fault(wave, "uses scratch memory before FLAT_SCRATCH is set");
    if (group->scratch_ring && group->scratch_ring != base - wave->scratch_offset)
@@ -112,7 +112,7 @@ read_format(amdsim_wave *wave, const amdsim_instr *instr, const uint32_t *descri
    to->selects = typed ? in_order : sim_bits(descriptor[3], 0, 12);
    id = typed ? instr->vmem.format : id;
    to->format = (sim_format){0};
-   if (!amdsim_find_format(id, &to->format) && (descriptor[2] || typed))
+   if (!amdsim_find_buffer_format(id, &to->format) && (descriptor[2] || typed))
       amdsim_fault(wave, "uses the unknown buffer format %u", id);
    to->size = to->format.size;
 }

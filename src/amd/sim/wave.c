@@ -6,6 +6,18 @@
 
 #define PREFETCH_BYTES 192 /* three cache lines past the one being run */
 
+static void
+describe_work(const amdsim_wave *wave, char *text, size_t size)
+{
+   const uint32_t *id = wave->group->id;
+   if (wave->group->launch.stage == STAGE_VERTEX)
+      snprintf(text, size, "vertex %u of instance %u", id[0], id[1]);
+   else if (wave->group->launch.stage == STAGE_PIXEL)
+      snprintf(text, size, "pixel (%u,%u)", id[0], id[1]);
+   else
+      snprintf(text, size, "workgroup (%u,%u,%u), wave %u", id[0], id[1], id[2], wave->index);
+}
+
 void
 amdsim_fault(amdsim_wave *wave, const char *format, ...)
 {
@@ -17,10 +29,11 @@ amdsim_fault(amdsim_wave *wave, const char *format, ...)
    for (size_t i = 0; instr && i < instr->dwords * sizeof(uint32_t); i++)
       snprintf(&bytes[i * 5], 6, "%c0x%02x", i ? ',' : '[', ((const uint8_t *)instr->words)[i]);
 
-   int length = snprintf(
-      group->fault, sizeof(group->fault),
-      "shader 0x%" PRIx64 "+0x%" PRIx64 ", workgroup (%u,%u,%u), wave %u: ", group->launch.entry,
-      wave->pc - group->launch.entry, group->id[0], group->id[1], group->id[2], wave->index);
+   char work[64];
+   describe_work(wave, work, sizeof(work));
+   int length = snprintf(group->fault, sizeof(group->fault),
+                         "shader 0x%" PRIx64 "+0x%" PRIx64 ", %s: ", group->launch.entry,
+                         wave->pc - group->launch.entry, work);
    if (instr) {
       length += snprintf(group->fault + length, sizeof(group->fault) - (size_t)length, "%s %s] ",
                          instr->name, bytes);
@@ -114,8 +127,10 @@ fetch(amdsim_wave *wave, amdsim_group *group)
    amdsim_instr *instr = &group->decoded[wave->pc / 4 % DECODED_INSTRUCTIONS];
    wave->instr = instr;
    /* Words past a short instruction are compared too. That can only cost a needless decode. */
-   if (unlikely(instr->wave_size != wave->size ||
-                memcmp(instr->words, words, sizeof(instr->words)) != 0))
+   if (unlikely(
+          instr->wave_size != wave->size ||
+          memcmp(instr->words, words, COMMON_WORDS * sizeof(*words)) != 0 ||
+          (instr->dwords > COMMON_WORDS && memcmp(instr->words, words, sizeof(instr->words)) != 0)))
       amdsim_decode(wave, instr, words);
    return instr;
 }

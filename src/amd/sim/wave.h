@@ -11,13 +11,17 @@
 #include <inttypes.h>
 #include <setjmp.h>
 
-#include "amd/sim/instruction.h"
+#include "amd/sim/descriptor.h"
+#include "amd/sim/exports.h"
+#include "amd/sim/surface.h"
 
 #define ROW_LANES 32
 #define MAX_VGPRS 256
 #define MAX_WAVES 32
 #define MAX_LDS_SIZE 65536
 #define MAX_IN_FLIGHT 63 /* a wave stalls rather than let a counter overflow */
+#define MAX_EXPORTS_IN_FLIGHT 7
+#define MAX_USER_SGPRS 32
 #define DECODED_INSTRUCTIONS 16384
 
 /* What has not been written reads as one of these. All are NaNs, and bad as addresses. */
@@ -65,7 +69,7 @@ typedef struct amdsim_access {
    uint64_t pc, lanes;
    uint16_t first_vgpr;
    uint8_t vgprs;
-   bool writes_lds;
+   bool writes_lds, uses_sampler;
 } amdsim_access;
 
 /* Accesses that finish in order, oldest first. */
@@ -74,8 +78,28 @@ typedef struct amdsim_access_queue {
    unsigned count;
 } amdsim_access_queue;
 
-/* What all waves of a dispatch share. It does not change while they run. */
+/* An export that may not have read its registers yet. */
+typedef struct amdsim_pending_export {
+   uint64_t pc, lanes;
+   uint8_t kind; /* only those of one kind finish in order */
+   uint8_t vgpr_count, vgprs[4];
+} amdsim_pending_export;
+
+typedef enum amdsim_stage {
+   STAGE_COMPUTE,
+   STAGE_VERTEX,
+   STAGE_PIXEL
+} amdsim_stage;
+
+/* What all waves of a dispatch, or of one stage of a draw, share. It does not change. */
 typedef struct amdsim_launch {
+   uint64_t number;
+   amdsim_stage stage;
+   const amdsim_interface *interface; /* NULL for compute */
+   uint32_t mode;
+   unsigned user_sgprs;
+   uint32_t user_data[MAX_USER_SGPRS];
+   uint64_t border_colors;
    const sim_vm *vm;
    sim_pool *pool;
    uint64_t entry, budget;
@@ -112,16 +136,20 @@ struct amdsim_wave {
 
    amdsim_register_set in_flight; /* destinations of everything below */
    amdsim_access_queue vmem_loads, lds_accesses;
+   amdsim_pending_export exports[MAX_EXPORTS_IN_FLIGHT];
+   unsigned export_count;
    uint64_t smem_pc[REG_SCALAR_END];
 };
 
-/* A thread's workspace, holding the workgroup that it runs. */
+/* A thread's workspace, holding the workgroup that it runs. A vertex or pixel wave is alone in
+ * its group.
+ */
 struct amdsim_group {
    valu_lanes lanes;
    amdsim_row data[4]; /* on its way to or from memory */
    amdsim_launch launch;
    unsigned worker;
-   uint32_t id[3];
+   uint32_t id[3]; /* or the first vertex and the instance, or the first pixel */
    unsigned wave_count;
    bool has_turn;
    uint64_t executed;
@@ -131,6 +159,11 @@ struct amdsim_group {
    amdsim_statistics statistics;
    jmp_buf on_fault;
    char fault[SIM_MESSAGE_SIZE];
+
+   const sim_primitive *primitive;
+   _Alignas(64) amdsim_exports exports;
+   amdsim_view views[AMDSIM_CACHED_VIEWS];
+   amdsim_tilings tilings;
 
    amdsim_wave waves[MAX_WAVES];
    uint32_t lds[MAX_LDS_SIZE / 4];
@@ -154,6 +187,8 @@ void amdsim_take_turn(amdsim_wave *wave);
 void amdsim_issue_vmem_load(amdsim_wave *wave, const amdsim_operand *dst);
 void amdsim_issue_lds(amdsim_wave *wave, const amdsim_operand *dst, bool writes_lds);
 void amdsim_issue_smem(amdsim_wave *wave, const amdsim_operand *dst);
+void amdsim_issue_export(amdsim_wave *wave, const amdsim_instr *instr, unsigned kind);
+void amdsim_wait_expcnt(amdsim_wave *wave, unsigned count);
 void amdsim_wait_vmcnt(amdsim_wave *wave, unsigned count);
 void amdsim_wait_lgkmcnt(amdsim_wave *wave, unsigned count);
 void amdsim_wait_vm_vsrc(amdsim_wave *wave);
@@ -161,6 +196,11 @@ void amdsim_check_operands(amdsim_wave *wave, const amdsim_instr *instr);
 void amdsim_check_sgprs(amdsim_wave *wave, unsigned first, unsigned count, const char *verb);
 void amdsim_check_vgpr(amdsim_wave *wave, unsigned vgpr, uint64_t lanes, const char *verb);
 void amdsim_check_barrier(amdsim_wave *wave);
+/* EXEC must be what it was for every export in flight. */
+void amdsim_check_export_lanes(amdsim_wave *wave);
+
+/* When a vertex or pixel wave has ended. */
+void amdsim_check_exports(amdsim_wave *wave);
 
 static inline uint64_t
 amdsim_read_mask(const amdsim_wave *wave, unsigned reg)

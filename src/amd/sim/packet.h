@@ -1,0 +1,57 @@
+/* The command processor's state, as the functions that run packets see it. */
+#pragma once
+
+#include <setjmp.h>
+
+#include "amd/sim/cp.h"
+
+#define MAX_BODY_DWORDS 0x4000
+
+/* Pipeline statistics, in the order in which they are written. */
+enum {
+   COUNTER_PIXELS,
+   COUNTER_CLIPPED_PRIMITIVES,
+   COUNTER_CLIPPER_PRIMITIVES,
+   COUNTER_SHADED_VERTICES,
+   COUNTER_PRIMITIVES = 6,
+   COUNTER_VERTICES,
+   COUNTER_COMPUTE_INVOCATIONS = 10,
+   COUNTER_COUNT,
+};
+
+typedef struct amdsim_processor {
+   amdsim_submission *submission;
+   bool compute_ring;
+   jmp_buf on_fault;
+
+   amdsim_ib levels[2]; /* what is left of the submitted buffer, and of one that it called */
+   unsigned level;
+   uint64_t packets;
+
+   amdsim_registers registers;
+   bool context_cleared;
+   uint64_t indirect_base, index_base;
+   uint32_t index_count;
+   bool skip_predicated;
+   bool statistics_stopped;
+   uint64_t counters[COUNTER_COUNT];
+
+   uint64_t packet_address;
+   const char *packet_name;
+   uint32_t body_dwords;
+   uint32_t body[MAX_BODY_DWORDS];
+} amdsim_processor;
+
+/* Ends the submission. The message is put after the packet's name and address. */
+_Noreturn void amdsim_packet_fault(amdsim_processor *cp, const char *format, ...) PRINTFLIKE(2, 3);
+
+/* The address in two words of the body. */
+uint64_t amdsim_packet_address(amdsim_processor *cp, unsigned index, unsigned alignment);
+void amdsim_packet_read(amdsim_processor *cp, uint64_t address, void *data, size_t size);
+void amdsim_packet_set_register(amdsim_processor *cp, uint32_t address, uint32_t value);
+
+typedef void amdsim_packet(amdsim_processor *cp);
+amdsim_packet amdsim_set_index_base, amdsim_set_index_count, amdsim_set_instances;
+amdsim_packet amdsim_draw_index_auto, amdsim_draw_index_2, amdsim_draw_index_offset_2;
+amdsim_packet amdsim_draw_indirect, amdsim_draw_indirect_multi;
+amdsim_packet amdsim_draw_index_indirect, amdsim_draw_index_indirect_multi;
