@@ -3,6 +3,8 @@ sim_kernel = [idep_sim, dep_libdrm.partial_dependency(compile_args : true)]
 if with_amd
   sim_client = declare_dependency(sources : files('client.c'), dependencies : sim_kernel)
   test('sim_kernel', executable('test_kernel', 'test_kernel.c', dependencies : [idep_test, sim_client]))
+  test('sim_tiling',
+       executable('test_tiling', 'test_tiling.c', dependencies : [idep_test, idep_amd_hal, idep_amd_sim]))
   executable('submit', 'submit.c', dependencies : sim_client)
 endif
 

@@ -2,6 +2,7 @@
 #include "amd/compiler/amd_nir.h"
 
 #include "amd/compiler/amd_compiler.h"
+#include "amd/compiler/amd_format.h"
 #include "amd/isa/amd_isa.h"
 #include "compiler/nir/nir_stage_io.h"
 
@@ -12,36 +13,14 @@ vertex_index(nir_builder *b)
    return nir_iadd(b, nir_amd_vertex_id(b), first);
 }
 
-/* The hardware's number for a format whose channels are this wide, given that of its UNORM form.
- * The other kinds follow in the order of util_format_number.
- */
+/* The format of a fetch of this many channels. Whole words need none. */
 static unsigned
-buffer_format(util_format format, unsigned channels)
+fetch_format(util_format format, unsigned channels)
 {
-   static const uint8_t unorm[2][5] = {{0, 1, 14, 0, 56}, {0, 7, 23, 0, 65}};
-   unsigned number = util_format_get_number(format);
-   switch (util_format_channel_bits(format, 0)) {
-   case 8: return unorm[0][channels] + number;
-   case 16: return unorm[1][channels] + number;
-   case 10: return 50 + number;
-   case 11: return 30 + number;
-   default: return 0;
-   }
-}
-
-static bool
-is_fetchable(util_format format)
-{
-   util_format_number number = util_format_get_number(format);
-   bool is_float = number == UTIL_NUMBER_FLOAT;
-   switch (util_format_channel_bits(format, 0)) {
-   case 8:
-   case 10: return number < UTIL_NUMBER_FLOAT;
-   case 11: return is_float;
-   case 16: return number <= UTIL_NUMBER_FLOAT;
-   case 32: return is_float || util_format_is_integer(format);
-   default: return false;
-   }
+   unsigned bits = util_format_channel_bits(format, 0);
+   if (bits == 32)
+      return 0;
+   return amd_buffer_format(bits % 8 ? format : amd_first_channels(format, channels));
 }
 
 /* The size that Vulkan makes an attribute's address a multiple of. */
@@ -101,16 +80,11 @@ fetch_channel(nir_builder *b, const shader_graphics_state *state,
    unsigned count = channels_per_fetch(state, attribute);
    uint32_t offset =
       attribute->offset + (channel - channel % count) * attribute_alignment(attribute->format);
-   /* The bounds check refuses an offset beyond the stride. */
-   if (attribute->stride && offset >= attribute->stride) {
-      index = nir_iadd_imm(b, index, offset / attribute->stride);
-      offset %= attribute->stride;
-   }
    nir_instr fetch = {.op = NIR_OP_AMD_FETCH_VERTEX,
                       .bit_size = 32,
                       .num_srcs = 2,
                       .num_results = (uint8_t)count,
-                      .aux = (uint8_t)buffer_format(attribute->format, count),
+                      .aux = (uint8_t)fetch_format(attribute->format, count),
                       .imm = offset};
    nir_value first = nir_emit(b, &fetch, (nir_value[]){buffer, index});
    return nir_nth(first, channel % count);
@@ -125,7 +99,7 @@ load_attribute(nir_builder *b, const shader_graphics_state *state, const nir_ins
    unsigned channel = nir_stored_channel(format, old->imm % 4);
    if (!util_format_channel_bits(format, channel))
       return nir_missing_channel(b, format, channel, old->bit_size);
-   if (!is_fetchable(format)) {
+   if (!amd_is_vertex_format(format)) {
       util_job_fail(b->shader->job, UTIL_ERROR_UNSUPPORTED,
                     "vertex attribute %u has a format that the hardware cannot fetch",
                     old->imm / 4);

@@ -15,6 +15,20 @@
 #define SHADER_CACHES (GCR_GLK_INVALIDATE | GCR_GLV_INVALIDATE | GCR_GL1_INVALIDATE)
 #define L2_WRITE_BACK (GCR_GL2_WRITE_BACK | GCR_GLM_WRITE_BACK | GCR_GLM_INVALIDATE)
 
+void
+amd_set_reg_array(hal_cmd *cmd, uint32_t reg, const uint32_t *values, uint32_t count)
+{
+   if (!count)
+      return;
+   bool in_context = reg >= AMD_CONTEXT_REGS;
+   const uint32_t start[] = {
+      PM4_HEADER(in_context ? PM4_SET_CONTEXT_REG : PM4_SET_SH_REG, 1 + count),
+      in_context ? AMD_CONTEXT_REG_INDEX(reg) : AMD_SH_REG_INDEX(reg),
+   };
+   hal_cmd_emit(cmd, start, ARRAY_SIZE(start));
+   hal_cmd_emit(cmd, values, count);
+}
+
 /* The PFP waits for this too. */
 static void
 emit_cache_control(hal_cmd *cmd, uint32_t caches)
@@ -36,6 +50,7 @@ amd_cmd_preamble(hal_cmd *cmd)
    amd_set_sh_regs(cmd, COMPUTE_STATIC_THREAD_MGMT_SE2, UINT32_MAX, UINT32_MAX);
    amd_set_sh_regs(cmd, COMPUTE_USER_ACCUM_0, 0, 0, 0, 0);
    amd_set_sh_regs(cmd, COMPUTE_PGM_RSRC3, 0);
+   amd_cmd_graphics_preamble(cmd);
 
    /* The host may have rewritten any memory, code included. */
    amd_emit(cmd, PM4_EVENT_WRITE, EVENT_CS_PARTIAL_FLUSH);

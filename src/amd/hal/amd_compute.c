@@ -1,4 +1,4 @@
-/* PM4 for compute shaders, and their scratch memory. */
+/* PM4 for compute shaders, and the scratch memory and user SGPRs of any shader. */
 #include "amd/hal/amd_device.h"
 #include "amd/hal/amd_pm4.h"
 
@@ -6,18 +6,18 @@
 #define SCRATCH_BUDGET_KIB (128u << 10) /* beyond this, fewer waves run at once */
 #define MAX_WORKGROUP_WAVES 32
 
-/* The hardware gives each running wave a slot. Dispatches that overlap and share a buffer must
+/* The hardware gives each running wave a slot. Shaders that overlap and share a buffer must
  * agree on the slots' size, so each size has a buffer of its own.
  */
-static void
-bind_scratch(hal_cmd *cmd, uint32_t bytes_per_wave, shader_root *root)
+uint32_t
+amd_find_scratch(hal_cmd *cmd, amd_scratch_class first, uint32_t bytes_per_wave, uint64_t *address)
 {
    uint32_t needed = DIV_ROUND_UP(bytes_per_wave, 1024);
    if (needed > TMPRING_MAX_WAVE_KIB) {
       util_error_set(&cmd->error, UTIL_ERROR_UNSUPPORTED,
                      "a shader needs %u KiB of scratch memory for each wave; the limit is %u",
                      needed, TMPRING_MAX_WAVE_KIB);
-      return;
+      return 0;
    }
    unsigned size_index = util_log2(needed * 2 - 1);
    uint32_t kib = MIN2(1u << size_index, TMPRING_MAX_WAVE_KIB);
@@ -25,8 +25,8 @@ bind_scratch(hal_cmd *cmd, uint32_t bytes_per_wave, shader_root *root)
       MIN2(SCRATCH_WAVES_PER_UNIT * cmd->device->gpu.compute_units, TMPRING_MAX_WAVES);
    waves = MAX2(MIN2(waves, SCRATCH_BUDGET_KIB / kib), MAX_WORKGROUP_WAVES);
 
-   root->scratch_address = hal_cmd_scratch(cmd, size_index, (uint64_t)waves * kib * 1024, 0);
-   amd_set_sh_regs(cmd, COMPUTE_TMPRING_SIZE, TMPRING_SIZE(waves, kib));
+   *address = hal_cmd_scratch(cmd, first + size_index, (uint64_t)waves * kib * 1024, 0);
+   return TMPRING_SIZE(waves, kib);
 }
 
 /* Spreads a workgroup's waves over the four SIMDs, or pairs up workgroups of one wave. */
@@ -48,32 +48,28 @@ amd_cmd_bind_compute(hal_cmd *cmd, const hal_shader *shader, shader_root *root)
    amd_set_sh_regs(cmd, COMPUTE_PGM_RSRC1, amd.rsrc1, amd.rsrc2);
    amd_set_sh_regs(cmd, COMPUTE_RESOURCE_LIMITS, resource_limits(&shader->info));
    amd_set_sh_regs(cmd, COMPUTE_NUM_THREAD_X, size[0], size[1], size[2]);
-   if (amd.scratch_bytes_per_wave)
-      bind_scratch(cmd, amd.scratch_bytes_per_wave, root);
+   if (amd.scratch_bytes_per_wave) {
+      uint32_t ring = amd_find_scratch(cmd, AMD_SCRATCH_COMPUTE, amd.scratch_bytes_per_wave,
+                                       &root->scratch_address);
+      amd_set_sh_regs(cmd, COMPUTE_TMPRING_SIZE, ring);
+   }
 }
 
-static void
-emit_user_sgprs(hal_cmd *cmd, const compiler_shader_info *info, const shader_root *root)
+void
+amd_emit_user_sgprs(hal_cmd *cmd, uint32_t reg, const compiler_shader_info *info,
+                    const shader_root *root)
 {
    amd_shader_info amd = amd_get_shader_info(info);
-   assert(amd.num_user_sgprs <= AMD_COMPUTE_USER_SGPRS);
-   if (!amd.num_user_sgprs)
-      return;
-
-   uint32_t packet[2 + AMD_COMPUTE_USER_SGPRS] = {
-      PM4_HEADER(PM4_SET_SH_REG, 1 + amd.num_user_sgprs),
-      AMD_SH_REG_INDEX(COMPUTE_USER_DATA_0),
-   };
-   for (uint32_t i = 0; i < amd.num_user_sgprs; i++)
-      packet[2 + i] = hal_root_word(root, amd.user_sgpr_root_words[i]);
-   hal_cmd_emit(cmd, packet, 2 + amd.num_user_sgprs);
+   uint32_t words[AMD_MAX_USER_SGPRS];
+   hal_gather_root_words(root, amd.user_sgpr_root_words, amd.num_user_sgprs, 0, words);
+   amd_set_reg_array(cmd, reg, words, amd.num_user_sgprs);
 }
 
 void
 amd_cmd_dispatch(hal_cmd *cmd, const shader_root *root, const hal_grid *grid)
 {
    const compiler_shader_info *info = &cmd->compute_shader->info;
-   emit_user_sgprs(cmd, info, root);
+   amd_emit_user_sgprs(cmd, COMPUTE_USER_DATA_0, info, root);
 
    uint32_t initiator = DISPATCH_SHADER_EN | DISPATCH_START_AT_000 | DISPATCH_ANY_ORDER |
                         (info->subgroup_size == 32 ? DISPATCH_WAVE32 : 0);

@@ -1,5 +1,6 @@
 /* The amdgpu kernel interface: what the GPU is, its buffers, and whether it is lost. */
 #include "amd/hal/amd_device.h"
+#include "amd/hal/amd_layout.h"
 
 #include <amdgpu_drm.h>
 
@@ -9,6 +10,15 @@
 
 /* Nothing lies below this, so an address that has lost its high word faults. */
 #define LOWEST_ADDRESS (UINT64_C(1) << 32)
+
+#define GRAPHICS_FEATURES                                                                          \
+   (HAL_FEATURE_POLYGON_MODES | HAL_FEATURE_WIDE_LINES | HAL_FEATURE_LARGE_POINTS |                \
+    HAL_FEATURE_LOGIC_OP | HAL_FEATURE_CLIP_DISTANCE | HAL_FEATURE_CULL_DISTANCE |                 \
+    HAL_FEATURE_DEPTH_CLAMP | HAL_FEATURE_DEPTH_BIAS_CLAMP | HAL_FEATURE_DEPTH_BOUNDS |            \
+    HAL_FEATURE_CUBE_ARRAYS | HAL_FEATURE_ANISOTROPY | HAL_FEATURE_GATHER_OFFSETS |                \
+    HAL_FEATURE_VERTEX_STORES | HAL_FEATURE_SAMPLE_SHADING | HAL_FEATURE_DUAL_SOURCE_BLEND |       \
+    HAL_FEATURE_INDIRECT_COUNT | HAL_FEATURE_LAST_VERTEX_PROVOKES | HAL_FEATURE_BRESENHAM_LINES |  \
+    HAL_FEATURE_LAYER_OUTPUT | HAL_FEATURE_MIN_LOD)
 
 static bool
 query_info(const hal_gpu *gpu, int fd, uint32_t query, void *answer, uint32_t size,
@@ -45,12 +55,15 @@ amd_describe(hal_gpu *gpu, int fd, unsigned kernel_minor_version, util_error *er
    uint64_t start = MAX2(chip.virtual_address_offset, LOWEST_ADDRESS);
    gpu->addresses[HAL_ZONE_ANY] = (util_range){start, chip.virtual_address_max - start};
    gpu->page_size = MAX2(chip.virtual_address_alignment, 4096);
+   gpu->bo_alignment = AMD_MAX_SURFACE_ALIGNMENT;
    gpu->max_buffer_range = UINT32_MAX & ~3u;
    gpu->code_alignment = AMD_CODE_ALIGNMENT;
    gpu->code_prefetch = 4 * 64; /* the rest of a cache line, and three more */
    gpu->compute_units = chip.cu_active_number;
-   gpu->features =
-      HAL_FEATURE_INT64_ATOMICS | HAL_FEATURE_FLOAT32_DENORMALS | HAL_FEATURE_FAST_DOT_4X8;
+   gpu->features = HAL_FEATURE_INT64_ATOMICS | HAL_FEATURE_FLOAT32_DENORMALS |
+                   HAL_FEATURE_FAST_DOT_4X8 | GRAPHICS_FEATURES;
+   gpu->sample_counts = 1 | 4;
+   gpu->occlusion_counters = chip.num_rb_pipes;
    gpu->timestamp_bits = 64;
    gpu->timestamp_period = 1e6f / (float)chip.gpu_counter_freq; /* which is in kHz */
    return true;
@@ -108,7 +121,8 @@ amd_bo_create(hal_device *device, hal_bo *bo, uint32_t flags, util_error *error)
 {
    union drm_amdgpu_gem_create create = {
       .in = {.bo_size = bo->size,
-             .alignment = device->gpu.page_size,
+             .alignment = bo->size < AMD_MAX_SURFACE_ALIGNMENT ? device->gpu.page_size
+                                                               : AMD_MAX_SURFACE_ALIGNMENT,
              .domains = flags & HAL_MEMORY_LOCAL ? AMDGPU_GEM_DOMAIN_VRAM : AMDGPU_GEM_DOMAIN_GTT,
              .domain_flags = creation_flags(flags)}};
    if (!hal_ioctl(device, DRM_IOCTL_AMDGPU_GEM_CREATE, &create, error))
@@ -177,4 +191,5 @@ const hal_backend amd_hal_backend = {
    .cmd_write_word = amd_cmd_write_word,
    .cmd_write_timestamp = amd_cmd_write_timestamp,
    .cmd_wait_word = amd_cmd_wait_word,
+   .graphics = &amd_graphics_backend,
 };

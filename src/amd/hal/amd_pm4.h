@@ -6,20 +6,33 @@
 enum amd_pm4_opcode {
    PM4_SET_BASE = 0x11,
    PM4_CLEAR_STATE = 0x12,
+   PM4_INDEX_BUFFER_SIZE = 0x13,
    PM4_DISPATCH_DIRECT = 0x15,
    PM4_DISPATCH_INDIRECT = 0x16,
    PM4_COND_EXEC = 0x22,
+   PM4_DRAW_INDIRECT = 0x24,
+   PM4_DRAW_INDEX_INDIRECT = 0x25,
+   PM4_INDEX_BASE = 0x26,
+   PM4_DRAW_INDEX_2 = 0x27,
    PM4_CONTEXT_CONTROL = 0x28,
+   PM4_DRAW_INDIRECT_MULTI = 0x2c,
+   PM4_DRAW_INDEX_AUTO = 0x2d,
+   PM4_NUM_INSTANCES = 0x2f,
    PM4_WRITE_DATA = 0x37,
+   PM4_DRAW_INDEX_INDIRECT_MULTI = 0x38,
    PM4_WAIT_REG_MEM = 0x3c,
    PM4_INDIRECT_BUFFER = 0x3f,
    PM4_COPY_DATA = 0x40,
    PM4_PFP_SYNC_ME = 0x42,
    PM4_EVENT_WRITE = 0x46,
+   PM4_RELEASE_MEM = 0x49,
    PM4_DMA_DATA = 0x50,
    PM4_ACQUIRE_MEM = 0x58,
+   PM4_SET_CONTEXT_REG = 0x69,
    PM4_SET_SH_REG = 0x76,
    PM4_SET_UCONFIG_REG = 0x79,
+   PM4_SET_UCONFIG_REG_INDEX = 0x7a,
+   PM4_SET_SH_REG_INDEX = 0x9b,
 };
 
 /* The header of a type 3 packet with `count` more words. */
@@ -41,13 +54,27 @@ enum amd_pm4_opcode {
 
 #define amd_emit(cmd, opcode, ...) amd_emit_flagged(cmd, opcode, 0, __VA_ARGS__)
 
+#define AMD_CONTEXT_REGS 0x28000
 #define AMD_SH_REG_INDEX(reg) (((reg)-0xb000) / 4)
+#define AMD_CONTEXT_REG_INDEX(reg) (((reg)-AMD_CONTEXT_REGS) / 4)
+#define AMD_UCONFIG_REG_INDEX(reg) (((reg)-0x30000) / 4)
 
 /* These set consecutive registers. */
 #define amd_set_sh_regs(cmd, reg, ...)                                                             \
    amd_emit(cmd, PM4_SET_SH_REG, AMD_SH_REG_INDEX(reg), __VA_ARGS__)
 #define amd_set_uconfig_regs(cmd, reg, ...)                                                        \
-   amd_emit(cmd, PM4_SET_UCONFIG_REG, ((reg)-0x30000) / 4, __VA_ARGS__)
+   amd_emit(cmd, PM4_SET_UCONFIG_REG, AMD_UCONFIG_REG_INDEX(reg), __VA_ARGS__)
+#define amd_set_context_regs(cmd, reg, ...)                                                        \
+   amd_emit(cmd, PM4_SET_CONTEXT_REG, AMD_CONTEXT_REG_INDEX(reg), __VA_ARGS__)
+/* For shader or context registers; there may be none. */
+void amd_set_reg_array(hal_cmd *cmd, uint32_t reg, const uint32_t *values, uint32_t count);
+
+/* The firmware keeps its own copy of some registers, and is told which by an index. */
+#define amd_set_uconfig_reg_indexed(cmd, reg, index, value)                                        \
+   amd_emit(cmd, PM4_SET_UCONFIG_REG_INDEX, AMD_UCONFIG_REG_INDEX(reg) | (index) << 28, value)
+/* A mask of compute units, from which the firmware takes those that the kernel has reserved. */
+#define amd_set_unit_mask(cmd, reg, value)                                                         \
+   amd_emit(cmd, PM4_SET_SH_REG_INDEX, AMD_SH_REG_INDEX(reg) | 3u << 28, value)
 
 enum amd_register {
    COMPUTE_START_X = 0xb810,
@@ -64,8 +91,6 @@ enum amd_register {
    CP_COHER_START_DELAY = 0x301ec,
 };
 
-#define AMD_COMPUTE_USER_SGPRS 16
-
 #define DISPATCH_SHADER_EN (1u << 0)
 #define DISPATCH_START_AT_000 (1u << 2)
 #define DISPATCH_ANY_ORDER (1u << 6)
@@ -81,6 +106,10 @@ enum amd_register {
 #define SET_BASE_INDIRECT_ARGUMENTS 1
 #define CONTEXT_CONTROL_UPDATE (1u << 31)
 #define EVENT_CS_PARTIAL_FLUSH (0x07u | 4u << 8)
+#define EVENT_FLUSH_TARGETS (0x14u | 5u << 8) /* CACHE_FLUSH_AND_INV_TS_EVENT */
+#define EVENT_ZPASS_DONE (0x15u | 1u << 8)
+#define EVENT_VGT_FLUSH 0x24u
+#define RELEASE_WORD_WHEN_WRITTEN (3u << 24 | 1u << 29)
 
 #define INDIRECT_BUFFER_CHAIN (1u << 20)
 #define INDIRECT_BUFFER_VALID (1u << 23)
