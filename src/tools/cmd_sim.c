@@ -23,9 +23,9 @@ prepare_environment(const char *target)
    /* Last, because a sanitizer's runtime insists on the first place. */
    cli_append_to_variable("LD_PRELOAD", ':', shim);
    cli_set_variable("TEPUI_SIM", target);
-   /* RADV would otherwise use NGG and compression, which are not simulated. */
+   /* RADV would otherwise use NGG, compression and a DMA ring, which are not simulated. */
    if (strcmp(target, "gfx1030") == 0 && !getenv("RADV_DEBUG"))
-      cli_set_variable("RADV_DEBUG", "nongg,nodcc,nohiz,nofastclears,nobinning,nofmask");
+      cli_set_variable("RADV_DEBUG", "nongg,nodcc,nohiz,nofastclears,nobinning,nofmask,nodmablit");
    return CLI_SUCCESS;
 }
 

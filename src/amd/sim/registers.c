@@ -73,6 +73,7 @@ static const register_range ignored[] = {
    {0x28a18, 2},    /* VGT_HOS_MAX_TESS_LEVEL, MIN_TESS_LEVEL */
    {0x28a44, 1},    /* VGT_GS_ONCHIP_CNTL */
    {0x28a54, 7},    /* VGT_GS_PER_ES to VGT_GS_OUT_PRIM_TYPE */
+   {0x28a94, 1},    /* VGT_GS_MAX_PRIMS_PER_SUBGROUP */
    {0x28aac, 2},    /* VGT_ESGS_RING_ITEMSIZE, VGT_GSVS_RING_ITEMSIZE */
    {0x28b38, 1},    /* VGT_GS_MAX_VERT_OUT */
    {0x28b4c, 2},    /* GE_NGG_SUBGRP_CNTL, VGT_TESS_DISTRIBUTION */
