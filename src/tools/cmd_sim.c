@@ -25,7 +25,7 @@ prepare_environment(const char *target)
    cli_set_variable("TEPUI_SIM", target);
    /* RADV would otherwise use NGG, compression and a DMA ring, which are not simulated. */
    if (strcmp(target, "gfx1030") == 0 && !getenv("RADV_DEBUG"))
-      cli_set_variable("RADV_DEBUG", "nongg,nodcc,nohiz,nofastclears,nobinning,nofmask,nodmablit");
+      cli_set_variable("RADV_DEBUG", "nongg,nodcc,nohiz,nofastclears,nobinning,nofmask,nodma");
    return CLI_SUCCESS;
 }
 
