@@ -18,3 +18,4 @@ executable('vulkan_client', 'vulkan_client.c', dependencies : [idep_test, idep_g
 if with_intel
   subdir('intel')
 endif
+subdir('gfx')
