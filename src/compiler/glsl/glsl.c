@@ -4,13 +4,10 @@
 #include <ctype.h>
 #include <sys/stat.h>
 
+#include "compiler/glsl/glsl_stack.h"
 #include "compiler/glsl/glslang_bridge.h"
 #include "util/file.h"
 #include "util/text.h"
-
-#define MIN_STACK_SIZE ((size_t)32 << 20)
-#define MAX_STACK_SIZE ((size_t)512 << 20)
-#define STACK_PER_SOURCE_BYTE 512
 
 typedef struct glsl_compiler {
    util_job *job;
@@ -186,33 +183,16 @@ call_glslang(void *input)
    return NULL;
 }
 
-/* glslang recurses once for each operator of a long expression, which takes as little as two bytes
- * of source. It gets a thread with a stack to match, whatever the caller's is.
- */
-static void
-run_on_deep_stack(glslang_bridge_input *input)
-{
-   size_t size = MIN_STACK_SIZE;
-   for (uint32_t i = 0; i < input->num_files; i++)
-      size = MIN2(size + input->files[i].size * STACK_PER_SOURCE_BYTE, MAX_STACK_SIZE);
-
-   pthread_attr_t attributes;
-   pthread_t thread;
-   if (pthread_attr_init(&attributes) != 0)
-      return;
-   if (pthread_attr_setstacksize(&attributes, size) == 0 &&
-       pthread_create(&thread, &attributes, call_glslang, input) == 0)
-      pthread_join(thread, NULL);
-   pthread_attr_destroy(&attributes);
-}
-
 const uint32_t *
 glsl_compile(util_job *job, const glsl_request *request, size_t *num_words)
 {
    assert(request->num_sources && request->vulkan_minor <= 3);
    glslang_bridge_file *files = util_new(&job->arena, glslang_bridge_file, request->num_sources);
-   for (uint32_t i = 0; i < request->num_sources; i++)
+   size_t source_size = 0;
+   for (uint32_t i = 0; i < request->num_sources; i++) {
       files[i] = prepare_source(job, &request->sources[i]);
+      source_size += files[i].size;
+   }
 
    glsl_compiler c = {.job = job, .request = request};
    util_error_set(&c.error, UTIL_ERROR_MEMORY, "%s: out of memory", request->sources[0].name);
@@ -227,7 +207,7 @@ glsl_compile(util_job *job, const glsl_request *request, size_t *num_words)
       .fail = on_failure,
       .data = &c,
    };
-   run_on_deep_stack(&input);
+   glsl_run_on_deep_stack(source_size, call_glslang, &input);
    if (!c.succeeded)
       util_job_fail(job, c.error.kind, "%s", c.error.message);
 

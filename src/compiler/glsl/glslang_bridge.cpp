@@ -65,9 +65,7 @@ set_environment(glslang::TShader &shader, uint32_t vulkan_minor)
 void
 compile(const glslang_bridge_input *input)
 {
-   /* glslang keeps its tables of built-ins for the life of the process. */
-   static const bool initialised = glslang::InitializeProcess();
-   if (!initialised)
+   if (!glslang_bridge_start())
       return input->fail(input->data, "glslang could not start");
 
    EShLanguage stage = input->stage == SHADER_STAGE_VERTEX     ? EShLangVertex
@@ -102,6 +100,14 @@ compile(const glslang_bridge_input *input)
 }
 
 } // namespace
+
+bool
+glslang_bridge_start(void)
+{
+   /* glslang keeps its tables of built-ins for the life of the process. */
+   static const bool started = glslang::InitializeProcess();
+   return started;
+}
 
 void
 glslang_bridge_compile(const glslang_bridge_input *input)

@@ -8,7 +8,14 @@ dep_glslang = [
 
 libglsl = static_library(
   'tepui_glsl',
-  files('glsl.c', 'glslang_bridge.cpp'),
+  files(
+    'glsl.c',
+    'glsl_es.c',
+    'glsl_es_link.c',
+    'glsl_stack.c',
+    'glslang_bridge.cpp',
+    'glslang_es_bridge.cpp',
+  ),
   dependencies : [idep_util, dep_glslang],
   gnu_symbol_visibility : 'inlineshidden',
   override_options : ['cpp_std=c++17', 'cpp_rtti=false'], # glslang is built without it

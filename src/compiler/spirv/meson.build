@@ -20,6 +20,7 @@ libspirv = static_library(
     'spirv_io.c',
     'spirv_memory.c',
     'spirv_module.c',
+    'spirv_opengl.c',
     'spirv_pointers.c',
     'spirv_subgroup.c',
     'spirv_to_nir.c',

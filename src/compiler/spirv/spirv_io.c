@@ -172,7 +172,10 @@ load_fragment_builtin(spv_translator *t, const spv_io_slot *slot, nir_op at,
    uint32_t index = slot->location;
    switch (slot->builtin) {
    case SpvBuiltInFragCoord: return index < 4 ? nir_frag_coord(b, index) : NIR_NONE;
-   case SpvBuiltInPointCoord: return index < 2 ? nir_point_coord(b, index) : NIR_NONE;
+   case SpvBuiltInPointCoord:
+      if (index == 1 && t->stage->opengl)
+         return nir_fadd_imm(b, nir_fneg(b, nir_point_coord(b, 1)), 1);
+      return index < 2 ? nir_point_coord(b, index) : NIR_NONE;
    case SpvBuiltInFrontFacing: return nir_front_facing(b);
    case SpvBuiltInHelperInvocation: return nir_is_helper(b);
    case SpvBuiltInSampleId: t->shader->info.sample_shading = true; return nir_sample_id(b);

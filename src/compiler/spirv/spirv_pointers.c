@@ -258,6 +258,8 @@ spv_translate_access_chain(spv_translator *t, const uint32_t *w)
 
    for (unsigned i = first; i < spv_length(w); i++) {
       nir_value index = index_operand(t, p, w[i]);
+      if (unlikely(p->type->num_textures))
+         spv_index_textures(t, p, index);
       if (p->type->kind == SPV_TYPE_STRUCT) {
          index_member(t, p, index);
          continue;
@@ -273,6 +275,8 @@ spv_translate_access_chain(spv_translator *t, const uint32_t *w)
          index_bytes(t, p, index);
       p->type = p->type->element;
    }
+   if (unlikely(p->type->num_textures))
+      spv_point_at_texture(t, p);
    spv_set_pointer(t, w[2], SPV_ID_POINTER, p);
 }
 

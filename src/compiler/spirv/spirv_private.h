@@ -80,6 +80,7 @@ typedef struct spv_member {
    spv_type *type;
    uint32_t first_scalar;
    uint32_t packed_offset;
+   uint32_t first_texture;
    spv_decorations decorations;
 } spv_member;
 
@@ -95,7 +96,8 @@ struct spv_type {
    uint32_t packed_size;
    uint32_t shape; /* 0 unless it is a scalar or a vector */
    uint32_t num_scalars;
-   uint32_t length; /* in elements, columns or members; 0 for a runtime array */
+   uint32_t num_textures; /* 0 unless the module is OpenGL's */
+   uint32_t length;       /* in elements, columns or members; 0 for a runtime array */
    uint32_t stride;
    uint32_t flags;             /* spv_decoration_flags */
    const uint32_t *definition; /* its instruction */
@@ -547,6 +549,18 @@ spv_array_for(spv_variable *variable, unsigned bit_size)
 {
    return &variable->arrays[util_log2(spv_stored_bits(bit_size) / 8)];
 }
+
+/* spirv_opengl.c */
+void spv_declare_loose_uniform(spv_translator *t, spv_pointer *p,
+                               const spv_decorations *decorations);
+/* Whether an OpVariable is a varying that nothing reads, and so as good as a private one. */
+bool spv_is_unlinked_output(spv_translator *t, const uint32_t *w);
+/* One step of an access chain, taken before `p` moves on from a type that holds textures. */
+void spv_index_textures(spv_translator *t, spv_pointer *p, nir_value index);
+/* Makes a pointer that has arrived at a texture name its descriptor. */
+void spv_point_at_texture(spv_translator *t, spv_pointer *p);
+/* Moves the written gl_Position from OpenGL's clip volume into Vulkan's. */
+void spv_convert_clip_depth(spv_translator *t);
 
 /* spirv_memory.c */
 /* What an instruction adds to the decorations of the memory that it accesses. */

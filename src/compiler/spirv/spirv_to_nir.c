@@ -70,6 +70,10 @@ apply_execution_mode(spv_translator *t, const uint32_t *w)
    case SpvExecutionModeRoundingModeRTZ: info->round_to_zero |= spv_word(t, w, 3) & 0x70; break;
    case SpvExecutionModeSignedZeroInfNanPreserve:
    case SpvExecutionModeContractionOff: t->all_exact = true; break;
+   case SpvExecutionModeOriginLowerLeft:
+      if (!t->stage->opengl)
+         spv_refuse(t, "execution mode OriginLowerLeft is not supported");
+      break;
    /* What we do anyway, and promises that we have no use for. */
    case SpvExecutionModeOriginUpperLeft:
    case SpvExecutionModeRoundingModeRTE:
@@ -273,6 +277,8 @@ spirv_to_nir(util_job *job, const compiler_stage *stage, const nir_options *opti
    spv_translate_entry_function(t, t->entry_point[2]);
    t->at = t->entry_point;
    t->b->position = (nir_position){0};
+   if (stage->opengl)
+      spv_convert_clip_depth(t);
    spv_store_outputs(t);
 
    nir_builder_finish(t->b);

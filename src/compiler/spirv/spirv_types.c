@@ -48,6 +48,7 @@ build_repeated(spv_translator *t, spv_type *type, spv_type_kind kind, spv_type *
    if (length) {
       type->num_scalars = saturate((uint64_t)length * element->num_scalars);
       type->packed_size = saturate((uint64_t)length * element->packed_size);
+      type->num_textures = saturate((uint64_t)length * element->num_textures);
    }
 }
 
@@ -110,6 +111,8 @@ build_struct(spv_translator *t, spv_type *type, const uint32_t *w)
       size = util_align(size, member->type->packed_alignment);
       member->first_scalar = saturate(num_scalars);
       member->packed_offset = saturate(size);
+      member->first_texture = type->num_textures;
+      type->num_textures = saturate((uint64_t)type->num_textures + member->type->num_textures);
       num_scalars += member->type->num_scalars;
       size += member->type->packed_size;
       bool same_size = i == 0 || type->bit_size == member->type->bit_size;
@@ -164,6 +167,10 @@ spv_build_type(spv_translator *t, const uint32_t *w)
       type->element = spv_type_of(t, w[2]);
       if (type->element->kind != SPV_TYPE_IMAGE)
          spv_fail(t, "id %u is not an image type", w[2]);
+      if (t->stage->opengl) {
+         type->num_textures = 1;
+         type->packed_size = 0;
+      }
       break;
    default: spv_refuse_opcode(t, w);
    }

@@ -280,7 +280,7 @@ spv_resource(spv_translator *t, const spv_pointer *pointer, bool sampler)
    }
 
    nir_value index = pointer->descriptor_index;
-   if (nir_is_none(index))
+   if (nir_is_none(index) || pointer->packed) /* a loose uniform's index is for its textures */
       index = nir_imm_int(t->b, 0, 32);
    bool varies = pointer->non_uniform && !nir_is_const(t->b, index);
    nir_instr resource = {.op = NIR_OP_RESOURCE,
@@ -311,6 +311,11 @@ declare_interface(spv_translator *t, spv_pointer *p, const uint32_t *w)
       util_vec_push(t->arena, &t->outputs, p->variable);
       break;
    case SpvStorageClassUniformConstant:
+      if (t->stage->opengl) {
+         spv_declare_loose_uniform(t, p, &decorations);
+         break;
+      }
+      FALLTHROUGH;
    case SpvStorageClassUniform:
    case SpvStorageClassStorageBuffer: declare_resource(t, p, w[3], &decorations); break;
    case SpvStorageClassPushConstant: p->space = SPV_SPACE_PUSH; break;
@@ -330,7 +335,8 @@ spv_declare_variable(spv_translator *t, const uint32_t *w)
    *p = (spv_pointer){.type = type, .variable = variable};
 
    spv_charge(t, 4);
-   if (w[3] == SpvStorageClassFunction || w[3] == SpvStorageClassPrivate)
+   if (w[3] == SpvStorageClassFunction || w[3] == SpvStorageClassPrivate ||
+       (t->stage->opengl && spv_is_unlinked_output(t, w)))
       declare_private(t, p, w[2]);
    else
       declare_interface(t, p, w);
