@@ -13,6 +13,7 @@ with_amd = get_option('vendors').contains('amd')
 with_intel = get_option('vendors').contains('intel')
 with_asahi = get_option('vendors').contains('asahi')
 with_vulkan = get_option('drivers').contains('vulkan')
+with_gallium = get_option('drivers').contains('gallium')
 
 add_project_arguments(
   '-D_GNU_SOURCE',

@@ -42,5 +42,8 @@ endif
 if with_vulkan
   subdir('vulkan')
 endif
+if with_gallium
+  subdir('gallium')
+endif
 subdir('api')
 subdir('tools')

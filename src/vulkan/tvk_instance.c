@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "util/debug.h"
 #include "util/drirc.h"
 #include "vulkan/tvk_device.h"
 
@@ -174,19 +175,6 @@ tvk_enable_extensions(VkInstance instance, tvk_extension_set offered, const char
    return VK_SUCCESS;
 }
 
-/* TEPUI_DEBUG is a list of words with commas between. */
-static bool
-debug_asks_for(const char *word)
-{
-   for (const char *list = getenv("TEPUI_DEBUG"); list && *list;) {
-      size_t length = strcspn(list, ",");
-      if (length == strlen(word) && strncmp(list, word, length) == 0)
-         return true;
-      list += length + (list[length] == ',');
-   }
-   return false;
-}
-
 static void
 warn_of_option(void *instance, const char *message)
 {
@@ -239,8 +227,8 @@ tvk_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks
    instance->extensions = TVK_EXTENSION_BIT(TVK_CORE);
    instance->discovery_error = error;
    pthread_mutex_init(&instance->listener_lock, NULL);
-   instance->log = debug_asks_for("log");
-   instance->validate = debug_asks_for("validate");
+   instance->log = util_debug_asks_for("log");
+   instance->validate = util_debug_asks_for("validate");
 
    VkResult result = tvk_add_creation_listeners(instance, info->pNext);
    if (result == VK_SUCCESS)

@@ -1,0 +1,1 @@
+subdir('frontends/gles')
