@@ -69,28 +69,66 @@ client_open_instance(uint32_t flags)
    return c;
 }
 
+bool
+client_has_extension(const client *c, const char *name)
+{
+   VkExtensionProperties list[256];
+   uint32_t count = ARRAY_SIZE(list);
+   vkEnumerateDeviceExtensionProperties(c->physical, NULL, &count, list);
+   while (count && strcmp(list[count - 1].extensionName, name) != 0)
+      count--;
+   return count;
+}
+
+/* As large as that of any extension below. */
+typedef struct feature_structure {
+   VkStructureType sType;
+   void *pNext;
+   VkBool32 features[8];
+} feature_structure;
+
 static void
 create_device(client *c, uint32_t flags)
 {
-   static const char *const extensions[] = {
-      "VK_EXT_pipeline_creation_cache_control", "VK_EXT_pipeline_creation_feedback",
-      "VK_EXT_subgroup_size_control",           "VK_KHR_maintenance4",
-      "VK_KHR_pipeline_executable_properties",
+#define FEATURES(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
+   static const struct {
+      const char *name;
+      VkStructureType features;
+   } wanted[] = {
+      {"VK_EXT_depth_clip_enable", FEATURES(DEPTH_CLIP_ENABLE_FEATURES_EXT)},
+      {"VK_EXT_line_rasterization", FEATURES(LINE_RASTERIZATION_FEATURES_EXT)},
+      {"VK_EXT_pipeline_creation_cache_control",
+       FEATURES(PIPELINE_CREATION_CACHE_CONTROL_FEATURES)},
+      {"VK_EXT_pipeline_creation_feedback"},
+      {"VK_EXT_provoking_vertex", FEATURES(PROVOKING_VERTEX_FEATURES_EXT)},
+      {"VK_EXT_shader_demote_to_helper_invocation",
+       FEATURES(SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES)},
+      {"VK_EXT_subgroup_size_control", FEATURES(SUBGROUP_SIZE_CONTROL_FEATURES)},
+      {"VK_KHR_dynamic_rendering", FEATURES(DYNAMIC_RENDERING_FEATURES)},
+      {"VK_KHR_maintenance4", FEATURES(MAINTENANCE_4_FEATURES)},
+      {"VK_KHR_pipeline_executable_properties",
+       FEATURES(PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR)},
    };
-   VkPhysicalDeviceMaintenance4Features maintenance = {
-      STRUCTURE(PHYSICAL_DEVICE_MAINTENANCE_4_FEATURES)};
-   VkPhysicalDevicePipelineCreationCacheControlFeatures cache = {
-      STRUCTURE(PHYSICAL_DEVICE_PIPELINE_CREATION_CACHE_CONTROL_FEATURES), &maintenance};
-   VkPhysicalDeviceSubgroupSizeControlFeatures subgroups = {
-      STRUCTURE(PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES), &cache};
-   VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables = {
-      STRUCTURE(PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR), &subgroups};
-   VkPhysicalDeviceVulkan12Features v12 = {STRUCTURE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES),
-                                           &executables};
+#undef FEATURES
+   const char *extensions[ARRAY_SIZE(wanted)];
+   feature_structure structures[ARRAY_SIZE(wanted)];
+   uint32_t num_extensions = 0;
+   VkPhysicalDeviceVulkan12Features v12 = {STRUCTURE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)};
+   for (size_t i = 0; i < ARRAY_SIZE(wanted); i++) {
+      if (!client_has_extension(c, wanted[i].name))
+         continue;
+      extensions[num_extensions++] = wanted[i].name;
+      structures[i] = (feature_structure){wanted[i].features, v12.pNext};
+      if (wanted[i].features)
+         v12.pNext = &structures[i];
+   }
    VkPhysicalDeviceVulkan11Features v11 = {STRUCTURE(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES), &v12};
    VkPhysicalDeviceFeatures2 features = {STRUCTURE(PHYSICAL_DEVICE_FEATURES_2), &v11};
    vkGetPhysicalDeviceFeatures2(c->physical, &features);
    features.features.robustBufferAccess = (flags & CLIENT_ROBUST) != 0;
+   c->features = features.features;
+   c->features_1_2 = v12;
+   c->features_1_2.pNext = NULL;
 
    const VkDeviceCreateInfo info = {
       STRUCTURE(DEVICE_CREATE_INFO),
@@ -99,7 +137,7 @@ create_device(client *c, uint32_t flags)
       .pQueueCreateInfos =
          &(VkDeviceQueueCreateInfo){STRUCTURE(DEVICE_QUEUE_CREATE_INFO), .queueCount = 1,
                                     .pQueuePriorities = &(float){1}},
-      .enabledExtensionCount = ARRAY_SIZE(extensions),
+      .enabledExtensionCount = num_extensions,
       .ppEnabledExtensionNames = extensions,
    };
    EXPECT_OK(vkCreateDevice(c->physical, &info, NULL, &c->device));
@@ -116,7 +154,7 @@ client_open(uint32_t flags)
 
    CLIENT_CREATE(c, CommandPool, &c->command_pool, STRUCTURE(COMMAND_POOL_CREATE_INFO),
                  .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT);
-   VkDescriptorPoolSize sizes[VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT];
+   VkDescriptorPoolSize sizes[VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT + 1];
    for (unsigned type = 0; type < ARRAY_SIZE(sizes); type++)
       sizes[type] = (VkDescriptorPoolSize){type, 256};
    CLIENT_CREATE(c, DescriptorPool, &c->descriptor_pool, STRUCTURE(DESCRIPTOR_POOL_CREATE_INFO),
@@ -125,14 +163,20 @@ client_open(uint32_t flags)
 }
 
 void
+client_release(client *c, size_t keep)
+{
+   while (c->objects.count > keep) {
+      client_object object = util_vec_pop(&c->objects);
+      object.destroy(c->device, object.handle, NULL);
+   }
+}
+
+void
 client_close(client *c)
 {
    if (c->device)
       vkDeviceWaitIdle(c->device);
-   while (c->objects.count) {
-      client_object object = util_vec_pop(&c->objects);
-      object.destroy(c->device, object.handle, NULL);
-   }
+   client_release(c, 0);
    vkDestroyDevice(c->device, NULL);
    CLIENT_INSTANCE_FUNCTION(c, vkDestroyDebugUtilsMessengerEXT)(c->instance, c->messenger, NULL);
    vkDestroyInstance(c->instance, NULL);
@@ -149,14 +193,15 @@ client_own(client *c, void (*destroy)(void), void *handle)
 client_buffer
 client_buffer_of_type(client *c, VkDeviceSize size, uint32_t memory_type)
 {
-   const VkBufferUsageFlags compute_uses =
+   const VkBufferUsageFlags uses =
+      VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
       VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
       VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
       VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
       VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
    client_buffer result = {0};
    CLIENT_CREATE(c, Buffer, &result.buffer, STRUCTURE(BUFFER_CREATE_INFO), .size = size,
-                 .usage = compute_uses);
+                 .usage = uses);
    VkMemoryRequirements needs;
    vkGetBufferMemoryRequirements(c->device, result.buffer, &needs);
 

@@ -32,6 +32,8 @@ typedef struct client {
    VkDebugUtilsMessengerEXT messenger;
    VkPhysicalDevice physical;
    VkDevice device;
+   VkPhysicalDeviceFeatures features;
+   VkPhysicalDeviceVulkan12Features features_1_2;
    VkQueue queue;
    VkCommandPool command_pool;
    VkDescriptorPool descriptor_pool;
@@ -64,7 +66,11 @@ client *client_open_instance(uint32_t flags);
 client *client_open(uint32_t flags);
 void client_close(client *c);
 
+bool client_has_extension(const client *c, const char *name);
+
 void client_own(client *c, void (*destroy)(void), void *handle);
+/* Destroys all but the first `keep` objects. */
+void client_release(client *c, size_t keep);
 
 /* Calls vkCreate`type` with an initialiser for its info. The client destroys the object. */
 #define CLIENT_CREATE(c, type, handle, ...)                                                        \

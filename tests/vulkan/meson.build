@@ -18,6 +18,20 @@ test_vulkan = executable(
   export_dynamic : true, # it counts the driver's calls to libdrm
 )
 
+test_drawing = executable(
+  'test_drawing',
+  files(
+    'client.c',
+    'scene.c',
+    'test_draw.c',
+    'test_image.c',
+    'test_output.c',
+    'test_pass.c',
+    'test_sampling.c',
+  ),
+  dependencies : [idep_test, idep_glsl, dep_vulkan],
+)
+
 foreach target : vulkan_targets
   test(
     'vulkan-' + target,
