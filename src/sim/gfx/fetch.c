@@ -16,14 +16,14 @@ texel_in_block(uint32_t x, uint32_t y)
 }
 
 static void
-decode_blocks(const sim_format *format, uint8_t *const *blocks, sim_texel_coords at, unsigned quads,
-              sim_texels *components)
+decode_blocks(const sim_format *format, uint8_t *const *blocks, const uint32_t *x,
+              const uint32_t *y, unsigned quads, sim_texels *components)
 {
    bool has_alpha = format->encoding <= SIM_BC3 || format->encoding == SIM_BC7;
    for (unsigned lane = 0; lane < 4 * quads; lane++) {
       uint32_t values[4] = {[3] = util_float_bits(has_alpha ? 0 : 1)};
       if (blocks[lane]) {
-         unsigned texel = texel_in_block(operand(at.x, lane), operand(at.y, lane));
+         unsigned texel = texel_in_block(operand(x, lane), operand(y, lane));
          sim_block_decode(format, blocks[lane], texel, values);
       }
       for (unsigned i = 0; i < 4; i++)
@@ -32,11 +32,11 @@ decode_blocks(const sim_format *format, uint8_t *const *blocks, sim_texel_coords
 }
 
 static void
-decode(const sim_format *format, uint8_t *const *elements, sim_texel_coords at, unsigned quads,
-       sim_texels *components)
+decode(const sim_format *format, uint8_t *const *elements, const uint32_t *x, const uint32_t *y,
+       unsigned quads, sim_texels *components)
 {
    if (sim_format_is_compressed(format)) {
-      decode_blocks(format, elements, at, quads, components);
+      decode_blocks(format, elements, x, y, quads, components);
    } else {
       sim_texels packed;
       sim_texels_read(elements, format->size, quads, &packed);
@@ -51,31 +51,64 @@ block_shift(const sim_surface *surface)
    return sim_format_is_compressed(&surface->format) ? util_log2(SIM_BLOCK_SIZE) : 0;
 }
 
-bool
-sim_read_level(const sim_surface *surface, const sim_level *level, sim_texel_coords at,
-               uint64_t lanes, unsigned quads, sim_texels *components)
+void
+sim_find_columns(const sim_surface *surface, const sim_level *level, const uint32_t *x,
+                 unsigned quads, sim_lane_parts *restrict columns)
 {
-   const sim_level own = *level;
-   uint8_t *data = surface->data, *elements[SIM_MAX_LANES];
-   uint64_t limit = sim_surface_limit(surface), row_key = UINT64_MAX;
-   unsigned shift = block_shift(surface), size = surface->format.size;
-   sim_address_part row = {0};
+   unsigned shift = block_shift(surface);
+   for (unsigned lane = 0; lane < 4 * quads; lane++)
+      columns->lanes[lane] = sim_level_column(level, x[lane] >> shift, surface->format.size);
+}
 
+void
+sim_find_rows(const sim_surface *surface, const sim_level *level, const uint32_t *y,
+              const uint32_t *z, unsigned quads, sim_lane_parts *restrict rows)
+{
+   unsigned shift = block_shift(surface);
+   for (unsigned lane = 0; lane < 4 * quads; lane++)
+      rows->lanes[lane] = sim_level_row(level, y[lane] >> shift, z[lane], 0);
+}
+
+bool
+sim_read_words(const sim_surface *surface, sim_tap tap, uint64_t lanes, unsigned quads,
+               uint32_t *words)
+{
+   const uint8_t *data = surface->data;
+   uint64_t limit = sim_surface_limit(surface);
    for (unsigned lane = 0; lane < 4 * quads; lane++) {
-      elements[lane] = NULL;
+      uint64_t at = sim_address_join(tap.rows->lanes[lane], tap.columns->lanes[lane]);
       if (!(lanes >> lane & 1))
-         continue;
-      uint64_t key = (uint64_t)at.z[lane] << 32 | at.y[lane];
-      if (key != row_key)
-         row = sim_level_row(&own, at.y[lane] >> shift, at.z[lane], 0);
-      row_key = key;
-
-      uint64_t offset = sim_address_join(row, sim_level_column(&own, at.x[lane] >> shift, size));
-      if (unlikely(offset >= limit))
+         words[lane] = 0;
+      else if (likely(at < limit))
+         memcpy(&words[lane], data + at, sizeof(*words));
+      else
          return false;
-      elements[lane] = data + offset;
    }
-   decode(&surface->format, elements, at, quads, components);
+   return true;
+}
+
+bool
+sim_read_tap(const sim_surface *surface, sim_tap tap, uint64_t lanes, unsigned quads,
+             sim_texels *components)
+{
+   if (surface->format.size == sizeof(uint32_t)) {
+      sim_texels packed;
+      if (!sim_read_words(surface, tap, lanes, quads, packed.channels[0]))
+         return false;
+      sim_texels_unpack(&surface->format, &packed, quads, components);
+      return true;
+   }
+
+   uint8_t *data = surface->data, *elements[SIM_MAX_LANES];
+   uint64_t limit = sim_surface_limit(surface);
+   for (unsigned lane = 0; lane < 4 * quads; lane++) {
+      uint64_t at = sim_address_join(tap.rows->lanes[lane], tap.columns->lanes[lane]);
+      bool active = lanes >> lane & 1;
+      if (unlikely(active && at >= limit))
+         return false;
+      elements[lane] = active ? data + at : NULL;
+   }
+   decode(&surface->format, elements, tap.x, tap.y, quads, components);
    return true;
 }
 
@@ -133,8 +166,7 @@ sim_texture_fetch(const sim_texture *texture, const sim_texel_request *request, 
       return false;
 
    sim_texels components;
-   sim_texel_coords at = {request->x, request->y};
-   decode(&texture->surface.format, elements, at, quads, &components);
+   decode(&texture->surface.format, elements, request->x, request->y, quads, &components);
    sim_apply_swizzle(texture, &components, quads, result);
    return true;
 }

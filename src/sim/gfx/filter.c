@@ -26,6 +26,7 @@ typedef struct footprint {
    unsigned quads;
    bool linear, seamless;
    axis_taps axes[3];
+   sim_lane_parts columns[2], rows[4]; /* by a tap's lowest bit, and by its others */
 } footprint;
 
 static quad_int
@@ -105,6 +106,35 @@ place_axis(footprint *f, unsigned axis, uint32_t extent)
    }
 }
 
+static const uint32_t *
+tap_y(const footprint *f, unsigned tap)
+{
+   static const uint32_t zeros[SIM_MAX_LANES];
+   return f->lookup->axes > 1 ? f->axes[1].index[tap >> 1 & 1] : zeros;
+}
+
+static void
+find_addresses(footprint *f)
+{
+   const sim_lookup *lookup = f->lookup;
+   const sim_surface *surface = &lookup->texture->surface;
+   for (unsigned end = 0; end <= f->linear; end++)
+      sim_find_columns(surface, f->level, f->axes[0].index[end], f->quads, &f->columns[end]);
+
+   unsigned taps = f->linear ? 1u << lookup->axes : 1;
+   for (unsigned tap = 0; tap < taps; tap += 2) {
+      const uint32_t *z = lookup->axes > 2 ? f->axes[2].index[tap >> 2] : lookup->layer;
+      sim_find_rows(surface, f->level, tap_y(f, tap), z, f->quads, &f->rows[tap / 2]);
+   }
+}
+
+static sim_tap
+find_tap(const footprint *f, unsigned tap)
+{
+   return (sim_tap){f->axes[0].index[tap & 1], tap_y(f, tap), &f->columns[tap & 1],
+                    &f->rows[tap / 2]};
+}
+
 static uint64_t
 tap_outside(const footprint *f, unsigned tap)
 {
@@ -154,41 +184,38 @@ compare_texels(const footprint *f, sim_texels *texels)
    }
 }
 
+/* For a tap that lies on another face in the `crossing` lanes. */
 static bool
-read_cube_tap(const footprint *f, sim_texel_coords at, uint64_t crossing, uint64_t lanes,
-              sim_texels *texels)
+read_across_seams(const footprint *f, sim_tap tap, uint64_t crossing, sim_texels *texels)
 {
    const sim_lookup *lookup = f->lookup;
+   const sim_surface *surface = &lookup->texture->surface;
    uint32_t x[SIM_MAX_LANES], y[SIM_MAX_LANES], z[SIM_MAX_LANES];
-   for (unsigned lane = 0; lane < 4 * f->quads; lane++) {
+   memcpy(x, tap.x, f->quads * sizeof(quad_word));
+   memcpy(y, tap.y, f->quads * sizeof(quad_word));
+   memcpy(z, lookup->layer, f->quads * sizeof(quad_word));
+   while (crossing) {
+      unsigned lane = util_take_bit(&crossing);
       uint32_t face = lookup->face[lane];
-      x[lane] = at.x[lane];
-      y[lane] = at.y[lane];
-      if (crossing >> lane & 1)
-         sim_cube_cross_edge(f->level->width, &face, &x[lane], &y[lane]);
-      z[lane] = lookup->layer[lane] + face;
+      sim_cube_cross_edge(f->level->width, &face, &x[lane], &y[lane]);
+      z[lane] += face - lookup->face[lane];
    }
-   return sim_read_level(&lookup->texture->surface, f->level, (sim_texel_coords){x, y, z}, lanes,
-                         f->quads, texels);
+
+   sim_lane_parts columns, rows;
+   sim_find_columns(surface, f->level, x, f->quads, &columns);
+   sim_find_rows(surface, f->level, y, z, f->quads, &rows);
+   return sim_read_tap(surface, (sim_tap){x, y, &columns, &rows}, f->lanes, f->quads, texels);
 }
 
 static bool
 read_tap(const footprint *f, unsigned tap, sim_texels *texels)
 {
-   static const uint32_t zeros[SIM_MAX_LANES];
    const sim_lookup *lookup = f->lookup;
-   const sim_texture *texture = lookup->texture;
-   sim_texel_coords at = {
-      f->axes[0].index[tap & 1],
-      lookup->axes > 1 ? f->axes[1].index[tap >> 1 & 1] : zeros,
-      lookup->axes > 2 ? f->axes[2].index[tap >> 2 & 1] : lookup->layer,
-   };
    uint64_t outside = tap_outside(f, tap), border = f->seamless ? 0 : outside;
-   uint64_t lanes = f->lanes & ~border;
-
-   if (texture->dimension == SIM_CUBE
-          ? !read_cube_tap(f, at, outside & ~border, lanes, texels)
-          : !sim_read_level(&texture->surface, f->level, at, lanes, f->quads, texels))
+   bool mapped = outside && f->seamless ? read_across_seams(f, find_tap(f, tap), outside, texels)
+                                        : sim_read_tap(&lookup->texture->surface, find_tap(f, tap),
+                                                       f->lanes & ~border, f->quads, texels);
+   if (!mapped)
       return false;
    if (border)
       put_border(f, border, texels);
@@ -271,6 +298,46 @@ filter_linear(const footprint *f, sim_texels *result)
 }
 
 static bool
+is_plain_bilinear(const footprint *f)
+{
+   static const uint8_t bytes[4] = {8, 8, 8, 8};
+   const sim_lookup *lookup = f->lookup;
+   const sim_format *format = &lookup->texture->surface.format;
+   return format->number == SIM_UNORM && format->size == sizeof(bytes) &&
+          !memcmp(format->bits, bytes, sizeof(bytes)) && lookup->axes == 2 &&
+          lookup->sampler->reduction == SIM_REDUCE_AVERAGE && !lookup->request->reference &&
+          !tap_outside(f, 0) && !tap_outside(f, 3);
+}
+
+/* The commonest filter weighs the codes themselves, and converts once. */
+static bool
+filter_plain_bilinear(const footprint *f, sim_texels *result)
+{
+   uint32_t words[4][SIM_MAX_LANES];
+   for (unsigned tap = 0; tap < 4; tap++) {
+      if (!sim_read_words(&f->lookup->texture->surface, find_tap(f, tap), f->lanes, f->quads,
+                          words[tap]))
+         return false;
+   }
+
+   for (unsigned q = 0; q < f->quads; q++) {
+      quad_float totals[4] = {{0}};
+#pragma GCC unroll 4
+      for (unsigned tap = 0; tap < 4; tap++) {
+         quad_word word = (quad_word)quad_load(words[tap], q);
+         quad_float weight =
+            quad_load(f->axes[0].weight[tap & 1], q) * quad_load(f->axes[1].weight[tap >> 1], q);
+#pragma GCC unroll 4
+         for (unsigned i = 0; i < 4; i++)
+            totals[i] += weight * quad_to_float((quad_int)(word >> 8 * i & UINT8_MAX));
+      }
+      for (unsigned i = 0; i < 4; i++)
+         quad_store(result->channels[i], q, totals[i] / UINT8_MAX);
+   }
+   return true;
+}
+
+static bool
 gather(const footprint *f, sim_texels *result)
 {
    static const uint8_t taps[4] = {2, 3, 1, 0};
@@ -303,8 +370,11 @@ sim_filter_level(const sim_lookup *lookup, uint32_t level, bool linear, uint64_t
    uint32_t extent[3] = {f.level->width, f.level->height, f.level->depth};
    for (unsigned axis = 0; axis < lookup->axes; axis++)
       place_axis(&f, axis, extent[axis]);
+   find_addresses(&f);
 
    if (lookup->request->gather)
       return gather(&f, result);
-   return linear ? filter_linear(&f, result) : read_tap(&f, 0, result);
+   if (!linear)
+      return read_tap(&f, 0, result);
+   return is_plain_bilinear(&f) ? filter_plain_bilinear(&f, result) : filter_linear(&f, result);
 }

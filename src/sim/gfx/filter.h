@@ -14,7 +14,7 @@ typedef struct sim_lookup {
    const sim_sample_request *request;
    unsigned axes; /* that are filtered */
    float coords[3][SIM_MAX_LANES];
-   uint32_t layer[SIM_MAX_LANES]; /* in the surface; of a cube, that of its first face */
+   uint32_t layer[SIM_MAX_LANES]; /* in the surface; of a cube, that of the face */
    uint32_t face[SIM_MAX_LANES];
 } sim_lookup;
 
@@ -24,14 +24,31 @@ typedef struct sim_lookup {
 bool sim_filter_level(const sim_lookup *lookup, uint32_t level, bool linear, uint64_t lanes,
                       sim_texels *result);
 
-/* Texel coordinates within a level; z is a slice, or a layer of the surface. */
-typedef struct sim_texel_coords {
-   const uint32_t *x, *y, *z;
-} sim_texel_coords;
+/* The rows or the columns of each lane's element, which taps share. */
+typedef struct sim_lane_parts {
+   sim_address_part lanes[SIM_MAX_LANES];
+} sim_lane_parts;
 
-/* Reads the components of `lanes`. The other lanes of their quads get those of a zeroed texel. */
-bool sim_read_level(const sim_surface *surface, const sim_level *level, sim_texel_coords at,
-                    uint64_t lanes, unsigned quads, sim_texels *components);
+/* These take texel coordinates, which may be out of range. z is a slice, or a layer of the
+ * surface.
+ */
+void sim_find_columns(const sim_surface *surface, const sim_level *level, const uint32_t *x,
+                      unsigned quads, sim_lane_parts *columns);
+void sim_find_rows(const sim_surface *surface, const sim_level *level, const uint32_t *y,
+                   const uint32_t *z, unsigned quads, sim_lane_parts *rows);
+
+typedef struct sim_tap {
+   const uint32_t *x, *y;
+   const sim_lane_parts *columns, *rows;
+} sim_tap;
+
+/* These read `lanes`, and give the other lanes of their quads a zeroed element. The first takes
+ * only elements of four bytes.
+ */
+bool sim_read_words(const sim_surface *surface, sim_tap tap, uint64_t lanes, unsigned quads,
+                    uint32_t *words);
+bool sim_read_tap(const sim_surface *surface, sim_tap tap, uint64_t lanes, unsigned quads,
+                  sim_texels *components);
 
 void sim_apply_swizzle(const sim_texture *texture, const sim_texels *components, unsigned quads,
                        sim_texels *result);

@@ -47,14 +47,15 @@ choose_faces(sim_lookup *lookup, unsigned quads)
    for (unsigned lane = 0; lane < 4 * quads; lane++) {
       if (lookup->request->face_coords) {
          lookup->face[lane] = given_face(lookup->request, lane);
-         continue;
+      } else {
+         float direction[3];
+         cube_direction(lookup->request, lane, direction);
+         lookup->face[lane] = sim_cube_face(direction);
+         sim_face_vector vector = sim_cube_project(lookup->face[lane], direction);
+         lookup->coords[0][lane] = 0.5f * vector.s / vector.major + 0.5f;
+         lookup->coords[1][lane] = 0.5f * vector.t / vector.major + 0.5f;
       }
-      float direction[3];
-      cube_direction(lookup->request, lane, direction);
-      lookup->face[lane] = sim_cube_face(direction);
-      sim_face_vector vector = sim_cube_project(lookup->face[lane], direction);
-      lookup->coords[0][lane] = 0.5f * vector.s / vector.major + 0.5f;
-      lookup->coords[1][lane] = 0.5f * vector.t / vector.major + 0.5f;
+      lookup->layer[lane] += lookup->face[lane];
    }
 }
 

@@ -127,6 +127,20 @@ TEST(sample, linear_filtering_weighs_texels_and_borders)
    EXPECT_NEAR(sample_at(flat, &sampler, 1.75f, 2.5f, 0), 22, 0);
 }
 
+TEST(sample, bytes_filter_alike_inside_and_beside_the_border)
+{
+   sim_texture *texture = make_texture(SIM_2D, 2, 2, 1, 1);
+   texture->surface.format = (sim_format){{8, 8, 8, 8}, 4, SIM_UNORM};
+   memcpy(texture->surface.data, (uint32_t[]){0xff000010, 0xff000020, 0xff004000, 0xff800000}, 16);
+   sim_sampler sampler = make_sampler(true, SIM_WRAP_BORDER);
+   sim_sample_request request = {.coords = {quad(0.375f, 0, 0, 0), all(0.5f)}};
+   static const float codes[4] = {10, 24, 16, 255};
+   for (request.lanes = 1; request.lanes <= 3; request.lanes += 2) {
+      for (unsigned i = 0; i < 4; i++)
+         EXPECT_NEAR(sample(texture, &sampler, request, 0, i), codes[i] / 255, 1e-7);
+   }
+}
+
 TEST(sample, layers_round_and_clamp_within_the_view)
 {
    sim_texture *texture = make_texture(SIM_2D, 2, 2, 5, 1);
