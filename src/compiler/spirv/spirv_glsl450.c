@@ -402,6 +402,13 @@ cofactor(nir_builder *b, const nir_value *m, unsigned size, unsigned column, uns
    return (column + row) % 2 ? nir_fneg(b, minor) : minor;
 }
 
+static nir_value
+resize_float(nir_builder *b, nir_value x, unsigned bit_size)
+{
+   return nir_bit_size(b, x) == bit_size ? x : nir_f2f(b, x, bit_size);
+}
+
+/* In 32 bits: with 16, the products overflow and their differences lose most of their digits. */
 static void
 translate_matrix(spv_translator *t, const uint32_t *w)
 {
@@ -412,19 +419,24 @@ translate_matrix(spv_translator *t, const uint32_t *w)
       spv_fail(t, "id %u is not a square matrix", w[5]);
    spv_number_type(t, m->type->definition[2], SPV_TYPE_FLOAT);
 
-   nir_value cofactors[4];
+   nir_value wide[4 * 4], cofactors[4];
+   for (unsigned i = 0; i < size * size; i++)
+      wide[i] = resize_float(b, m->scalars[i], 32);
    for (unsigned row = 0; row < size; row++)
-      cofactors[row] = cofactor(b, m->scalars, size, 0, row);
-   nir_value determinant = spv_dot(b, m->scalars, cofactors, size);
+      cofactors[row] = cofactor(b, wide, size, 0, row);
+   nir_value determinant = spv_dot(b, wide, cofactors, size);
    if (w[4] == GLSLstd450Determinant) {
+      determinant = resize_float(b, determinant, m->type->bit_size);
       spv_set_shaped(t, w, m->type->element->element->shape, &determinant);
       return;
    }
 
    nir_value scale = nir_frcp(b, determinant);
    nir_value *dst = spv_new_scalars(t, m->type);
-   for (unsigned i = 0; i < size * size; i++)
-      dst[i] = nir_fmul(b, cofactor(b, m->scalars, size, i % size, i / size), scale);
+   for (unsigned i = 0; i < size * size; i++) {
+      nir_value element = nir_fmul(b, cofactor(b, wide, size, i % size, i / size), scale);
+      dst[i] = resize_float(b, element, m->type->bit_size);
+   }
    spv_set_value(t, w[2], m->type, dst);
 }
 
