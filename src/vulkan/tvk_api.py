@@ -76,6 +76,7 @@ EXTENSIONS = """
     VK_KHR_shader_integer_dot_product
     VK_KHR_shader_non_semantic_info
     VK_KHR_shader_subgroup_extended_types
+    VK_KHR_shader_subgroup_uniform_control_flow
     VK_KHR_shader_terminate_invocation
     VK_KHR_spirv_1_4
     VK_KHR_storage_buffer_storage_class
@@ -83,6 +84,7 @@ EXTENSIONS = """
     VK_KHR_timeline_semaphore
     VK_KHR_uniform_buffer_standard_layout
     VK_KHR_vulkan_memory_model
+    VK_KHR_workgroup_memory_explicit_layout
     VK_KHR_zero_initialize_workgroup_memory
 """.split()
 

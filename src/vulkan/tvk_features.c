@@ -99,6 +99,11 @@ tvk_init_features(const hal_gpu *gpu, tvk_features *features)
       .pipelineExecutableInfo = true,
 
       /* Types and layouts in shaders */
+      .shaderSubgroupUniformControlFlow = true,
+      .workgroupMemoryExplicitLayout = true,
+      .workgroupMemoryExplicitLayoutScalarBlockLayout = true,
+      .workgroupMemoryExplicitLayout8BitAccess = true,
+      .workgroupMemoryExplicitLayout16BitAccess = true,
       .shaderInt8 = true,
       .shaderInt16 = true,
       .shaderInt64 = true,

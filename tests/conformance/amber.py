@@ -20,6 +20,7 @@ IMPLIED = {
     r"SHADER geometry|\[geometry shader": "geometryShader",
     r"SHADER tessellation|\[tessellation": "tessellationShader",
     r"OpCapability Float64": "shaderFloat64",
+    r"GL_EXT_subgroup_uniform_control_flow": "VK_KHR_shader_subgroup_uniform_control_flow",
     r"GL_EXT_maximal_reconvergence": "VK_KHR_shader_maximal_reconvergence",
     r"TARGET_ENV spv1\.6": "Vulkan 1.3",
 }
