@@ -8,6 +8,16 @@
 #define SIM_MESSAGE_SIZE 512
 #define SIM_NS_PER_SECOND INT64_C(1000000000)
 
+/* For the loops that matter: a second copy for AVX2 and FMA, chosen when the library loads.
+ * Only for static functions, because GCC would export the chooser of any other.
+ */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12 &&          \
+   !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#else
+#define VECTORISED
+#endif
+
 /* Writes one line to stderr. */
 void sim_report(const char *format, ...) PRINTFLIKE(1, 2);
 

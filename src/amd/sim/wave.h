@@ -32,16 +32,6 @@
 
 #define FOR_LANES(lane) for (unsigned lane = 0; (lane) < ROW_LANES; (lane)++)
 
-/* For the loops that matter: a second copy for AVX2 and FMA, chosen when the library loads.
- * Only for static functions, because GCC would export the chooser of any other.
- */
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12 &&          \
-   !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-#define VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
-#else
-#define VECTORISED
-#endif
-
 /* Fields of the MODE register. */
 enum {
    MODE_ROUND_32 = 0,

@@ -17,8 +17,8 @@ from_float(double value, unsigned size)
    return size == 2 ? util_half_round_even(value) : util_float_bits((float)value);
 }
 
-static uint64_t
-atomic_result(eu_atomic atomic, unsigned size, uint64_t old, uint64_t a, uint64_t b)
+uint64_t
+intelsim_atomic_result(eu_atomic atomic, unsigned size, uint64_t old, uint64_t a, uint64_t b)
 {
    bool signed_less = util_sign_extend(a, 8 * size) < util_sign_extend(old, 8 * size);
    double old_float = as_float(old, size), a_float = as_float(a, size);
@@ -82,7 +82,7 @@ access_channel(eu_message *m, const eu_access *a, uint64_t address, const uint8_
          unsigned operands = eu_atomic_operands(a->atomic);
          uint64_t first = operands > 0 ? load(data, a->size) : 0;
          uint64_t second = operands > 1 ? load(data + step, a->size) : 0;
-         store(memory, a->size, atomic_result(a->atomic, a->size, old, first, second));
+         store(memory, a->size, intelsim_atomic_result(a->atomic, a->size, old, first, second));
       }
       if (a->returns) {
          store(response, a->slot_size, old | above);
@@ -93,12 +93,18 @@ access_channel(eu_message *m, const eu_access *a, uint64_t address, const uint8_
 }
 
 void
+intelsim_take_turn(eu_group *group)
+{
+   if (!group->has_turn)
+      sim_pool_wait_for_turn(group->launch.pool, group->worker);
+   group->has_turn = true;
+}
+
+void
 intelsim_access(eu_message *m, const eu_access *a)
 {
-   eu_group *group = m->thread->group;
    unsigned components = (unsigned)__builtin_popcountll(a->components);
-   unsigned before_data =
-      a->has_header + a->ignored + DIV_ROUND_UP(a->slots * a->address_size, REG_SIZE);
+   unsigned before_data = a->has_header + DIV_ROUND_UP(a->slots * a->address_size, REG_SIZE);
    unsigned each = DIV_ROUND_UP(a->slots * a->slot_size, REG_SIZE);
    unsigned sent = a->stores ? components : eu_atomic_operands(a->atomic);
    intelsim_expect_lengths(m, before_data + sent * each, a->returns ? components * each : 0);
@@ -106,10 +112,8 @@ intelsim_access(eu_message *m, const eu_access *a)
    if (m->channels > a->slots)
       intelsim_fault(m->thread, "has %u channels, but its message %u", m->channels, a->slots);
 
-   if (a->atomic && a->space.kind != SPACE_SLM && !group->has_turn) {
-      sim_pool_wait_for_turn(group->launch.pool, group->worker);
-      group->has_turn = true;
-   }
+   if (a->atomic && a->space.kind != SPACE_SLM)
+      intelsim_take_turn(m->thread->group);
 
    const uint8_t *addresses = &m->payload[a->has_header ? REG_SIZE : 0];
    const uint8_t *data = &m->payload[(size_t)before_data * REG_SIZE];

@@ -3,8 +3,7 @@
 
 #include <math.h>
 
-#define KEEP_FLOAT_DENORMALS (1u << 7)
-#define KEEP_HALF_DENORMALS (1u << 10)
+#define ROUNDING_MODE (3u << CONTROL_ROUNDING_SHIFT)
 
 typedef struct operation {
    eu_thread *thread;
@@ -19,7 +18,7 @@ typedef struct operation {
 static bool
 flushes(const operation *op, eu_type type)
 {
-   uint32_t keep = type == TYPE_F ? KEEP_FLOAT_DENORMALS : KEEP_HALF_DENORMALS;
+   uint32_t keep = type == TYPE_F ? CONTROL_FLOAT_DENORMALS : CONTROL_HALF_DENORMALS;
    bool moves =
       op->instr->opcode == OP_MOV || (op->instr->opcode == OP_SEL && !op->instr->condition);
    return !(op->control & keep) && !moves;
@@ -203,7 +202,7 @@ test_result(const operation *op)
    EACH(stored.i[i] = type_wrap(type, op->result.i[i]));
    if (op->to_float)
       intelsim_widen_floats(&stored, count, type,
-                            !(op->control & KEEP_FLOAT_DENORMALS) && type == TYPE_F);
+                            !(op->control & CONTROL_FLOAT_DENORMALS) && type == TYPE_F);
    return compare_with_zero(op, &stored, op->to_float);
 }
 
@@ -211,6 +210,12 @@ void
 intelsim_run_arithmetic(eu_thread *thread, const eu_instr *instr, uint32_t enabled,
                         uint32_t predicate)
 {
+   uint32_t control = eu_dword(eu_register(thread, REG_CONTROL), 0);
+   if (instr->is_packed && !(control & ROUNDING_MODE)) {
+      intelsim_run_packed(thread, instr, enabled, !(control & CONTROL_FLOAT_DENORMALS));
+      return;
+   }
+
    /* The arrays are left uninitialised: clearing them would cost more than most instructions. */
    operation op;
    unsigned count = op.count = instr->size;
@@ -218,7 +223,7 @@ intelsim_run_arithmetic(eu_thread *thread, const eu_instr *instr, uint32_t enabl
    op.thread = thread;
    op.instr = instr;
    op.enabled = enabled;
-   op.control = eu_dword(eu_register(thread, REG_CONTROL), 0);
+   op.control = control;
    op.on_floats = instr->on_floats && !copies;
    op.to_float = type_is_float(instr->dst.type) && !copies;
    for (unsigned i = 0; i < instr->sources; i++)

@@ -20,6 +20,7 @@ static const eu_opcode_info opcodes[128] = {
    [OP_GOTO] = {"goto", INTELSIM_CONTROL, 0, 0},
    [OP_JOIN] = {"join", INTELSIM_CONTROL, 0, 0},
    [OP_SEND] = {"send", INTELSIM_SEND, 0, 0},
+   [OP_SENDC] = {"sendc", INTELSIM_SEND, 0, 0},
    [OP_MATH] = {"math", INTELSIM_MATH, 1, ANY},
    [OP_ADD] = {"add", INTELSIM_ALU, 2, ANY},
    [OP_MUL] = {"mul", INTELSIM_ALU, 2, ANY},
@@ -330,6 +331,7 @@ decode_arithmetic(decoder *d)
    exempt_padding(instr);
    instr->on_floats = type_is_float(instr->src[0].type);
    d->error = intelsim_check_operands(instr, d->dg2);
+   intelsim_prepare_packed(instr);
 }
 
 /* On dg2 the destination decides where an instruction runs, but its sources decide which pipe a

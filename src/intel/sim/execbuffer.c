@@ -32,11 +32,12 @@ static void
 report_statistics(const sim_device *device, const batch_job *job, const intelsim_statistics *counts)
 {
    const uint64_t *n = counts->instructions;
-   sim_report(
-      "submission=%" PRIu64 " route=%s dispatches=%" PRIu64 " threads=%" PRIu64 " alu=%" PRIu64
-      " math=%" PRIu64 " control=%" PRIu64 " sync=%" PRIu64 " send=%" PRIu64,
-      job->fence, device->preloaded ? "shim" : "direct", counts->dispatches, counts->threads,
-      n[INTELSIM_ALU], n[INTELSIM_MATH], n[INTELSIM_CONTROL], n[INTELSIM_SYNC], n[INTELSIM_SEND]);
+   sim_report("submission=%" PRIu64 " route=%s dispatches=%" PRIu64 " threads=%" PRIu64
+              " alu=%" PRIu64 " math=%" PRIu64 " control=%" PRIu64 " sync=%" PRIu64 " send=%" PRIu64
+              " draws=%" PRIu64,
+              job->fence, device->preloaded ? "shim" : "direct", counts->dispatches,
+              counts->threads, n[INTELSIM_ALU], n[INTELSIM_MATH], n[INTELSIM_CONTROL],
+              n[INTELSIM_SYNC], n[INTELSIM_SEND], counts->draws);
 }
 
 static void

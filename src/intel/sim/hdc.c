@@ -140,24 +140,13 @@ atomic(eu_message *m, bool a64, bool on_floats)
    intelsim_access(m, &access);
 }
 
-/* A buffer of dwords uses only the first of up to four coordinates. */
 static void
 typed_atomic(eu_message *m)
 {
-   eu_access access = plain_access(m, false, false, false);
-   access.atomic = integer_operations[control(m, 0, 4)];
-   access.returns = control(m, 5, 1);
-   if (!access.atomic || access.space.kind != SPACE_BUFFER ||
-       (access.space.pitch != 4 && access.space.size))
+   eu_atomic operation = integer_operations[control(m, 0, 4)];
+   if (!operation)
       unknown(m);
-   if (control(m, 4, 1) != m->thread->instr->first_channel / 8u % 2)
-      intelsim_fault(m->thread, "a typed message needs the slot group that has its channels");
-
-   unsigned least = access.has_header + 1 + eu_atomic_operands(access.atomic);
-   access.ignored = m->length > least ? MIN2(m->length - least, 3) : 0;
-   access.space.pitch = 1;
-   access.address_shift = 2;
-   intelsim_access(m, &access);
+   intelsim_typed_atomic(m, operation, control(m, 5, 1));
 }
 
 /* A write repeats the execution mask over its dwords. */

@@ -62,6 +62,7 @@ typedef enum eu_opcode {
    OP_GOTO = 0x2e,
    OP_JOIN = 0x2f,
    OP_SEND = 0x31,
+   OP_SENDC = 0x32,
    OP_MATH = 0x38,
    OP_ADD = 0x40,
    OP_MUL = 0x41,
@@ -156,9 +157,19 @@ typedef struct eu_footprint {
    unsigned reg;
 } eu_footprint;
 
+/* The regions that packed.c reads. */
+typedef enum eu_shape {
+   SHAPE_OTHER,
+   SHAPE_IMMEDIATE,
+   SHAPE_SCALAR,
+   SHAPE_PACKED,
+   SHAPE_WORDS, /* unsigned ones, anywhere */
+} eu_shape;
+
 typedef struct eu_operand {
    eu_file file;
    eu_type type;
+   eu_shape shape;
    bool negate, absolute;
    bool address_per_row;
    uint8_t vertical, width, horizontal; /* the strides count elements */
@@ -196,7 +207,7 @@ typedef struct eu_instr {
    uint8_t size, first_channel, sources;
    uint8_t predicate, flag; /* `flag` counts 16-bit halves */
    bool invert_predicate, no_mask, saturate, writes_accumulator;
-   bool on_floats, reads_special;
+   bool on_floats, reads_special, is_packed;
    eu_condition condition;
    uint8_t function; /* of math, sync or bfn, or a send's shared function */
    eu_pipe pipe;
@@ -226,3 +237,5 @@ eu_bits intelsim_expand(uint64_t compacted, bool three_sources, bool dg2);
 /* These return NULL, or what is wrong. Decoding reads `bytes`, and needs the rest to be zero. */
 const char *intelsim_decode(eu_instr *instr, bool dg2);
 const char *intelsim_check_operands(const eu_instr *instr, bool dg2);
+/* Sets `is_packed` and the shapes. */
+void intelsim_prepare_packed(eu_instr *instr);

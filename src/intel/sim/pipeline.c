@@ -1,4 +1,5 @@
-/* The commands that set the compute pipeline's state. With no caches, flushes do nothing. */
+/* The commands that both pipelines share, and the compute pipeline's state. With no caches, flushes
+ * do nothing. */
 #include "intel/sim/streamer.h"
 
 enum {
@@ -6,7 +7,13 @@ enum {
    PIPELINE_GPGPU = 2,
    POST_SYNC_NONE = 0,
    POST_SYNC_IMMEDIATE = 1,
+   POST_SYNC_DEPTH_COUNT = 2,
    POST_SYNC_TIMESTAMP = 3,
+};
+
+enum {
+   FLUSH_DEPTH = 1 << 0,
+   STALL_DEPTH = 1 << 13,
 };
 
 static void
@@ -34,6 +41,8 @@ state_base_address(intelsim_streamer *s)
    set_base(&heaps->dynamic, &s->dwords[6]);
    set_base(&heaps->instruction, &s->dwords[10]);
    set_base(&heaps->bindless, &s->dwords[16]);
+   set_base(&heaps->bindless_samplers, &s->dwords[19]);
+   set_size(&heaps->bindless_samplers, s->dwords[21] | (s->dwords[19] & 1));
    set_size(&heaps->general, s->dwords[12]);
    set_size(&heaps->dynamic, s->dwords[13]);
    set_size(&heaps->instruction, s->dwords[15]);
@@ -72,10 +81,10 @@ intelsim_post_sync(intelsim_streamer *s, unsigned operation, const uint32_t word
       return;
    if (words[0] % 8)
       intelsim_refuse(s, "the address to write is not aligned to 8 bytes");
-   /* The remaining operation writes the count of pixels, of which there are none. */
+   const uint32_t *samples = &s->state->registers[INTELSIM_DEPTH_COUNT / 4];
    uint64_t value = operation == POST_SYNC_IMMEDIATE   ? intelsim_qword(&words[2])
                     : operation == POST_SYNC_TIMESTAMP ? intelsim_timestamp()
-                                                       : 0;
+                                                       : intelsim_qword(samples);
    intelsim_write_memory(s, intelsim_qword(words), &value, sizeof(value));
 }
 
@@ -85,7 +94,11 @@ pipe_control(intelsim_streamer *s)
    const uint32_t privileged = 1 << 21 | 1 << 23 | 1 << 24;
    if (s->dwords[1] & privileged)
       intelsim_refuse(s, "only the kernel may write registers or the global address space");
-   intelsim_post_sync(s, sim_bits(s->dwords[1], 14, 2), &s->dwords[2]);
+   unsigned operation = sim_bits(s->dwords[1], 14, 2);
+   if (((s->dwords[1] & FLUSH_DEPTH) || operation == POST_SYNC_DEPTH_COUNT) &&
+       !(s->dwords[1] & STALL_DEPTH))
+      intelsim_refuse(s, "flushing the depth cache, or counting samples, needs a depth stall");
+   intelsim_post_sync(s, operation, &s->dwords[2]);
 }
 
 static void
@@ -132,12 +145,6 @@ load_descriptors(intelsim_streamer *s)
    state->descriptor_count = size / sizeof(state->descriptors[0]);
 }
 
-static void
-refuse_draw(intelsim_streamer *s)
-{
-   intelsim_refuse(s, "drawing is not simulated");
-}
-
 static const intelsim_command commands[] = {
    {0x6101, 22, INTELSIM_BOTH, "STATE_BASE_ADDRESS", state_base_address},
    {0x6102, 3, INTELSIM_BOTH, "STATE_SIP", NULL},
@@ -154,18 +161,15 @@ static const intelsim_command commands[] = {
    {0x7208, 39, INTELSIM_DG2_ONLY, "COMPUTE_WALKER", intelsim_compute_walker},
    {0x7919, 4, INTELSIM_BOTH, "3DSTATE_BINDING_TABLE_POOL_ALLOC", binding_table_pool},
    {0x7a00, 6, INTELSIM_BOTH, "PIPE_CONTROL", pipe_control},
-   {0x7b00, 0, INTELSIM_BOTH, "3DPRIMITIVE", refuse_draw},
+   {0x7b00, 0, INTELSIM_BOTH, "3DPRIMITIVE", intelsim_primitive},
 };
 
 const intelsim_command *
 intelsim_find_pipeline_command(unsigned opcode)
 {
-   static const intelsim_command drawing_state = {0x7800, 0, INTELSIM_BOTH, "3DSTATE", NULL};
    for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
       if (commands[i].opcode == opcode)
          return &commands[i];
    }
-   bool only_affects_draws =
-      (opcode >= 0x7800 && opcode <= 0x7883) || (opcode >= 0x7900 && opcode <= 0x7920);
-   return only_affects_draws ? &drawing_state : NULL;
+   return intelsim_find_state_command(opcode);
 }

@@ -28,6 +28,15 @@ holds(const eu_registers *set, unsigned reg)
 }
 
 void
+intelsim_reset_scoreboard(eu_scoreboard *board)
+{
+   for (eu_pipe p = 0; p < PIPE_COUNT; p++)
+      board->pipes[p].finished = board->pipes[p].issued;
+   memset(board->tokens, 0, sizeof(board->tokens));
+   board->any = (eu_token){0};
+}
+
+void
 intelsim_wait_for_tokens(eu_thread *thread, uint32_t tokens, bool for_results)
 {
    eu_scoreboard *board = &thread->scoreboard;

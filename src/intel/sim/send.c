@@ -7,9 +7,12 @@
 enum {
    SFID_SAMPLER = 2,
    SFID_GATEWAY = 3,
+   SFID_RENDER_CACHE = 5,
+   SFID_URB = 6,
    SFID_SPAWNER = 7,
    SFID_CONSTANT_CACHE = 9,
    SFID_DATA_PORT_0 = 10,
+   SFID_INTERPOLATOR = 11,
    SFID_DATA_PORT_1 = 12,
    SFID_TGM = 13,
    SFID_SLM = 14,
@@ -85,18 +88,29 @@ take_operands(eu_message *m, const eu_instr *instr)
 }
 
 static void
-end_thread(const eu_message *m, const eu_instr *instr)
+end_thread(eu_message *m, const eu_instr *instr)
 {
    eu_thread *thread = m->thread;
-   if (instr->function != (thread->group->launch.dg2 ? SFID_GATEWAY : SFID_SPAWNER))
-      intelsim_fault(thread, "a compute thread ends through ts on tgl, and gtwy on dg2");
+   const eu_launch *launch = &thread->group->launch;
+   const unsigned exits[] = {[STAGE_VERTEX] = SFID_URB,
+                             [STAGE_PIXEL] = SFID_RENDER_CACHE,
+                             [STAGE_COMPUTE] = launch->dg2 ? SFID_GATEWAY : SFID_SPAWNER};
+   if (instr->function != exits[launch->stage]) {
+      intelsim_fault(thread, "a compute thread ends through ts on tgl, and gtwy on dg2; a vertex "
+                             "thread through urb; a pixel thread through rc");
+   }
    if (thread->parked_count)
       intelsim_fault(thread, "ends the thread inside control flow");
-   if (thread->needs_fence && thread->group->launch.errata) {
+   if (thread->needs_fence && launch->errata) {
       intelsim_fault(thread, "ends the thread with no fence after an uncached store or an atomic "
                              "without a result (erratum 22013689345)");
    }
-   intelsim_expect_lengths(m, 1, 0);
+   if (launch->stage == STAGE_VERTEX)
+      intelsim_write_urb(m);
+   else if (launch->stage == STAGE_PIXEL)
+      intelsim_write_target(m);
+   else
+      intelsim_expect_lengths(m, 1, 0);
    thread->state = THREAD_ENDED;
 }
 
@@ -139,6 +153,9 @@ intelsim_run_send(eu_thread *thread, const eu_instr *instr, uint32_t enabled)
    switch (instr->function) {
    case SFID_SAMPLER: intelsim_sampler(&m); break;
    case SFID_GATEWAY: signal_barrier(&m); break;
+   case SFID_RENDER_CACHE: intelsim_write_target(&m); break;
+   case SFID_URB: intelsim_write_urb(&m); break;
+   case SFID_INTERPOLATOR: intelsim_interpolate(&m); break;
    case SFID_CONSTANT_CACHE: intelsim_data_port_0(&m, true); break;
    case SFID_DATA_PORT_0: intelsim_data_port_0(&m, false); break;
    case SFID_DATA_PORT_1: intelsim_data_port_1(&m); break;

@@ -27,9 +27,8 @@ intelsim_refuse(intelsim_streamer *s, const char *format, ...)
    longjmp(s->on_fault, 1);
 }
 
-/* Shortens `size` to what is contiguous on the host. */
-static uint8_t *
-locate(intelsim_streamer *s, uint64_t address, size_t *size)
+uint8_t *
+intelsim_find_range(intelsim_streamer *s, uint64_t address, uint64_t *size)
 {
    const char *why;
    address = sim_address(address);
@@ -43,9 +42,9 @@ locate(intelsim_streamer *s, uint64_t address, size_t *size)
 void
 intelsim_read_memory(intelsim_streamer *s, uint64_t address, void *to, size_t size)
 {
-   for (size_t done = 0, part; done < size; done += part) {
+   for (uint64_t done = 0, part; done < size; done += part) {
       part = size - done;
-      const uint8_t *from = locate(s, address + done, &part);
+      const uint8_t *from = intelsim_find_range(s, address + done, &part);
       memcpy((uint8_t *)to + done, from, part);
    }
 }
@@ -54,9 +53,9 @@ void
 intelsim_write_memory(intelsim_streamer *s, uint64_t address, const void *from, size_t size)
 {
    atomic_thread_fence(memory_order_release);
-   for (size_t done = 0, part; done < size; done += part) {
+   for (uint64_t done = 0, part; done < size; done += part) {
       part = size - done;
-      uint8_t *to = locate(s, address + done, &part);
+      uint8_t *to = intelsim_find_range(s, address + done, &part);
       memcpy(to, (const uint8_t *)from + done, part);
    }
 }

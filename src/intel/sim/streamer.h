@@ -3,13 +3,18 @@
 
 #include <setjmp.h>
 
+#include "intel/sim/state.h"
 #include "sim/device.h"
 
 #define INTELSIM_TIMESTAMP 0x2358
 #define INTELSIM_TIMESTAMP_HZ 19200000
 #define INTELSIM_INVOCATIONS 0x2290
+#define INTELSIM_DEPTH_COUNT 0x2350
 #define INTELSIM_PREDICATE_RESULT 0x2418
+#define INTELSIM_DRAW_PARAMETERS 0x2430
 #define INTELSIM_DISPATCH_SIZE 0x2500
+#define INTELSIM_EXTENDED_PARAMETERS 0x2690
+#define INTELSIM_STREAM_OFFSETS 0x5280
 #define INTELSIM_REGISTER_SPACE 0x10000
 
 #define INTELSIM_MAX_COMMAND 513 /* dwords */
@@ -27,7 +32,7 @@ typedef enum intelsim_unit {
 } intelsim_unit;
 
 typedef struct intelsim_statistics {
-   uint64_t dispatches, threads;
+   uint64_t dispatches, draws, threads;
    uint64_t instructions[INTELSIM_UNIT_COUNT];
 } intelsim_statistics;
 
@@ -38,7 +43,8 @@ typedef struct intelsim_heap {
 } intelsim_heap;
 
 typedef struct intelsim_heaps {
-   intelsim_heap general, surface, dynamic, instruction, bindless, binding_tables;
+   intelsim_heap general, surface, dynamic, instruction, bindless, bindless_samplers,
+      binding_tables;
 } intelsim_heaps;
 
 typedef struct intelsim_state {
@@ -54,6 +60,8 @@ typedef struct intelsim_state {
    uint32_t curbe_size, descriptor_count;
    uint8_t curbe[INTELSIM_MAX_CURBE];
    uint32_t descriptors[INTELSIM_DESCRIPTORS][INTELSIM_DESCRIPTOR_DWORDS];
+
+   intelsim_3d_state render;
 } intelsim_state;
 
 /* The execution units' workspaces. */
@@ -99,6 +107,8 @@ bool intelsim_run_batch(intelsim_streamer *streamer, uint64_t address);
 /* For commands. These do not return on a fault. */
 _Noreturn void intelsim_refuse(intelsim_streamer *streamer, const char *format, ...)
    PRINTFLIKE(2, 3);
+/* The host's address of up to `*size` bytes, which it shortens to the end of their buffer. */
+uint8_t *intelsim_find_range(intelsim_streamer *streamer, uint64_t address, uint64_t *size);
 void intelsim_read_memory(intelsim_streamer *streamer, uint64_t address, void *to, size_t size);
 void intelsim_write_memory(intelsim_streamer *streamer, uint64_t address, const void *from,
                            size_t size);
@@ -116,8 +126,12 @@ void intelsim_post_sync(intelsim_streamer *streamer, unsigned operation, const u
 /* The opcode of an MI command is bits 28:23 of its header; that of any other, the upper half. */
 const intelsim_command *intelsim_find_mi_command(unsigned opcode);
 const intelsim_command *intelsim_find_pipeline_command(unsigned opcode);
+const intelsim_command *intelsim_find_state_command(unsigned opcode);
+/* Refuses the running command if the context has never had this one. */
+const uint32_t *intelsim_require_packet(intelsim_streamer *streamer, intelsim_packet packet);
 
 intelsim_engine *intelsim_engine_create(void);
 void intelsim_engine_destroy(intelsim_engine *engine);
 void intelsim_gpgpu_walker(intelsim_streamer *streamer);
 void intelsim_compute_walker(intelsim_streamer *streamer);
+void intelsim_primitive(intelsim_streamer *streamer);

@@ -4,12 +4,8 @@
 #include "intel/sim/message.h"
 
 #define SURFACE_STATE_SIZE 64
-#define FORMAT_RAW 0x1ff
 
 enum {
-   SURFACE_BUFFER = 4,
-   SURFACE_SCRATCH = 6,
-   SURFACE_NULL = 7,
    FIRST_SPECIAL_INDEX = 240,
    INDEX_BINDLESS = 252,
    INDEX_NON_COHERENT = 253,
@@ -17,8 +13,8 @@ enum {
    INDEX_STATELESS = 255,
 };
 
-static const uint8_t *
-read_state(eu_thread *thread, const intelsim_heap *heap, uint32_t offset, unsigned size)
+const uint8_t *
+intelsim_read_state(eu_thread *thread, const intelsim_heap *heap, uint32_t offset, unsigned size)
 {
    if (!heap->set || (uint64_t)offset + size > heap->size)
       intelsim_fault(thread, "state at offset 0x%x is outside its heap", offset);
@@ -40,7 +36,7 @@ intelsim_surface(eu_thread *thread, const intelsim_heap *heap, uint32_t offset)
    if (offset % SURFACE_STATE_SIZE)
       intelsim_fault(thread, "the surface state at offset 0x%x is misaligned", offset);
    uint32_t state[SURFACE_STATE_SIZE / 4];
-   memcpy(state, read_state(thread, heap, offset, sizeof(state)), sizeof(state));
+   memcpy(state, intelsim_read_state(thread, heap, offset, sizeof(state)), sizeof(state));
 
    unsigned type = state[0] >> 29;
    uint64_t base = intelsim_qword(&state[8]);
@@ -50,7 +46,7 @@ intelsim_surface(eu_thread *thread, const intelsim_heap *heap, uint32_t offset)
       sim_bits(state[2], 0, 7) | sim_bits(state[2], 16, 14) << 7 | state[3] >> 21 << 21;
 
    if (type == SURFACE_NULL)
-      return (eu_space){.kind = SPACE_BUFFER, .format = FORMAT_RAW, .pitch = 1};
+      return (eu_space){.kind = SPACE_BUFFER, .pitch = 1};
    if (type == SURFACE_SCRATCH && thread->group->launch.dg2) {
       if (thread->slot > last)
          intelsim_fault(thread, "the scratch surface has room for only %u threads", last + 1);
@@ -59,16 +55,11 @@ intelsim_surface(eu_thread *thread, const intelsim_heap *heap, uint32_t offset)
    if (type != SURFACE_BUFFER)
       intelsim_fault(thread, "the surface at offset 0x%x has type %u, not a buffer's", offset,
                      type);
-   return (eu_space){SPACE_BUFFER,
-                     base,
-                     (last + UINT64_C(1)) * pitch,
-                     sim_bits(state[0], 18, 9),
-                     pitch,
-                     sim_bits(state[7], 16, 12)};
+   return (eu_space){SPACE_BUFFER, base, (last + UINT64_C(1)) * pitch, pitch};
 }
 
-eu_space
-intelsim_bound_surface(eu_thread *thread, unsigned index)
+static uint32_t
+read_binding_table(eu_thread *thread, unsigned index)
 {
    const eu_launch *launch = &thread->group->launch;
    const intelsim_heaps *heaps = &launch->heaps;
@@ -76,8 +67,64 @@ intelsim_bound_surface(eu_thread *thread, unsigned index)
       intelsim_fault(thread, "binding table index %u is reserved", index);
    const intelsim_heap *tables =
       heaps->binding_tables.set ? &heaps->binding_tables : &heaps->surface;
-   uint32_t entry = eu_dword(read_state(thread, tables, launch->binding_table + 4 * index, 4), 0);
-   return intelsim_surface(thread, &heaps->surface, entry);
+   return eu_dword(intelsim_read_state(thread, tables, launch->binding_table + 4 * index, 4), 0);
+}
+
+eu_space
+intelsim_bound_surface(eu_thread *thread, unsigned index)
+{
+   return intelsim_surface(thread, &thread->group->launch.heaps.surface,
+                           read_binding_table(thread, index));
+}
+
+static const uint8_t *
+indexed_state(const eu_message *m, uint32_t *offset)
+{
+   const intelsim_heaps *heaps = &m->thread->group->launch.heaps;
+   unsigned index = sim_bits(m->descriptor, 0, 8);
+   bool bindless = index == INDEX_BINDLESS;
+   *offset = bindless ? m->bindless_offset : read_binding_table(m->thread, index);
+   if (*offset % SURFACE_STATE_SIZE)
+      intelsim_fault(m->thread, "the surface state at offset 0x%x is misaligned", *offset);
+   return intelsim_read_state(m->thread, bindless ? &heaps->bindless : &heaps->surface, *offset,
+                              SURFACE_STATE_SIZE);
+}
+
+bool
+intelsim_names_buffer(const eu_message *m)
+{
+   uint32_t offset;
+   return eu_dword(indexed_state(m, &offset), 0) >> 29 == SURFACE_BUFFER;
+}
+
+/* A worker keeps decoded images for as long as their states stay the same. */
+const intelsim_image *
+intelsim_indexed_image(const eu_message *m)
+{
+   eu_thread *thread = m->thread;
+   eu_group *group = thread->group;
+   const eu_launch *launch = &group->launch;
+   uint32_t offset;
+   const uint8_t *state = indexed_state(m, &offset);
+
+   const uint32_t scatter = 0x9e3779b1;
+   unsigned place = (offset / SURFACE_STATE_SIZE * scatter >> 16) % DECODED_IMAGES;
+   intelsim_image *image = &group->images[place];
+   uint64_t *mapped_in = &group->images_mapped_in[place];
+   const char *error = NULL;
+   if (!*mapped_in || memcmp(image->state, state, SURFACE_STATE_SIZE) != 0) {
+      *mapped_in = 0;
+      memcpy(image->state, state, SURFACE_STATE_SIZE);
+      error = intelsim_decode_surface(image, launch->dg2);
+   }
+   if (!error && *mapped_in != launch->serial)
+      error = intelsim_map_image(image, launch->vm);
+   if (error) {
+      intelsim_fault(thread, "the surface at offset 0x%x, of type %u and format 0x%x: %s", offset,
+                     image->type, sim_bits(image->state[0], 18, 9), error);
+   }
+   *mapped_in = launch->serial;
+   return image;
 }
 
 eu_space
@@ -92,7 +139,7 @@ intelsim_general_state(eu_thread *thread)
    const intelsim_heap *heap = &thread->group->launch.heaps.general;
    if (!heap->set)
       intelsim_fault(thread, "the general state has no base address");
-   return (eu_space){SPACE_BUFFER, heap->base, heap->size, FORMAT_RAW, 1, 0};
+   return (eu_space){SPACE_BUFFER, heap->base, heap->size, 1};
 }
 
 /* A header that repeats the pointer and the size from r0 makes it the thread's scratch memory. */
@@ -105,8 +152,8 @@ stateless_space(const eu_message *m)
       return space;
 
    uint32_t size = 1024u << sim_bits(eu_dword(m->payload, 3), 0, 4);
-   if (size != m->thread->group->launch.scratch_size)
-      intelsim_fault(m->thread, "the header's scratch size is not that of MEDIA_VFE_STATE");
+   if (size != eu_scratch_size(&m->thread->group->launch))
+      intelsim_fault(m->thread, "the header's scratch size is not that of the stage's state");
    if ((uint64_t)pointer + size > space.size)
       intelsim_fault(m->thread, "scratch memory is outside the general state");
    return open_scratch(m->thread, space.base + pointer, size);

@@ -12,6 +12,18 @@ enum {
    SYNC_BARRIER = 14,
 };
 
+static void
+describe_place(const eu_thread *thread, char *text, size_t size)
+{
+   const uint32_t *id = thread->group->id;
+   switch (thread->group->launch.stage) {
+   case STAGE_VERTEX: snprintf(text, size, "vertex %u of instance %u", id[0], id[1]); break;
+   case STAGE_PIXEL: snprintf(text, size, "pixel (%u,%u)", id[0], id[1]); break;
+   default:
+      snprintf(text, size, "workgroup (%u,%u,%u), thread %u", id[0], id[1], id[2], thread->index);
+   }
+}
+
 void
 intelsim_fault(eu_thread *thread, const char *format, ...)
 {
@@ -21,12 +33,12 @@ intelsim_fault(eu_thread *thread, const char *format, ...)
    for (size_t i = 0; instr && i < instr->length; i++)
       snprintf(&bytes[2 * i], 3, "%02x", instr->bytes[i]);
 
+   char place[64];
+   describe_place(thread, place, sizeof(place));
    size_t used = (size_t)snprintf(
-      group->fault, sizeof(group->fault),
-      "shader 0x%" PRIx64 "+0x%x, workgroup (%u,%u,%u), thread %u: %s [%s] ",
+      group->fault, sizeof(group->fault), "shader 0x%" PRIx64 "+0x%x, %s: %s [%s] ",
       group->launch.heaps.instruction.base + group->launch.entry, thread->ip - group->launch.entry,
-      group->id[0], group->id[1], group->id[2], thread->index,
-      instr && instr->info->name ? instr->info->name : "instruction", bytes);
+      place, instr && instr->info->name ? instr->info->name : "instruction", bytes);
    va_list arguments;
    va_start(arguments, format);
    vsnprintf(group->fault + used, sizeof(group->fault) - used, format, arguments);

@@ -5,14 +5,23 @@
  */
 #pragma once
 
+#include "intel/sim/image.h"
 #include "intel/sim/instruction.h"
 
 #define MAX_GROUP_THREADS 128
 #define MAX_SLM_SIZE 0x10000
 #define DECODED_INSTRUCTIONS 0x4000
+#define DECODED_IMAGES 32
 #define TOKENS 16
 #define PIPE_DEPTH 10 /* an in-order instruction this far back may still be running */
 #define PIPE_HISTORY 16
+
+/* In cr0.0, and the dwords of sr0. */
+#define CONTROL_ROUNDING_SHIFT 4
+#define CONTROL_FLOAT_DENORMALS (1u << 7)
+#define CONTROL_HALF_DENORMALS (1u << 10)
+#define STATE_DISPATCH_MASK 2
+#define STATE_VECTOR_MASK 3
 
 #define POISON_REGISTER 0x7fd7bad7u
 #define POISON_SLM 0x7fd1bad1u
@@ -30,7 +39,7 @@ typedef struct eu_issued {
    eu_footprint dst, src[3];
 } eu_issued;
 
-/* Instructions are numbered from 1 in each pipe. */
+/* Instructions are numbered from 1 in each pipe. A new thread goes on with the count. */
 typedef struct eu_pipe_state {
    uint64_t issued, finished;
    uint64_t last_write[GRF_COUNT], last_read[GRF_COUNT];
@@ -74,21 +83,27 @@ typedef struct eu_thread {
    eu_scoreboard scoreboard;
 } eu_thread;
 
-/* What all workgroups of a dispatch have in common. */
+/* What all threads of a dispatch, or of one stage of a draw, have in common. */
 typedef struct eu_launch {
+   intelsim_stage stage;
+   const struct intelsim_draw *draw;
    bool dg2, has_barrier, errata;
    const sim_vm *vm;
    sim_pool *pool;
    intelsim_heaps heaps;
    uint64_t serial, budget;
-   uint32_t entry, binding_table, slm_size, thread_count;
-   uint32_t scratch_size; /* of a thread, on tgl */
+   uint32_t entry, binding_table, samplers, slm_size, thread_count;
+   uint32_t scratch; /* as the stage's state gives it */
+   uint32_t control; /* cr0.0 at the start */
 } eu_launch;
 
+/* A vertex or pixel thread is a group of its own. */
 typedef struct eu_group {
    eu_launch launch;
    unsigned worker;
-   uint32_t id[3];
+   uint32_t id[3]; /* of a workgroup; the first vertex and its instance; or the first pixel */
+   struct intelsim_vertices *vertices;
+   struct intelsim_pixels *pixels;
    bool has_turn;
    uint64_t executed;
    intelsim_statistics statistics;
@@ -100,7 +115,16 @@ typedef struct eu_group {
    uint8_t slm[MAX_SLM_SIZE];
    eu_thread threads[MAX_GROUP_THREADS];
    eu_instr decoded[DECODED_INSTRUCTIONS];
+   intelsim_image images[DECODED_IMAGES];
+   uint64_t images_mapped_in[DECODED_IMAGES]; /* a launch's serial; 0 if there is no image */
 } eu_group;
+
+/* Of a thread, on tgl. */
+static inline uint32_t
+eu_scratch_size(const eu_launch *launch)
+{
+   return launch->dg2 ? 0 : 1024u << (launch->scratch & 15);
+}
 
 static inline uint8_t *
 eu_register(eu_thread *thread, unsigned reg)
@@ -144,6 +168,7 @@ void intelsim_run_send(eu_thread *thread, const eu_instr *instr, uint32_t enable
 /* The scoreboard. Every instruction first waits as annotated. One that runs in order is then
  * issued, with or without channels; one that does not, claims its registers under its token.
  */
+void intelsim_reset_scoreboard(eu_scoreboard *board);
 void intelsim_wait_as_annotated(eu_thread *thread, const eu_annotation *annotation);
 void intelsim_wait_for_tokens(eu_thread *thread, uint32_t tokens, bool for_results);
 void intelsim_check_read(eu_thread *thread, eu_footprint footprint);

@@ -1,171 +1,131 @@
-/* Messages that go through a buffer's format: the sampler's, and typed reads and writes. */
+/* The data port's typed messages: reads, writes and atomics that go through a surface's format.
+ * The payload is an optional header, one to four coordinates, and then any data.
+ */
+#include <inttypes.h>
+
 #include "intel/sim/message.h"
-#include "sim/format.h"
 
-enum {
-   SAMPLER_LD = 7,
-   SAMPLER_RESINFO = 10,
-   SAMPLER_LD_LZ = 26,
-   FORMAT_B8G8R8A8_UNORM = 0xc0,
-   SELECT_ONE = 1,
-   SELECT_RED = 4,
-};
+#define SLOTS 8
 
-/* A layout's ids are consecutive, and follow its list of numbers. */
-static const sim_number narrow[] = {SIM_UNORM, SIM_SNORM, SIM_SINT, SIM_UINT, SIM_FLOAT};
-static const sim_number wide[] = {SIM_FLOAT, SIM_SINT, SIM_UINT};
-static const struct layout {
-   uint16_t first_id, count;
-   uint8_t bits[4];
-   const sim_number *numbers;
-} layouts[] = {
-   {0x000, 3, {32, 32, 32, 32}, wide},
-   {0x040, 3, {32, 32, 32}, wide},
-   {0x080, 5, {16, 16, 16, 16}, narrow},
-   {0x085, 3, {32, 32}, wide},
-   {FORMAT_B8G8R8A8_UNORM, 1, {8, 8, 8, 8}, narrow},
-   {0x0c2, 1, {10, 10, 10, 2}, narrow},
-   {0x0c4, 1, {10, 10, 10, 2}, narrow + 3},
-   {0x0c7, 1, {8, 8, 8, 8}, narrow},
-   {0x0c9, 3, {8, 8, 8, 8}, narrow + 1},
-   {0x0cc, 5, {16, 16}, narrow},
-   {0x0d3, 1, {11, 11, 10}, wide},
-   {0x0d6, 3, {32}, narrow + 2},
-   {0x106, 4, {8, 8}, narrow},
-   {0x10a, 5, {16}, narrow},
-   {0x140, 4, {8}, narrow},
-};
-
-typedef struct texels {
-   eu_thread *thread;
-   eu_space space;
-   sim_format format;
-} texels;
-
-static texels
-open_texels(const eu_message *m)
+sim_texel_request
+intelsim_texel_request(const intelsim_image *image, uint32_t channels,
+                       const uint32_t *const coordinates[3])
 {
-   texels t = {m->thread, intelsim_indexed_surface(m), {.number = SIM_UINT}};
-   if (t.space.kind == SPACE_BUFFER && !t.space.size)
-      return t;
-   for (const struct layout *l = layouts; l < layouts + ARRAY_SIZE(layouts); l++) {
-      if (t.space.kind == SPACE_BUFFER && t.space.format - l->first_id < l->count) {
-         memcpy(t.format.bits, l->bits, sizeof(l->bits));
-         t.format.size = (uint8_t)((l->bits[0] + l->bits[1] + l->bits[2] + l->bits[3]) / 8);
-         t.format.number = l->numbers[t.space.format - l->first_id];
-         return t;
-      }
+   sim_texel_request request = {.lanes = channels, .x = coordinates[0]};
+   if (image->texture.dimension == SIM_1D) {
+      request.z = image->is_array ? coordinates[1] : NULL;
+   } else {
+      request.y = coordinates[1];
+      request.z = image->is_array || image->type != SURFACE_2D ? coordinates[2] : NULL;
    }
-   intelsim_fault(m->thread, "surface format 0x%x is not simulated", t.space.format);
+   return request;
 }
 
-static uint8_t *
-locate_texel(const texels *t, uint32_t index)
-{
-   if (!t->space.size)
-      return NULL;
-   return intelsim_locate(t->thread, &t->space, (uint64_t)index * t->space.pitch, t->format.size);
-}
-
-/* Where the shader's component lies in the format's own order, or 4 and 5 for zero and one. */
-static unsigned
-select_component(const texels *t, unsigned component)
-{
-   unsigned select = sim_bits(t->space.swizzle, 9 - 3 * component, 3);
-   if (select < SELECT_RED)
-      return select == SELECT_ONE ? 5 : 4;
-   select -= SELECT_RED;
-   return t->space.format == FORMAT_B8G8R8A8_UNORM && select < 3 ? 2 - select : select;
-}
-
-/* A component takes `stride` dwords of the response. */
-static void
-read_texels(eu_message *m, const uint8_t *indices, unsigned components, size_t stride)
-{
-   texels t = open_texels(m);
-   FOR_CHANNELS(i, m->enabled)
-   {
-      uint32_t element[4] = {0}, values[6] = {[5] = sim_format_one(&t.format)};
-      const uint8_t *memory = locate_texel(&t, eu_dword(indices, i));
-      if (memory)
-         memcpy(element, memory, t.format.size);
-      sim_format_unpack(&t.format, element, values);
-      for (unsigned c = 0, place = 0; c < 4; c++) {
-         if (components >> c & 1)
-            eu_set_dword(m->response, place++ * stride + i, values[select_component(&t, c)]);
-      }
-   }
-}
-
-static void
-write_texels(eu_message *m, const uint8_t *indices, const uint8_t *data, unsigned components)
-{
-   texels t = open_texels(m);
-   FOR_CHANNELS(i, m->enabled)
-   {
-      uint32_t element[4], values[6] = {0};
-      for (unsigned c = 0, place = 0; c < 4; c++) {
-         if (components >> c & 1)
-            values[select_component(&t, c)] = eu_dword(data, (size_t)place++ * 8 + i);
-      }
-      sim_format_pack(&t.format, values, element);
-      uint8_t *memory = locate_texel(&t, eu_dword(indices, i));
-      if (memory)
-         memcpy(memory, element, t.format.size);
-   }
-}
-
-/* The payload is an optional header, one to four coordinates, and then any data. */
 void
-intelsim_typed_access(eu_message *m, bool stores)
+intelsim_return_texels(eu_message *m, const sim_texels *texels, unsigned components, size_t stride)
 {
-   unsigned components = sim_bits(m->descriptor, 8, 4) ^ 0xf,
-            header = sim_bits(m->descriptor, 19, 1);
-   unsigned count = (unsigned)__builtin_popcount(components), sent = stores ? count : 0;
-   unsigned coordinates = m->length > header + sent ? MIN2(m->length - header - sent, 4) : 1;
-   intelsim_expect_lengths(m, header + coordinates + sent, count - sent);
-   if (m->channels > 8 ||
-       sim_bits(m->descriptor, 12, 2) != 1u + m->thread->instr->first_channel / 8 % 2)
+   uint8_t *response = m->response;
+   for (unsigned component = 0; component < 4; component++) {
+      if (!(components >> component & 1))
+         continue;
+      if (m->enabled == util_mask((unsigned)stride)) {
+         memcpy(response, texels->channels[component], 4 * stride);
+      } else {
+         FOR_CHANNELS(i, m->enabled)
+         eu_set_dword(response, i, texels->channels[component][i]);
+      }
+      response += 4 * stride;
+   }
+}
+
+void
+intelsim_image_overrun(const eu_message *m, const intelsim_image *image)
+{
+   intelsim_fault(m->thread, "the surface at 0x%" PRIx64 " runs past the end of its buffer",
+                  image->address);
+}
+
+typedef struct typed_message {
+   const intelsim_image *image;
+   sim_texel_request request;
+   const uint32_t *data;
+} typed_message;
+
+static typed_message
+open_message(eu_message *m, bool names_its_slots, unsigned sent, unsigned returned)
+{
+   unsigned header = sim_bits(m->descriptor, 19, 1);
+   unsigned count = m->length > header + sent ? MIN2(m->length - header - sent, 4) : 1;
+   intelsim_expect_lengths(m, header + count + sent, returned);
+   if (m->channels > SLOTS || !names_its_slots)
       intelsim_fault(m->thread,
                      "a typed message needs 8 channels, and the slot group that has them");
 
-   const uint8_t *indices = &m->payload[(size_t)header * REG_SIZE];
-   if (stores)
-      write_texels(m, indices, indices + (size_t)coordinates * REG_SIZE, components);
-   else
-      read_texels(m, indices, components, 8);
+   const uint32_t *coordinates[4] = {0};
+   for (unsigned i = 0; i < count; i++)
+      coordinates[i] = eu_payload(m, header + i);
+   typed_message typed = {intelsim_indexed_image(m), .data = eu_payload(m, header + count)};
+   const sim_surface *surface = &typed.image->texture.surface;
+   if (surface->samples > 1 || sim_format_is_compressed(&surface->format))
+      intelsim_fault(m->thread, "a typed message takes no multisampled or compressed surface");
+   typed.request = intelsim_texel_request(typed.image, m->enabled, coordinates);
+   typed.request.level = coordinates[3];
+   return typed;
+}
+
+static unsigned
+slot_group(const eu_message *m)
+{
+   return m->thread->instr->first_channel / SLOTS % 2;
 }
 
 void
-intelsim_sampler(eu_message *m)
+intelsim_typed_access(eu_message *m, bool stores)
 {
-   unsigned type = sim_bits(m->descriptor, 12, 5), header = sim_bits(m->descriptor, 19, 1);
-   unsigned each = sim_bits(m->descriptor, 17, 2); /* registers for a parameter or a component */
-   if ((type != SAMPLER_LD && type != SAMPLER_LD_LZ && type != SAMPLER_RESINFO) ||
-       (each != 1 && each != 2) || m->descriptor >> 29 || m->channels > 8 * each)
-      intelsim_fault(m->thread, "sampler message 0x%08x is not simulated", m->descriptor);
+   unsigned components = sim_bits(m->descriptor, 8, 4) ^ 0xf;
+   unsigned count = (unsigned)__builtin_popcount(components), sent = stores ? count : 0;
+   typed_message typed =
+      open_message(m, sim_bits(m->descriptor, 12, 2) == 1 + slot_group(m), sent, count - sent);
+   const sim_texture *texture = &typed.image->texture;
+   bool is_null = typed.image->type == SURFACE_NULL, inside;
 
-   unsigned components = header ? sim_bits(eu_dword(m->payload, 2), 12, 4) ^ 0xf : 0xf;
-   /* A short response leaves out the last components. */
-   while ((unsigned)__builtin_popcount(components) > MAX2(m->response_length / each, 1))
-      components &= ~(1u << util_log2(components));
-   unsigned count = (unsigned)__builtin_popcount(components);
-   unsigned parameters = MIN2(MAX2((m->length - header) / each, 1), 4);
-   intelsim_expect_lengths(m, header + parameters * each, count * each);
-   if (type != SAMPLER_RESINFO) {
-      read_texels(m, &m->payload[(size_t)header * REG_SIZE], components, (size_t)8 * each);
-      return;
+   if (stores) {
+      static const uint32_t zeros[SLOTS];
+      const uint32_t *channels[4];
+      for (size_t c = 0, place = 0; c < 4; c++)
+         channels[c] = components >> c & 1 ? typed.data + SLOTS * place++ : zeros;
+      inside = is_null || sim_texture_store(texture, &typed.request, channels);
+   } else {
+      sim_texels texels = {0};
+      inside = is_null || sim_texture_fetch(texture, &typed.request, &texels);
+      intelsim_return_texels(m, &texels, components, SLOTS);
+   }
+   if (!inside)
+      intelsim_image_overrun(m, typed.image);
+}
+
+void
+intelsim_typed_atomic(eu_message *m, eu_atomic atomic, bool returns)
+{
+   unsigned operands = eu_atomic_operands(atomic);
+   typed_message typed =
+      open_message(m, sim_bits(m->descriptor, 12, 1) == slot_group(m), operands, returns);
+   uint8_t *elements[SIM_MAX_LANES] = {0};
+   if (typed.image->type != SURFACE_NULL) {
+      if (typed.image->texture.surface.format.size != 4)
+         intelsim_fault(m->thread, "a typed atomic needs a format of 32 bits");
+      if (!sim_texture_locate(&typed.image->texture, &typed.request, elements))
+         intelsim_image_overrun(m, typed.image);
    }
 
-   eu_space space = intelsim_indexed_surface(m);
-   if (space.kind != SPACE_BUFFER)
-      intelsim_fault(m->thread, "the sampler needs a surface");
+   intelsim_take_turn(m->thread->group);
    FOR_CHANNELS(i, m->enabled)
    {
-      for (size_t place = 0; place < count; place++) {
-         bool is_width = !place && (components & 1);
-         eu_set_dword(m->response, place * 8 * each + i,
-                      is_width ? (uint32_t)(space.size / space.pitch) : 0);
-      }
+      uint32_t old = elements[i] ? eu_dword(elements[i], 0) : 0;
+      uint32_t a = operands > 0 ? typed.data[i] : 0, b = operands > 1 ? typed.data[SLOTS + i] : 0;
+      if (elements[i])
+         eu_set_dword(elements[i], 0, (uint32_t)intelsim_atomic_result(atomic, 4, old, a, b));
+      if (returns)
+         eu_set_dword(m->response, i, old);
    }
 }

@@ -1,23 +1,13 @@
 /* GPGPU_WALKER and COMPUTE_WALKER: build each thread's payload, and run the workgroups. */
-#include <stdlib.h>
-#include <sys/mman.h>
+#include "intel/sim/launch.h"
 
-#include "intel/sim/thread.h"
-
-#define DEFAULT_BUDGET 100000000
 #define MAX_WORKGROUPS (UINT64_C(1) << 32)
-#define SLICE 4096 /* instructions that a thread runs before the next has its turn */
-
-struct intelsim_engine {
-   eu_group *groups[SIM_MAX_WORKERS];
-   uint64_t budget, dispatches;
-};
 
 typedef struct walk {
    intelsim_streamer *streamer;
    eu_launch launch;
    uint32_t start[3], count[3];
-   unsigned width, rounding;
+   unsigned width;
    uint32_t last_mask;
 
    /* On tgl: sizes in the CURBE, which has the common data and then each thread's own. */
@@ -28,34 +18,12 @@ typedef struct walk {
    const uint32_t *inline_data;
 } walk;
 
-intelsim_engine *
-intelsim_engine_create(void)
-{
-   intelsim_engine *engine = calloc(1, sizeof(*engine));
-   if (engine)
-      engine->budget = sim_setting("TEPUI_SIM_BUDGET", DEFAULT_BUDGET);
-   return engine;
-}
-
-void
-intelsim_engine_destroy(intelsim_engine *engine)
-{
-   for (unsigned i = 0; i < SIM_MAX_WORKERS; i++) {
-      if (engine->groups[i])
-         munmap(engine->groups[i], sizeof(eu_group));
-   }
-   free(engine);
-}
-
 static void
 write_tgl_payload(const walk *w, eu_thread *thread)
 {
    const intelsim_state *state = w->streamer->state;
    uint8_t *r0 = eu_register(thread, 0);
-   uint32_t pointer = (uint32_t)state->scratch & ~0x3ffu;
    eu_set_dword(r0, 2, (thread->group->worker + 1) << 24);
-   eu_set_dword(r0, 3, state->scratch & 15);
-   eu_set_dword(r0, 5, (pointer + thread->slot * w->launch.scratch_size) | (thread->slot & 0x3ff));
 
    size_t common = (size_t)w->common_registers * REG_SIZE,
           own = (size_t)w->own_registers * REG_SIZE;
@@ -69,7 +37,6 @@ write_dg2_payload(const walk *w, eu_thread *thread)
    uint8_t *r0 = eu_register(thread, 0), *next = r0 + REG_SIZE;
    eu_set_dword(r0, 0, w->indirect_data);
    eu_set_dword(r0, 2, w->launch.thread_count << 24 | thread->index);
-   eu_set_dword(r0, 5, ((uint32_t)w->streamer->state->scratch & ~0x3ffu) | (thread->slot & 0x3ff));
 
    for (unsigned axis = 0, below = 1; axis < 3; below *= w->local_size[axis++]) {
       if (!(w->local_ids >> axis & 1))
@@ -88,25 +55,10 @@ write_dg2_payload(const walk *w, eu_thread *thread)
 static void
 start_thread(const walk *w, eu_group *group, unsigned index)
 {
-   eu_thread *thread = &group->threads[index];
    uint32_t mask = index + 1 == w->launch.thread_count ? w->last_mask : UINT32_MAX;
-   memset(thread, 0, sizeof(*thread));
-   thread->group = group;
-   thread->index = index;
-   thread->slot = group->worker * w->launch.thread_count + index;
-   thread->next_ip = w->launch.entry;
-   thread->active = mask & (uint32_t)util_mask(w->width);
-
-   eu_fill(eu_register(thread, 1), (size_t)(REG_CHANNEL_ENABLE - 1) * REG_SIZE, POISON_REGISTER);
-   for (size_t i = 0; i < ARRAY_SIZE(thread->accumulators); i++)
-      thread->accumulators[i] = POISON_REGISTER;
-   eu_set_dword(eu_register(thread, REG_CONTROL), 0, w->rounding << 4);
-   eu_set_dword(eu_register(thread, REG_STATE), 2, thread->active);
-   eu_set_dword(eu_register(thread, REG_STATE), 3, thread->active);
-
+   eu_thread *thread = intelsim_start_thread(group, index, mask & (uint32_t)util_mask(w->width));
    uint8_t *r0 = eu_register(thread, 0);
    eu_set_dword(r0, 1, group->id[0]);
-   eu_set_dword(r0, 4, w->launch.binding_table);
    eu_set_dword(r0, 6, group->id[1]);
    eu_set_dword(r0, 7, group->id[2]);
    if (w->launch.dg2)
@@ -115,81 +67,20 @@ start_thread(const walk *w, eu_group *group, unsigned index)
       write_tgl_payload(w, thread);
 }
 
-/* Called when no thread can run. A barrier counts every thread, even one that has ended. */
-static bool
-release_barrier(eu_group *group)
-{
-   eu_thread *waiting = NULL;
-   bool complete = true;
-   for (unsigned i = 0; i < group->launch.thread_count; i++) {
-      eu_thread *thread = &group->threads[i];
-      complete &= thread->signalled_barrier;
-      thread->signalled_barrier = false;
-      if (thread->state == THREAD_AT_BARRIER) {
-         thread->state = THREAD_RUNNING;
-         waiting = thread;
-      }
-   }
-   if (waiting && !complete)
-      intelsim_fault(waiting, "hang: waits at a barrier for a thread that has ended");
-   return waiting;
-}
-
-static void
-run_threads(eu_group *group)
-{
-   for (bool running = true; running;) {
-      running = false;
-      for (unsigned i = 0; i < group->launch.thread_count; i++) {
-         intelsim_run_thread(&group->threads[i], SLICE);
-         running |= group->threads[i].state == THREAD_RUNNING;
-      }
-      running =
-         running ? !sim_pool_abandoned(group->launch.pool, group->worker) : release_barrier(group);
-   }
-}
-
-static bool
-run_guarded(eu_group *group)
-{
-   if (setjmp(group->on_fault))
-      return false;
-   run_threads(group);
-   return true;
-}
-
 static bool
 run_group(void *context, unsigned worker, uint64_t index)
 {
    const walk *w = context;
-   eu_group **place = &w->streamer->engine->groups[worker];
-   if (!*place)
-      *place = sim_workspace_create(sizeof(eu_group));
-   eu_group *group = *place;
+   eu_group *group = intelsim_begin_group(w->streamer->engine, worker, &w->launch);
    if (!group)
       return false;
 
    for (unsigned axis = 0; axis < 3; index /= w->count[axis++])
       group->id[axis] = w->start[axis] + (uint32_t)(index % w->count[axis]);
-   group->launch = w->launch;
-   group->worker = worker;
-   group->has_turn = false;
-   group->executed = 0;
-   group->recent[0] = group->recent[1] = (sim_mapping){0};
-   group->statistics.threads += w->launch.thread_count;
    eu_fill(group->slm, w->launch.slm_size, POISON_SLM);
    for (unsigned i = 0; i < w->launch.thread_count; i++)
       start_thread(w, group, i);
-   return run_guarded(group);
-}
-
-static void
-collect_statistics(intelsim_statistics *total, intelsim_statistics *part)
-{
-   total->threads += part->threads;
-   for (unsigned unit = 0; unit < INTELSIM_UNIT_COUNT; unit++)
-      total->instructions[unit] += part->instructions[unit];
-   *part = (intelsim_statistics){0};
+   return intelsim_run_group(group);
 }
 
 static void
@@ -225,16 +116,7 @@ run_walk(walk *w, const uint32_t dimensions[3])
    int failed = sim_pool_run(w->launch.pool, workers, count, run_group, w);
    s->statistics.dispatches++;
    count_invocations(w, count);
-   for (unsigned i = 0; i < SIM_MAX_WORKERS; i++) {
-      if (s->engine->groups[i])
-         collect_statistics(&s->statistics, &s->engine->groups[i]->statistics);
-   }
-   if (failed < 0)
-      return;
-   if (!s->engine->groups[failed])
-      intelsim_refuse(s, "the host is out of memory");
-   memcpy(s->fault, s->engine->groups[failed]->fault, sizeof(s->fault));
-   longjmp(s->on_fault, 1);
+   intelsim_end_launch(s, failed);
 }
 
 /* Reads what the two walkers and their interface descriptors have in common. */
@@ -254,22 +136,16 @@ begin_walk(intelsim_streamer *s, const uint32_t descriptor[INTELSIM_DESCRIPTOR_D
    if (sim_bits(descriptor[2], 16, 1) || sim_bits(descriptor[2], 18, 1))
       intelsim_refuse(s, "the alternate float mode and single program flow are not simulated");
 
-   eu_launch launch = {
-      .dg2 = s->dg2,
-      .has_barrier = s->dg2 ? sim_bits(group, 28, 3) : sim_bits(group, 21, 1),
-      .errata = s->errata,
-      .vm = s->vm,
-      .pool = s->device->pool,
-      .heaps = state->heaps,
-      .serial = ++s->engine->dispatches,
-      .budget = s->engine->budget,
-      .entry = descriptor[0] & ~63u,
-      .binding_table = descriptor[4] & (s->dg2 ? 0x1fffe0 : 0xffe0),
-      .slm_size = slm ? 512u << slm : 0,
-      .thread_count = threads,
-      .scratch_size = s->dg2 ? 0 : 1024u << (state->scratch & 15),
-   };
-   return (walk){s, launch, .width = 8u << simd, .rounding = sim_bits(group, 22, 2)};
+   eu_launch launch = intelsim_new_launch(s, STAGE_COMPUTE);
+   launch.has_barrier = s->dg2 ? sim_bits(group, 28, 3) : sim_bits(group, 21, 1);
+   launch.entry = descriptor[0] & ~63u;
+   launch.samplers = descriptor[3] & ~31u;
+   launch.binding_table = descriptor[4] & (s->dg2 ? 0x1fffe0 : 0xffe0);
+   launch.slm_size = slm ? 512u << slm : 0;
+   launch.thread_count = threads;
+   launch.scratch = (uint32_t)state->scratch;
+   launch.control = sim_bits(group, 22, 2) << CONTROL_ROUNDING_SHIFT;
+   return (walk){s, launch, .width = 8u << simd};
 }
 
 void

@@ -1,6 +1,7 @@
 """Debian's ANV on the simulator: foreign command streams and shaders must give right answers."""
 
-from support import BUILD, TEPUI, CommandTest, compute_cases, preload_environment, stock_driver
+from support import (BUILD, TEPUI, CommandTest, compute_cases, graphics_cases, preload_environment,
+                     stock_driver)
 
 # ANV keeps the broadcast value in one scalar, and reads it after channels have left the loop.
 MISCOMPILED = "compute/subgroup-waterfall-loop.shader_test"
@@ -10,11 +11,11 @@ FAULTY_CODE = (r"mov\(1\) +(g\d+)<1>UD +g\[a0[^\n]*\n(?:(?!LABEL\d+:)[^\n]*\n)*?
 # For the length of a buffer with a non-uniform index, ANV asks about surface 0, which is not bound.
 WRONG_SURFACE = "compute/mem-descriptor-arrays.shader_test"
 
+# ANV does not lower an ldexp with a 64-bit exponent, and emits a dp4a of null in its place.
+NOT_LOWERED = "compute/float-ldexp-wide-exponent.shader_test"
+
 # ANV says that gl_SubgroupSize is 32 at every width, and these cases take it at its word.
 NEED_SIMD32 = ("subgroup-ballots", "subgroup-clusters", "subgroup-scans", "subgroup-shuffles")
-
-# The client's other tests copy buffers, which ANV does by drawing.
-CLIENT_TESTS = ("dispatches", "secondary", "timestamps", "events", "timeline", "buffers.")
 
 
 class Tgl(CommandTest):
@@ -32,13 +33,16 @@ class Tgl(CommandTest):
 
     def test_widths_that_anv_chooses(self):
         self.expect_all_pass([case for case in compute_cases() if not case.match(MISCOMPILED)
-                              and not case.match(WRONG_SURFACE)
+                              and not case.match(WRONG_SURFACE) and not case.match(NOT_LOWERED)
                               and not case.name.startswith(NEED_SIMD32)])
 
     def test_simd32(self):
         self.expect_all_pass([case for case in compute_cases() if not case.match(MISCOMPILED)
                               and case.name.startswith(("subgroup-", "flow-"))],
                              INTEL_DEBUG="no8,no16,do32")
+
+    def test_drawing(self):
+        self.expect_all_pass(graphics_cases())
 
     def test_the_excused_case_has_faulty_code(self):
         case, = (case for case in compute_cases() if case.match(MISCOMPILED))
@@ -51,10 +55,10 @@ class Tgl(CommandTest):
         outcome = self.tepui("sim", "-t", self.target, "--", TEPUI, "run", "--system", case,
                              status=1, env=environment)
         self.assertRegex(outcome.stderr, "resinfo SIMD8 Surface = 0 ")
-        self.assertIn("the surface at offset 0x0 has type 0", outcome.stderr)
+        self.assertIn("the surface at offset 0x0, of type 0", outcome.stderr)
 
     def test_commands_and_typed_buffers(self):
-        outcome = self.simulate(BUILD / "tests" / "sim" / "vulkan_client", *CLIENT_TESTS)
+        outcome = self.simulate(BUILD / "tests" / "sim" / "vulkan_client")
         self.assertEqual({line.split()[0] for line in outcome.stdout.splitlines()}, {"PASS"})
 
 

@@ -145,7 +145,7 @@ class Commands(MachineTest):
     def test_the_unknown_is_named(self):
         self.refused("unknown header 0x1f800000", [0x3f << 23])
         self.refused("unknown register 0x1234", mi(0x22, 0x1234, 0))
-        self.refused("drawing is not simulated", command(0x7b00, *[0] * 6))
+        self.refused("unknown header 0x78010000", command(0x7801, 0))
         self.refused("PIPE_CONTROL .* has 5 dwords, not 6", command(0x7a00, 0, 0, 0, 0))
         self.refused("no such command", walker("tgl"), ["dg2"])
         self.refused("no such command", walker("dg2"), ["tgl"])
@@ -172,7 +172,7 @@ class Commands(MachineTest):
                                       contents={CODE: self.assemble("dg2", END["dg2"])})
         self.assertEqual(words[0], 77)
         self.assertIn("submission=2 route=direct dispatches=1 threads=1 alu=1 math=0 control=0 "
-                      "sync=1 send=1\n", messages)
+                      "sync=1 send=1 draws=0\n", messages)
 
     def test_second_level_batches_return(self):
         callee = BATCHES + 0x800
