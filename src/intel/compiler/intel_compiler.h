@@ -93,6 +93,7 @@ typedef struct intel_shader_info {
          uint32_t num_vue_slots;
          uint8_t vue_slots[SHADER_SLOT_COUNT]; /* where an output lies in the URB entry, or 0xff */
          uint8_t clip_distances, cull_distances; /* masks */
+         bool writes_point_size;
       } vs;
       struct {
          uint32_t barycentrics; /* 3DSTATE_WM's Barycentric Interpolation Mode */

@@ -69,11 +69,13 @@ static void
 place_attributes(intel_selector *s, uint64_t slots, uint64_t flat_slots)
 {
    intel_shader_info *info = &s->program->info;
+   uint64_t distances = UINT64_C(3) << SHADER_SLOT_CLIP_CULL0;
+   if (slots & distances)
+      slots |= distances; /* the entry has both or neither */
    if (__builtin_popcountll(slots) > SHADER_MAX_VARYINGS) {
       util_job_fail(s->job, UTIL_ERROR_UNSUPPORTED, "a fragment shader has at most %u inputs",
                     SHADER_MAX_VARYINGS);
    }
-   uint64_t distances = UINT64_C(3) << SHADER_SLOT_CLIP_CULL0;
    uint64_t parts[2] = {slots & distances, slots & ~distances};
    for (unsigned i = 0; i < 2; i++) {
       while (parts[i]) {
@@ -274,6 +276,25 @@ intel_select_fragment(intel_selector *s, const nir_instr *instr)
    return true;
 }
 
+/* The hardware skips alpha to coverage when it is sent a sample mask. */
+static intel_arg
+cover_by_alpha(intel_selector *s, intel_arg mask, intel_arg alpha)
+{
+   intel_program *p = s->program;
+   float samples = (float)MAX2(p->input->graphics->samples, 1);
+   intel_arg share = intel_retype(alpha, INTEL_TYPE_F);
+   share =
+      intel_alu(p, (intel_instr){.op = INTEL_OP_MOV, .saturate = true}, INTEL_TYPE_F, &share, 1);
+   share = intel_alu2(p, INTEL_OP_MUL, INTEL_TYPE_F, share,
+                      intel_constant(util_float_bits(samples), INTEL_TYPE_F));
+   share = intel_alu2(p, INTEL_OP_ADD, INTEL_TYPE_F, share,
+                      intel_constant(util_float_bits(0.5f), INTEL_TYPE_F));
+   intel_arg count = intel_alu1(p, INTEL_OP_MOV, INTEL_TYPE_UD, share);
+   intel_arg dropped = intel_alu2(p, INTEL_OP_SHL, INTEL_TYPE_UD, intel_ud(UINT32_MAX), count);
+   intel_arg kept = intel_alu1(p, INTEL_OP_NOT, INTEL_TYPE_UD, dropped);
+   return intel_alu2(p, INTEL_OP_AND, INTEL_TYPE_UD, kept, mask);
+}
+
 void
 intel_end_fragment(intel_selector *s)
 {
@@ -291,10 +312,8 @@ intel_end_fragment(intel_selector *s)
    p->info.fs.writes_depth = intel_is_given(send.depth);
    p->info.fs.writes_stencil = intel_is_given(send.stencil);
    p->info.fs.writes_sample_mask = intel_is_given(send.sample_mask);
-   if (p->info.fs.writes_sample_mask && state->alpha_to_coverage) {
-      util_job_fail(s->job, UTIL_ERROR_UNSUPPORTED,
-                    "alpha to coverage is not supported in a shader that writes SampleMask");
-   }
+   if (p->info.fs.writes_sample_mask && state->alpha_to_coverage && intel_is_given(outputs[0][3]))
+      send.sample_mask = cover_by_alpha(s, send.sample_mask, outputs[0][3]);
 
    uint64_t targets = 0;
    for (unsigned i = 0; i < (send.dual_source ? 1 : SHADER_MAX_COLOR_TARGETS); i++)

@@ -72,6 +72,7 @@ intel_end_vertex(intel_selector *s)
    memset(info->vs.vue_slots, 0xff, sizeof(info->vs.vue_slots));
    info->vs.vue_slots[SHADER_SLOT_POSITION] = VUE_POSITION;
 
+   info->vs.writes_point_size = intel_is_given(outputs[SHADER_SLOT_POINT_SIZE][0]);
    unsigned clipped = s->nir->info.num_clip_distances, culled = s->nir->info.num_cull_distances;
    info->vs.clip_distances = (uint8_t)util_mask(clipped);
    info->vs.cull_distances = (uint8_t)(util_mask(culled) << clipped);

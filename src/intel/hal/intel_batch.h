@@ -9,10 +9,12 @@
 
 #define MI_NOOP MI_COMMAND(0)
 #define MI_BATCH_BUFFER_END MI_COMMAND(10)
+#define MI_PREDICATE MI_COMMAND(12)
 #define MI_SEMAPHORE_WAIT MI_COMMAND(28)
 #define MI_STORE_DATA_IMM MI_COMMAND(32)
 #define MI_LOAD_REGISTER_IMM MI_COMMAND(34)
 #define MI_LOAD_REGISTER_MEM MI_COMMAND(41)
+#define MI_COPY_MEM_MEM MI_COMMAND(46)
 #define STATE_BASE_ADDRESS GFX_COMMAND(0, 1, 1)
 #define PIPELINE_SELECT GFX_COMMAND(1, 1, 4)
 #define MEDIA_VFE_STATE GFX_COMMAND(2, 0, 0)
@@ -36,20 +38,24 @@
 
 /* In PIPE_CONTROL's header. */
 #define PIPE_FLUSH_HDC (1u << 9)
-#define PIPE_FLUSH_UNTYPED (1u << 11) /* Gen12.5's L1 data cache */
+#define PIPE_INVALIDATE_L3_READ_ONLY (1u << 10) /* where vertices and indices are cached */
+#define PIPE_FLUSH_UNTYPED (1u << 11)           /* Gen12.5's L1 data cache */
 
 /* In its second word. */
 #define PIPE_FLUSH_DEPTH (1u << 0)
 #define PIPE_INVALIDATE_STATE (1u << 2)
 #define PIPE_INVALIDATE_CONSTANTS (1u << 3)
+#define PIPE_INVALIDATE_VERTICES (1u << 4)
 #define PIPE_FLUSH_L3_DATA (1u << 5)
 #define PIPE_INVALIDATE_TEXTURES (1u << 10)
 #define PIPE_INVALIDATE_INSTRUCTIONS (1u << 11)
 #define PIPE_FLUSH_RENDER_TARGETS (1u << 12)
 #define PIPE_STALL_DEPTH (1u << 13)
 #define PIPE_WRITE_IMMEDIATE (1u << 14)
+#define PIPE_WRITE_SAMPLE_COUNT (2u << 14)
 #define PIPE_WRITE_TIMESTAMP (3u << 14)
 #define PIPE_STALL_STREAMER (1u << 20)
+#define PIPE_FLUSH_TILES (1u << 28)
 
 #define REG_DISPATCH_SIZE 0x2500 /* three words */
 #define REG_L3_ALLOCATION 0xb134

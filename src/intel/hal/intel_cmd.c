@@ -29,11 +29,29 @@ emit_invalidate(hal_cmd *cmd, uint32_t caches)
    intel_emit(cmd, PIPE_CONTROL, caches, 0, 0, 0, 0);
 }
 
-/* The pipeline that is left must be idle, with its caches empty. */
-static void
-select_pipeline(hal_cmd *cmd, uint32_t pipeline)
+void
+intel_cmd_post_sync(hal_cmd *cmd)
 {
-   emit_flush(cmd, PIPE_FLUSH_HDC, PIPE_FLUSH_RENDER_TARGETS | PIPE_FLUSH_DEPTH | PIPE_STALL_DEPTH);
+   uint64_t address = intel_device_from_hal(cmd->device)->sync_word.address;
+   intel_emit(cmd, PIPE_CONTROL, PIPE_WRITE_IMMEDIATE, BATCH_ADDRESS(address), 0, 0);
+}
+
+/* Only the GPGPU pipeline may be told to flush Gen12.5's L1, and only the 3D one its targets. */
+static uint32_t
+data_port_caches(const hal_cmd *cmd, bool from_3d)
+{
+   return PIPE_FLUSH_HDC | (intel_is_dg2(&cmd->device->gpu) && !from_3d ? PIPE_FLUSH_UNTYPED : 0);
+}
+
+/* The pipeline that is left must be idle, with its caches empty. */
+void
+intel_cmd_select_pipeline(hal_cmd *cmd, uint32_t pipeline)
+{
+   const uint32_t targets = PIPE_FLUSH_RENDER_TARGETS | PIPE_FLUSH_DEPTH | PIPE_STALL_DEPTH |
+                            PIPE_FLUSH_TILES | PIPE_FLUSH_L3_DATA;
+   bool from_3d = pipeline != SELECT_3D;
+   cmd->compute_shader = NULL;
+   emit_flush(cmd, data_port_caches(cmd, from_3d), from_3d ? targets : 0);
    emit_invalidate(cmd, READ_CACHES | PIPE_INVALIDATE_STATE | PIPE_INVALIDATE_INSTRUCTIONS);
    uint32_t select = PIPELINE_SELECT | SELECT_WRITE_MASK | SELECT_SAMPLER_CLOCK_GATE | pipeline;
    hal_cmd_emit(cmd, &select, 1);
@@ -64,10 +82,11 @@ intel_cmd_preamble(hal_cmd *cmd)
 {
    /* Gen12 ignores new base addresses outside the 3D pipeline (Wa_1607854226). */
    bool dg2 = intel_is_dg2(&cmd->device->gpu);
-   select_pipeline(cmd, SELECT_3D);
+   intel_cmd_select_pipeline(cmd, SELECT_3D);
    intel_emit(cmd, MI_LOAD_REGISTER_IMM, REG_L3_ALLOCATION, dg2 ? L3_ALL_WAYS : L3_WAYS(32, 88));
    emit_base_addresses(cmd);
-   select_pipeline(cmd, SELECT_GPGPU);
+   intel_cmd_graphics_preamble(cmd);
+   intel_cmd_select_pipeline(cmd, SELECT_GPGPU);
    if (dg2)
       intel_cmd_front_end(cmd, 0);
 }
@@ -77,9 +96,8 @@ intel_cmd_barrier(hal_cmd *cmd, uint32_t flags)
 {
    /* Flushing L3's data also drops it, which is what the host's writes need. */
    bool past_l3 = flags & (HAL_BARRIER_TO_INDIRECT | HAL_BARRIER_TO_HOST | HAL_BARRIER_FROM_HOST);
-   uint32_t data_port = PIPE_FLUSH_HDC | (intel_is_dg2(&cmd->device->gpu) ? PIPE_FLUSH_UNTYPED : 0);
    if (past_l3 || (flags & HAL_BARRIER_WAIT_SHADERS))
-      emit_flush(cmd, data_port, past_l3 ? PIPE_FLUSH_L3_DATA : 0);
+      emit_flush(cmd, data_port_caches(cmd, cmd->in_pass), past_l3 ? PIPE_FLUSH_L3_DATA : 0);
 
    /* A shader reads its workgroup count from the indirect arguments. */
    if (flags & (HAL_BARRIER_TO_SHADERS | HAL_BARRIER_TO_INDIRECT))

@@ -8,10 +8,6 @@
 #define STATE_ALIGNMENT 64
 #define INTERFACE_WORDS 8
 
-/* A thread's scratch slot is its place on the largest chip, whatever is fused off on this one. */
-#define TGL_SCRATCH_SLOTS (6 * 16 * 8)
-#define DG2_SCRATCH_SLOTS (32 * 16 * 8)
-
 #define INTERFACE_NO_PREEMPTION (1u << 20)
 #define INTERFACE_TGL_BARRIER (1u << 21)
 #define INTERFACE_DG2_ONE_BARRIER (1u << 28)
@@ -84,22 +80,6 @@ intel_gather_pushed_words(const hal_shader *shader, const shader_root *root, uin
    }
 }
 
-/* Dispatches that share a buffer must agree on the slots' size, so each size has its own. */
-static uint64_t
-find_scratch(hal_cmd *cmd, uint32_t bytes_per_thread)
-{
-   bool dg2 = intel_is_dg2(&cmd->device->gpu);
-   uint32_t limit = dg2 ? INTEL_DG2_MAX_SCRATCH : INTEL_TGL_MAX_SCRATCH;
-   if (bytes_per_thread > limit) {
-      util_error_set(&cmd->error, UTIL_ERROR_UNSUPPORTED,
-                     "a shader needs %u KiB of scratch memory for each thread; the limit is %u",
-                     bytes_per_thread >> 10, limit >> 10);
-      return 0;
-   }
-   uint64_t size = (uint64_t)bytes_per_thread * (dg2 ? DG2_SCRATCH_SLOTS : TGL_SCRATCH_SLOTS);
-   return hal_cmd_scratch(cmd, util_log2(bytes_per_thread), size, dg2 ? 0 : HAL_MEMORY_NEAR);
-}
-
 /* ---- Gen12 ---- */
 
 static uint32_t
@@ -121,8 +101,7 @@ bind_media(hal_cmd *cmd, const hal_shader *shader)
 {
    const compiler_shader_info *info = &shader->info;
    intel_shader_info intel = intel_get_shader_info(info);
-   uint32_t bytes = intel.scratch_bytes_per_thread;
-   uint64_t scratch = bytes ? find_scratch(cmd, bytes) | util_log2(bytes >> 10) : 0;
+   uint64_t scratch = intel_cmd_scratch(cmd, SHADER_STAGE_COMPUTE, intel.scratch_bytes_per_thread);
 
    /* This state is not pipelined. */
    const uint32_t urb_entries = 2, urb_entry_size = 2;
@@ -185,32 +164,20 @@ dispatch_media(hal_cmd *cmd, const shader_root *root, const uint32_t size[3], ui
 /* ---- Gen12.5 ---- */
 
 void
-intel_cmd_front_end(hal_cmd *cmd, uint32_t scratch_surface)
+intel_cmd_front_end(hal_cmd *cmd, uint32_t scratch)
 {
-   intel_emit(cmd, CFE_STATE, scratch_surface >> 4 << 10, 0, max_threads(&cmd->device->gpu) << 16,
-              0, 0);
+   intel_emit(cmd, CFE_STATE, scratch, 0, max_threads(&cmd->device->gpu) << 16, 0, 0);
 }
 
 /* A shader without scratch memory runs with whatever the front end was last given. */
 static void
 bind_scratch_surface(hal_cmd *cmd, uint32_t bytes_per_thread)
 {
-   uint64_t address = bytes_per_thread ? find_scratch(cmd, bytes_per_thread) : 0;
-   if (!address)
+   uint32_t scratch = intel_cmd_scratch(cmd, SHADER_STAGE_COMPUTE, bytes_per_thread);
+   if (!scratch)
       return;
-
-   hal_device *device = cmd->device;
-   const hal_block *block = &intel_device_from_hal(device)->fixed_state;
-   size_t offset = offsetof(intel_fixed_state, scratch_surfaces) +
-                   (size_t)util_log2(bytes_per_thread) * INTEL_DESCRIPTOR_BYTES;
-   /* Only the first write changes it, so work in flight comes to no harm. */
-   pthread_mutex_lock(&device->scratch_lock);
-   intel_write_scratch_surface(&device->gpu, address, DG2_SCRATCH_SLOTS, bytes_per_thread,
-                               block->map + offset);
-   pthread_mutex_unlock(&device->scratch_lock);
-
    intel_cmd_barrier(cmd, HAL_BARRIER_WAIT_SHADERS);
-   intel_cmd_front_end(cmd, (uint32_t)(block->address + offset));
+   intel_cmd_front_end(cmd, scratch);
 }
 
 static void

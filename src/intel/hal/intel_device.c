@@ -8,6 +8,15 @@
 #define FIRST_FAR_ADDRESS (UINT64_C(1) << 32)
 #define END_OF_ADDRESSES (UINT64_C(1) << 47) /* higher ones would need sign extension */
 
+#define GRAPHICS_FEATURES                                                                          \
+   (HAL_FEATURE_POLYGON_MODES | HAL_FEATURE_WIDE_LINES | HAL_FEATURE_LARGE_POINTS |                \
+    HAL_FEATURE_LOGIC_OP | HAL_FEATURE_CLIP_DISTANCE | HAL_FEATURE_CULL_DISTANCE |                 \
+    HAL_FEATURE_DEPTH_CLAMP | HAL_FEATURE_DEPTH_BIAS_CLAMP | HAL_FEATURE_DEPTH_BOUNDS |            \
+    HAL_FEATURE_CUBE_ARRAYS | HAL_FEATURE_ANISOTROPY | HAL_FEATURE_GATHER_OFFSETS |                \
+    HAL_FEATURE_VERTEX_STORES | HAL_FEATURE_SAMPLE_SHADING | HAL_FEATURE_DUAL_SOURCE_BLEND |       \
+    HAL_FEATURE_ALPHA_TO_ONE | HAL_FEATURE_INDIRECT_COUNT | HAL_FEATURE_LAST_VERTEX_PROVOKES |     \
+    HAL_FEATURE_BRESENHAM_LINES | HAL_FEATURE_LAYER_OUTPUT)
+
 static bool
 identify(hal_gpu *gpu, util_error *error)
 {
@@ -125,7 +134,9 @@ intel_describe(hal_gpu *gpu, int fd, unsigned kernel_minor_version, util_error *
    gpu->max_buffer_range = 1u << 30;
    gpu->code_alignment = INTEL_CODE_ALIGNMENT;
    gpu->code_prefetch = 2048; /* also covers what the command streamer reads ahead */
-   gpu->features = HAL_FEATURE_FLOAT32_DENORMALS | HAL_FEATURE_FAST_DOT_4X8;
+   gpu->features = HAL_FEATURE_FLOAT32_DENORMALS | HAL_FEATURE_FAST_DOT_4X8 | GRAPHICS_FEATURES;
+   gpu->sample_counts = 1 | 4;
+   gpu->occlusion_counters = 1;
    gpu->max_workgroup_subgroups = intel_is_dg2(gpu) ? 0 : 64;
    gpu->timestamp_bits = 36;
    gpu->timestamp_period = 1e9f / (float)frequency;
@@ -139,8 +150,13 @@ intel_device_init(hal_device *base, util_error *error)
    hal_cmd_init(&device->preamble, base);
    hal_cmd_init(&device->idle, base);
 
-   static const intel_fixed_state state = {
-      .border_colors = {[HAL_BORDER_BLACK] = {0, 0, 0, 1}, [HAL_BORDER_WHITE] = {1, 1, 1, 1}}};
+   intel_fixed_state state = {0};
+   for (unsigned integers = 0; integers < 2; integers++) {
+      uint32_t one = integers ? 1 : util_float_bits(1);
+      state.border_colors[integers][HAL_BORDER_BLACK][3] = one;
+      for (unsigned i = 0; i < 4; i++)
+         state.border_colors[integers][HAL_BORDER_WHITE][i] = one;
+   }
    if (!hal_block_create(base, HAL_HEAP_DESCRIPTORS, sizeof(state), &device->fixed_state, error))
       return false;
    assert(device->fixed_state.address == INTEL_FIXED_STATE_ADDRESS && "the heap was empty");
@@ -241,4 +257,5 @@ const hal_backend intel_hal_backend = {
    .cmd_write_word = intel_cmd_write_word,
    .cmd_write_timestamp = intel_cmd_write_timestamp,
    .cmd_wait_word = intel_cmd_wait_word,
+   .graphics = &intel_graphics_backend,
 };

@@ -9,12 +9,16 @@
 #include "intel/hal/intel_hal.h"
 
 #define INTEL_SURFACE_WORDS (INTEL_DESCRIPTOR_BYTES / 4)
+#define INTEL_SURFACE_NULL 7u
+#define INTEL_SURFACE_L1_WRITE_BACK (2u << 16)
+#define INTEL_NO_FORMAT UINT16_MAX
 
 /* State that others point to. It is the first block of the descriptor heap. */
 #define INTEL_FIXED_STATE_ADDRESS (2u << 20)
 
 typedef struct intel_fixed_state {
-   float border_colors[HAL_BORDER_WHITE + 1][16];
+   uint32_t border_colors[2][HAL_BORDER_WHITE + 1][16]; /* floats, then integers */
+   uint32_t coarse_shading[16][8];                      /* zeros turn it off in each viewport */
    uint32_t scratch_surfaces[HAL_SCRATCH_SIZES][INTEL_SURFACE_WORDS];
 } intel_fixed_state;
 
@@ -56,10 +60,17 @@ void intel_write_scratch_surface(const hal_gpu *gpu, uint64_t address, uint32_t 
                                  uint32_t bytes_per_thread, void *out);
 bool intel_write_sampler_descriptor(hal_device *device, const hal_sampler *sampler, void *out,
                                     util_error *error);
+/* The hardware's number for a format, or INTEL_NO_FORMAT. */
+uint32_t intel_surface_format(util_format format);
 uint32_t intel_format_uses(const hal_gpu *gpu, util_format format);
 
 /* Sets the state that a context keeps for life. */
 void intel_cmd_preamble(hal_cmd *cmd);
+void intel_cmd_graphics_preamble(hal_cmd *cmd);
+/* Leaves the other pipeline, and flushes what it wrote. */
+void intel_cmd_select_pipeline(hal_cmd *cmd, uint32_t pipeline);
+/* A write that nothing reads, which some errata ask for. */
+void intel_cmd_post_sync(hal_cmd *cmd);
 void intel_cmd_end(hal_cmd *cmd);
 void intel_cmd_barrier(hal_cmd *cmd, uint32_t flags);
 void intel_cmd_write_word(hal_cmd *cmd, uint64_t address, uint32_t value);
@@ -69,9 +80,13 @@ void intel_cmd_wait_word(hal_cmd *cmd, uint64_t address, uint32_t value);
 /* Gives the `num_pushed_words` words that the shader expects in its registers. */
 void intel_gather_pushed_words(const hal_shader *shader, const shader_root *root, uint32_t *out);
 
-/* Gen12.5 only. `scratch_surface` is the address of a surface state, or zero. */
-void intel_cmd_front_end(hal_cmd *cmd, uint32_t scratch_surface);
+/* The word of a stage's state that gives its threads this much scratch memory; 0 for none. */
+uint32_t intel_cmd_scratch(hal_cmd *cmd, shader_stage stage, uint32_t bytes_per_thread);
+/* Gen12.5 only. `scratch` is such a word. */
+void intel_cmd_front_end(hal_cmd *cmd, uint32_t scratch);
 void intel_cmd_bind_compute(hal_cmd *cmd, const hal_shader *shader, shader_root *root);
 void intel_cmd_dispatch(hal_cmd *cmd, const shader_root *root, const hal_grid *grid);
+
+extern const struct hal_graphics_backend intel_graphics_backend;
 
 bool intel_submit(hal_device *base, const hal_submission *submission, util_error *error);
