@@ -106,12 +106,8 @@ end_pass(hal_cmd *cmd)
 static void
 store_sample_count(hal_cmd *cmd, uint64_t address)
 {
-   if (!cmd->in_pass)
-      intel_cmd_select_pipeline(cmd, SELECT_3D);
    intel_emit(cmd, PIPE_CONTROL, PIPE_STALL_DEPTH | PIPE_WRITE_SAMPLE_COUNT, BATCH_ADDRESS(address),
               0, 0);
-   if (!cmd->in_pass)
-      intel_cmd_select_pipeline(cmd, SELECT_GPGPU);
 }
 
 static void

@@ -51,6 +51,7 @@ static const message_type types[32] = {
    [26] = {FETCH, "uvr"},
    [28] = {FETCH, "s--uvrl", "s----uvrl"},
    [29] = {FETCH_CONTROL, "uvrl"},
+   [30] = {FETCH, "s-uvrl"},
 };
 
 typedef struct sampler_message {
