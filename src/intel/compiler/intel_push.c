@@ -84,6 +84,8 @@ push_reads(intel_selector *s, const root_read_vec *reads)
    bool all = true;
    if (s->nir->has_op[NIR_OP_LOAD_CONSTANT])
       push(s, INTEL_WORD_CONSTANT_DATA, 3);
+   if (s->program->stage == SHADER_STAGE_VERTEX && s->program->input->graphics->view_mask)
+      push(s, SHADER_ROOT_WORD(view_index), 1);
    for (unsigned sets = 2; sets--;) {
       for (const root_read *read = reads->data; read < reads->data + reads->count; read++) {
          if ((read->first - SHADER_ROOT_WORD(set_addresses) < 2 * SHADER_MAX_SETS) == sets)

@@ -63,6 +63,8 @@ intel_end_vertex(intel_selector *s)
 {
    intel_shader_info *info = &s->program->info;
    intel_arg(*outputs)[4] = s->abi->outputs;
+   if (s->program->input->graphics->view_mask)
+      outputs[SHADER_SLOT_LAYER][0] = intel_pushed_word(s, SHADER_ROOT_WORD(view_index));
    intel_arg header[4] = {intel_ud(0), given_or_zero(outputs[SHADER_SLOT_LAYER][0]),
                           given_or_zero(outputs[SHADER_SLOT_VIEWPORT][0]),
                           given_or_zero(outputs[SHADER_SLOT_POINT_SIZE][0])};
