@@ -128,30 +128,54 @@ sim_apply_swizzle(const sim_texture *texture, const sim_texels *components, unsi
    }
 }
 
+/* Locates lanes from the lowest on, for as long as they share its row. */
+static bool
+locate_run(const sim_texture *texture, const sim_texel_request *request, uint64_t *lanes,
+           uint8_t **restrict elements)
+{
+   const sim_surface *surface = &texture->surface;
+   unsigned first = (unsigned)__builtin_ctzll(*lanes), shift = block_shift(surface);
+   uint32_t y = operand(request->y, first), z = operand(request->z, first);
+   uint32_t mip = operand(request->level, first), sample = operand(request->sample, first);
+   uint32_t used_sample = surface->samples > 1 ? sample : 0;
+
+   const sim_level *level =
+      &surface->levels[texture->first_level + (mip < texture->level_count ? mip : 0)];
+   uint32_t depth = texture->dimension == SIM_3D ? level->depth : texture->layer_count;
+   uint32_t width = 0;
+   sim_address_part row = {0};
+   if (mip < texture->level_count && used_sample < MAX2(surface->samples, 1) && y < level->height &&
+       z < depth) {
+      row = sim_level_row(level, y >> shift, texture->first_layer + z, used_sample);
+      width = level->width;
+   }
+
+   uint64_t limit = sim_surface_limit(surface), rest = *lanes;
+   for (; rest; rest &= rest - 1) {
+      unsigned lane = (unsigned)__builtin_ctzll(rest);
+      if (operand(request->y, lane) != y || operand(request->z, lane) != z ||
+          operand(request->level, lane) != mip || operand(request->sample, lane) != sample)
+         break;
+      uint32_t x = operand(request->x, lane);
+      if (x >= width)
+         continue;
+      uint64_t at =
+         sim_address_join(row, sim_level_column(level, x >> shift, surface->format.size));
+      if (unlikely(at >= limit))
+         return false;
+      elements[lane] = surface->data + at;
+   }
+   *lanes = rest;
+   return true;
+}
+
 bool
 sim_texture_locate(const sim_texture *texture, const sim_texel_request *request,
                    uint8_t *elements[SIM_MAX_LANES])
 {
-   const sim_surface *surface = &texture->surface;
-   unsigned shift = block_shift(surface);
    memset(elements, 0, SIM_MAX_LANES * sizeof(*elements));
-
    for (uint64_t lanes = request->lanes; lanes;) {
-      unsigned lane = util_take_bit(&lanes);
-      uint32_t x = operand(request->x, lane), y = operand(request->y, lane);
-      uint32_t z = operand(request->z, lane), mip = operand(request->level, lane);
-      uint32_t sample = surface->samples > 1 ? operand(request->sample, lane) : 0;
-      if (mip >= texture->level_count || sample >= MAX2(surface->samples, 1))
-         continue;
-
-      const sim_level *level = &surface->levels[texture->first_level + mip];
-      uint32_t depth = texture->dimension == SIM_3D ? level->depth : texture->layer_count;
-      if (x >= level->width || y >= level->height || z >= depth)
-         continue;
-
-      elements[lane] = sim_surface_element(surface, level, x >> shift, y >> shift,
-                                           texture->first_layer + z, sample);
-      if (!elements[lane])
+      if (!locate_run(texture, request, &lanes, elements))
          return false;
    }
    return true;
