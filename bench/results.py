@@ -42,6 +42,11 @@ class Shader:
         return int(self.ours["instructions"]) / int(self.peer["instructions"]) * lanes
 
 
+def with_preamble(row: Row) -> int:
+    others = dict(item.partition("=")[::2] for item in row["other"].split(";"))
+    return int(row["instructions"]) + int(others.get("Preamble instructions", 0))
+
+
 def pair_shaders(peer: list[Row], ours: list[Row], stage: str) -> list[Shader]:
     theirs, mine = ({int(row["simd"]): row for row in rows
                      if row["stage"] == stage and row["instructions"]} for rows in (peer, ours))

@@ -21,6 +21,8 @@ static const struct {
    {"Copies", "Moves between registers", INFO(stats.copies)},
    {"Branches", "Branch instructions", INFO(stats.branches)},
    {"Sync NOPs", "Intel's sync.nop instructions, which are counted apart", INFO(stats.sync_nops)},
+   {"Preamble instructions", "Run once for a draw or dispatch, and counted apart",
+    INFO(stats.preamble_instructions)},
    {"Scratch size", "Bytes of scratch memory for each invocation", INFO(scratch_size)},
    {"Shared size", "Bytes of shared memory for each workgroup", INFO(shared_size)},
    {"Subgroups per SIMD", "Subgroups that fit one SIMD unit at a time; a wave64 counts twice",
