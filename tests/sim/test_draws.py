@@ -71,11 +71,16 @@ class Draws(MachineTest):
         vertex = VERTEX + "s_waitcnt expcnt(0); v_mov_b32 v1, 0;"
         self.assertEqual(self.submit(draw(), code=self.shaders(vertex))[0][0], bits(-0.75))
 
+    def test_an_undefined_channel_may_name_a_register_that_the_wave_lacks(self):
+        code = self.shaders(pixel=PIXEL.replace("v2, off", "v2, v128"))
+        self.assertEqual(self.submit(draw(), code=code)[0][0], bits(-0.75))
+
     def test_broken_vertex_shaders(self):
         for message, text in [
             ("vertex 0 .* no export with DONE", VERTEX.replace(" done", "")),
             ("follows the export with DONE", VERTEX + POSITION),
             ("target 33, for which", VERTEX + "exp param1 v1, off, off, off;"),
+            ("uses v9, but", VERTEX.replace("v1, off", "v9, off")),
             ("overwrites v1 while the export", VERTEX + "v_mov_b32 v1, 0;"),
             ("overwrites v2 while the export", VERTEX + "s_waitcnt expcnt(1); v_mov_b32 v2, 0;"),
             ("EXEC changed while the export", VERTEX + "s_mov_b32 exec_lo, 0;"),
@@ -122,6 +127,7 @@ class Draws(MachineTest):
             ("colour target is past the end", draw({0x28c60: (DATA >> 8) + 15})),
             ("swizzle mode that is not", draw({0x28ee0: STATE[0x28ee0] | 5 << 14})),
             ("depth target cannot have swizzle mode 0", draw({0x28040: 3, 0x28800: 2})),
+            ("DB_DEPTH_INFO", draw({0x28040: 3 | 24 << 4, 0x28800: 2})),
             ("4 samples into targets with 1", draw({0x28be0: 2})),
             ("maximum with factors", draw({0x28780: 1 << 30 | 3 << 5})),
         ]:

@@ -16,7 +16,7 @@
 #define CB_CMASK_PIPE_ALIGNED (1u << 26)
 #define CB_RESOURCE_LEVEL (1u << 27)
 
-#define DB_RESOURCE_LEVEL (1u << 24)
+#define DB_RESOURCE_LEVEL (1u << 28)
 #define DB_ZRANGE_PRECISION (1u << 31)
 #define DB_NO_STENCIL_METADATA (1u << 29)
 #define DB_BIAS_BITS(bits) (256u - (bits))
@@ -69,8 +69,11 @@ emit_raster_setup(hal_cmd *cmd)
    const uint32_t sample_shading_overrides_rates = 1u << 9;
    amd_set_context_regs(cmd, PA_CL_VRS_CNTL, sample_shading_overrides_rates);
 
-   /* The new scan converter with binning off, in bins of 128 x 64 all the same. */
-   const uint32_t no_binning = 2u | 2u << 4 | 1u << 7 | 1u << 18, batch_limits = 340 | 1023u << 16;
+   /* The new scan converter with binning off, in bins of 128 x 64 all the same. It flushes
+    * if another process has left binning on.
+    */
+   const uint32_t no_binning = 2u | 2u << 4 | 1u << 7 | 1u << 18 | 1u << 28,
+                  batch_limits = 340 | 1023u << 16;
    const uint32_t not_conservative = 1u << 20, deallocations_in_wave = 512;
    amd_set_context_regs(cmd, PA_SC_BINNER_CNTL_0, no_binning, batch_limits, not_conservative,
                         deallocations_in_wave);
@@ -171,7 +174,7 @@ emit_color_target(hal_cmd *cmd, uint32_t index, const hal_view *view)
                            (shape->levels - 1) << 28);
    uint32_t mode = amd_surface_mode(&view->surface);
    amd_set_context_regs(cmd, CB_COLOR0_ATTRIB3 + 4 * index,
-                        (hal_level_layers(shape, 0) - 1) | mode << 14 | mode << 19 |
+                        (hal_level_layers(shape, 0) - 1) | mode << 14 | AMD_SW_64KB_Z_X << 19 |
                            (uint32_t)shape->dimension << 24 | CB_CMASK_PIPE_ALIGNED |
                            CB_RESOURCE_LEVEL);
 }
@@ -215,6 +218,10 @@ void
 amd_cmd_begin_pass(hal_cmd *cmd)
 {
    const hal_attachment *attachments = cmd->pass.attachments;
+   const hal_rect *area = &cmd->pass.area;
+   amd_set_context_regs(cmd, PA_SC_WINDOW_SCISSOR_BR,
+                        ((uint32_t)area->x + area->width) | ((uint32_t)area->y + area->height)
+                                                               << 16);
    for (uint32_t i = 0; i < SHADER_MAX_COLOR_TARGETS; i++)
       emit_color_target(cmd, i, &attachments[i].view);
    emit_depth_stencil_target(cmd, &attachments[HAL_ATTACHMENT_DEPTH].view,

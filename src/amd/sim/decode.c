@@ -167,7 +167,8 @@ note_registers(amdsim_wave *wave, amdsim_instr *instr, const amdsim_operand *ope
    if (operand->kind == OPERAND_VGPR) {
       if (first + operand->dwords > MAX_VGPRS)
          amdsim_fault(wave, "names registers past v255");
-      instr->vgpr_end = (uint16_t)MAX2(instr->vgpr_end, first + operand->dwords);
+      if (!operand->may_be_absent)
+         instr->vgpr_end = (uint16_t)MAX2(instr->vgpr_end, first + operand->dwords);
       first += REG_VGPR;
    }
    for (unsigned code = first; code < first + operand->dwords; code++)

@@ -48,6 +48,8 @@ read_plane(amdsim_draw *draw, uint32_t plane, sim_format format, sim_surface *su
    };
    if (image.mode != DEPTH_SWIZZLE_MODE)
       amdsim_packet_fault(draw->cp, "a %s target cannot have swizzle mode %u", name, image.mode);
+   amdsim_check_bits(draw->cp, "DB_DEPTH_INFO (RESOURCE_LEVEL)", amdsim_state(draw, DB_DEPTH_INFO),
+                     ~0u, 1u << 28);
    if (image.address !=
        amdsim_address_state(draw, DB_Z_WRITE_BASE + plane, DB_Z_WRITE_BASE_HI + plane))
       amdsim_packet_fault(draw->cp, "the %s target is not written where it is read", name);

@@ -3,6 +3,9 @@
 
 #include "amd/sim/launch.h"
 
+/* RADV names this VGPR for an enabled channel that has no value, whether the wave has it or not. */
+#define UNDEFINED_SOURCE 128
+
 enum {
    INTERP_P1,
    INTERP_P2,
@@ -65,7 +68,7 @@ execute_export(amdsim_wave *wave, const amdsim_instr *instr)
    check_target(wave, target, sim_bits(word, 10, 1), sim_bits(word, 0, 4));
 
    for (unsigned i = 0; i < 4; i++) {
-      if (!instr->src[i].kind)
+      if (!instr->src[i].kind || instr->src[i].reg >= launch->vgprs)
          continue;
       copy_channel(wave, exports->values[target][i], instr->src[i].reg,
                    !(exports->channels[target] >> i & 1));
@@ -87,8 +90,10 @@ amdsim_decode_export(amdsim_wave *wave, amdsim_instr *instr)
    unsigned enabled = sim_bits(instr->words[0], 0, 4);
    if (sim_bits(instr->words[0], 10, 1))
       enabled = ((enabled & 3) != 0) | (enabled > 3) << 1;
-   for (unsigned i = 0; i < 4; i++)
+   for (unsigned i = 0; i < 4; i++) {
       instr->src[i] = amdsim_vgprs(sim_bits(instr->words[1], 8 * i, 8), enabled >> i & 1);
+      instr->src[i].may_be_absent = instr->src[i].reg == UNDEFINED_SOURCE;
+   }
    instr->name = "exp";
    instr->execute = execute_export;
 }

@@ -57,7 +57,8 @@ typedef struct amdsim_operand {
    uint8_t shift, width; /* the bits of the register that it uses; width 0 means all */
    uint8_t shift_high;   /* the same for the upper value of a packed pair */
    bool sign_extend, abs, neg, neg_high;
-   bool whole_vgpr; /* a 32-bit source with none of the above and no DPP: the common case */
+   bool may_be_absent; /* the wave need not have the register */
+   bool whole_vgpr;    /* a 32-bit source with none of the above and no DPP: the common case */
 } amdsim_operand;
 
 /* Indexed by operand code. */

@@ -33,6 +33,7 @@ enum {
    DB_DEPTH_SIZE_XY = 0x2801c,
    DB_DEPTH_BOUNDS_MIN = 0x28020,
    PA_SC_SCREEN_SCISSOR_TL = 0x28030,
+   DB_DEPTH_INFO = 0x2803c,
    DB_Z_INFO = 0x28040, /* the stencil's register follows each of the depth's */
    DB_Z_READ_BASE = 0x28048,
    DB_Z_WRITE_BASE = 0x28050,
