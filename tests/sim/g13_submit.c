@@ -38,7 +38,7 @@ main(int argc, char **argv)
       "binding");
 
    g13_command command = g13_compute(G13_USC_BASE, strtoul(argv[2], NULL, 10));
-   command.compute.helper_code = (uint32_t)strtoul(argv[3], NULL, 10);
+   command.compute.helper.code = (uint32_t)strtoul(argv[3], NULL, 10);
    command.compute.timestamps[1].object = g13_bind_timestamps(client, times);
    require(g13_run(client, &command, sizeof(command)) == 0, "submission");
 

@@ -58,15 +58,15 @@ class Checks(G13Test):
         self.expect_rule("64-bit operand at r3l", iadd(7, 0, 0), iadd(5, 0, 0))
 
     def test_texel_access_needs_its_state(self):
-        for fault, code in [("texture state 0, which no preshader has set", "f1118480004a"),
-                            ("unknown value 5 in bits 40 to 42", "f1118480004d"),
-                            ("sampler state 0 does not give", "7111040000620f00"),
+        for fault, code in [("texture state 0, which nothing has set", "f1118480004a"),
+                            ("multisampled image or a cube", "f1118480004c"),
+                            ("sampler 0, which is neither set nor in the heap", "7111040000620f00"),
                             ("outside the preshader", "ed0010e001000014")]:
             self.run_code(bytes.fromhex(code), fault)
 
     def test_unknown_encodings_are_named(self):
         for fault, code in [("unknown opcode 0x3f", b"\x3f\0"),
-                            ("not simulated: textures", b"\x31\0"),
+                            ("no meaning in this kind of program", b"\x48\x0c\0\0"),
                             ("sets bit 60", with_bits(iadd(4, 0, 0), 1 << 60)),
                             ("unknown hint 0", iadd(4, 4 | 2 << 8, 0)),
                             ("unknown value 6 in bits 44 to 46", with_bits(load(4), 2 << 44)),
@@ -75,9 +75,9 @@ class Checks(G13Test):
                             ("unknown kind 0x97", b"\xf5\x97"),
                             ("shifts by 5", iadd(4, 0, 0, shift=5)),
                             ("cannot saturate", with_bits(iadd(4, 0, 0, shift=1), 1 << 6)),
-                            ("format 4", with_bits(load(4), 6 << 7)),
+                            ("format 9", with_bits(load(4), 3 << 7 | 1 << 48)),
                             ("index other than", with_bits(local_access(4, 2), 1 << 28)),
-                            ("float function 4", encode(0x0a | 4 << 28, 4)),
+                            ("float function 5", encode(0x0a | 5 << 28, 4)),
                             ("trap .* is reached", TRAP)]:
             with self.subTest(fault):
                 self.run_code(code, fault)

@@ -47,7 +47,8 @@ class Streams(G13Test):
         self.assertEqual(self.run_code(COUNT, threads=33, preshader=mov(4, 0),
                                        env={"TEPUI_SIM_STATS": "1"}),
                          "tepui sim: submission=1 route=direct dispatches=1 waves=2 alu=4 "
-                         "control=4 device=4 local=0 stack=0 preshader=2 helper=0\n")
+                         "control=4 device=4 local=0 stack=0 preshader=2 helper=0 "
+                         "draws=0 partial_renders=0 texture=0 graphics=0\n")
 
     def test_broken_streams(self):
         launch = self.count()
@@ -79,7 +80,7 @@ class Streams(G13Test):
     def test_broken_usc_words(self):
         good = self.image.usc_words(COUNT)
         shared, shader, registers = 8 * 8, 8 * 12, 8 * 18
-        for fault, words in [("unknown USC word 0x58", b"\x58\0\0\0" + good),
+        for fault, words in [("unknown USC word 0x59", b"\x59\0\0\0" + good),
                              ("lack one of", good[:8] + good[12:]),
                              ("halves 62 to 65", usc_uniforms(62, 4, DATA) + good),
                              ("uniform data .* not mapped", usc_uniforms(0, 4, UNMAPPED) + good),

@@ -43,6 +43,13 @@ run_memory_barrier(agxsim_wave *wave, const agxsim_instr *instr)
 static void
 run_stop(agxsim_wave *wave, const agxsim_instr *instr)
 {
+   const agxsim_group *group = wave->group;
+   agxsim_stage stage = wave->role == AGXSIM_MAIN ? group->launch->stage : AGXSIM_COMPUTE;
+   if (stage == AGXSIM_VERTEX && !group->has_all_outputs)
+      agxsim_fault(wave, "ends a vertex shader that has not marked its last output");
+   if (stage == AGXSIM_FRAGMENT &&
+       memcmp(group->pixels.untested, (uint8_t[LANES]){0}, sizeof(group->pixels.untested)) != 0)
+      agxsim_fault(wave, "leaves a sample neither killed nor tested");
    wave->state = WAVE_ENDED;
 }
 

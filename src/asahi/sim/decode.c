@@ -57,6 +57,13 @@ agxsim_begin_either(agxsim_decoder *d, const char *name, agxsim_kernel_fn *run,
       d->instr->length = (uint8_t)short_length;
 }
 
+void
+agxsim_require_stage(agxsim_decoder *d, unsigned stages)
+{
+   if (d->wave->role != AGXSIM_MAIN || !(stages >> d->wave->group->launch->stage & 1))
+      agxsim_fault(d->wave, "has no meaning in this kind of program");
+}
+
 agxsim_operand
 agxsim_register(agxsim_decoder *d, unsigned half, unsigned halves, unsigned count)
 {
@@ -175,20 +182,6 @@ fetch(agxsim_decoder *d)
       memcpy(&d->bytes[i], agxsim_memory(d->wave, d->instr->pc + i, 2, SIM_READ), 2);
 }
 
-static const char *
-name_of_graphics_opcode(unsigned opcode)
-{
-   switch (opcode & 0x3f) {
-   case 0x01: return "sample masks and depth output";
-   case 0x09: return "tile access";
-   case 0x11:
-   case 0x21: return "varyings";
-   case 0x2d: return "sampler state";
-   case 0x31: return "textures and images";
-   default: return NULL;
-   }
-}
-
 void
 agxsim_decode(agxsim_wave *wave, agxsim_instr *instr)
 {
@@ -199,12 +192,9 @@ agxsim_decode(agxsim_wave *wave, agxsim_instr *instr)
    instr->length = AGXSIM_MAX_LENGTH;
    if (!agxsim_decode_integer(&d) && !agxsim_decode_float(&d) && !agxsim_decode_compare(&d) &&
        !agxsim_decode_lanes(&d) && !agxsim_decode_memory(&d) && !agxsim_decode_stack(&d) &&
-       !agxsim_decode_texel(&d) && !agxsim_decode_control(&d)) {
-      const char *name = name_of_graphics_opcode(d.bytes[0]);
-      if (name)
-         agxsim_fault(wave, "is not simulated: %s", name);
+       !agxsim_decode_texture(&d) && !agxsim_decode_tile(&d) && !agxsim_decode_vertex(&d) &&
+       !agxsim_decode_fragment(&d) && !agxsim_decode_control(&d))
       agxsim_fault(wave, "has the unknown opcode 0x%02x", d.bytes[0]);
-   }
 
    for (unsigned i = 0; i < instr->length; i++) {
       unsigned unknown = d.bytes[i] & ~d.taken[i];

@@ -12,6 +12,8 @@
 enum {
    FLOOR = 0x00,
    SQRT_FACTOR = 0x01,
+   SLOPE_X = 0x04,
+   SLOPE_Y = 0x06,
    RCP = 0x08,
    RSQRT = 0x09,
    SIN_FOLD = 0x0a,
@@ -124,7 +126,7 @@ add_to_odd(double a, double b)
  * product of two floats is exact in double precision.
  */
 static void
-run_fma(agxsim_wave *wave, const agxsim_instr *instr)
+run_exact_fma(agxsim_wave *wave, const agxsim_instr *instr)
 {
    agxsim_float_row a, b, c;
    agxsim_read_float(wave, instr->src[0], a);
@@ -133,6 +135,51 @@ run_fma(agxsim_wave *wave, const agxsim_instr *instr)
    FOR_LANES (lane)
       a[lane] = add_to_odd(a[lane] * b[lane], c[lane]);
    write_float(wave, instr, a, instr->op);
+}
+
+static ALWAYS_INLINE uint32_t
+flushed_bits(uint32_t bits)
+{
+   return bits & 0x7f800000 ? bits : bits & 0x80000000;
+}
+
+static ALWAYS_INLINE void
+read_single(const agxsim_wave *wave, agxsim_operand src, uint32_t row[restrict LANES])
+{
+   if (src.file == FILE_IMMEDIATE)
+      src.value = (int32_t)util_float_bits((float)small_float((unsigned)src.value));
+   agxsim_read(wave, src, row);
+   uint32_t keep = UINT32_MAX >> src.absolute, flip = (uint32_t)src.negate << 31;
+   FOR_LANES (lane)
+      row[lane] = (flushed_bits(row[lane]) & keep) ^ flip;
+}
+
+/* The same for 32-bit operands alone, which is most of what shaders do. A result that was rounded
+ * up to the least normal number should have been flushed, so that case is done again.
+ */
+VECTORISED static void
+run_single_fma(agxsim_wave *wave, const agxsim_instr *instr)
+{
+   agxsim_row a, b, c;
+   read_single(wave, instr->src[0], a);
+   read_single(wave, instr->src[1], b);
+   read_single(wave, instr->src[2], c);
+   uint32_t is_least = 0;
+   FOR_LANES (lane) {
+      uint32_t bits = util_float_bits(
+         fmaf(util_bits_float(a[lane]), util_bits_float(b[lane]), util_bits_float(c[lane])));
+      is_least |= (bits & 0x7fffffff) == 0x00800000;
+      a[lane] = (int32_t)(bits & 0x7fffffff) > 0x7f800000 ? 0x7fc00000 : flushed_bits(bits);
+   }
+   if (is_least) {
+      run_exact_fma(wave, instr);
+      return;
+   }
+   if (instr->saturate) {
+      FOR_LANES (lane)
+         a[lane] = a[lane] > 0x7f800000 ? 0 : MIN2(a[lane], 0x3f800000);
+   }
+   agxsim_write(wave, instr->dst, a);
 }
 
 static void
@@ -147,7 +194,7 @@ decode_fma(agxsim_decoder *d, unsigned precision)
                                           {0, "fmul32", "fadd32", "fmadd32"}};
    agxsim_instr *instr = d->instr;
    unsigned form = d->bytes[0] >> 4 & 3, halves = precision == IN_HALF ? 1 : 2;
-   agxsim_begin_either(d, names[precision][form], run_fma, form == FMA ? 6 : 4, 15);
+   agxsim_begin_either(d, names[precision][form], run_single_fma, form == FMA ? 6 : 4, 15);
    instr->op = precision;
    instr->saturate = agxsim_take(d, 6, 1);
    agxsim_take_dst(d, halves);
@@ -160,6 +207,11 @@ decode_fma(agxsim_decoder *d, unsigned precision)
       instr->src[1] = (agxsim_operand){.value = 0x30};
    } else {
       instr->src[2] = (agxsim_operand){.value = 0x80};
+   }
+   for (unsigned i = 0; i < 3; i++) {
+      if (instr->dst.halves == 1 ||
+          (instr->src[i].file != FILE_IMMEDIATE && instr->src[i].halves == 1))
+         instr->run = run_exact_fma;
    }
 }
 
@@ -194,13 +246,26 @@ run_unary(agxsim_wave *wave, const agxsim_instr *instr)
    write_float(wave, instr, row, IN_SINGLE);
 }
 
+/* Honeykrisp uses the one pair for fine and for coarse derivatives, so they are fine. */
+static void
+run_slope(agxsim_wave *wave, const agxsim_instr *instr)
+{
+   agxsim_float_row values, slopes;
+   unsigned step = instr->op == SLOPE_X ? 1 : 2;
+   agxsim_read_float(wave, instr->src[0], values);
+   FOR_LANES (lane)
+      slopes[lane] = values[lane | step] - values[lane & ~step];
+   write_float(wave, instr, slopes, IN_SINGLE);
+}
+
 static void
 decode_unary(agxsim_decoder *d)
 {
    static const char *const names[64] = {
-      [FLOOR] = "floor", [SQRT_FACTOR] = "rsqrt_special", [RCP] = "rcp",   [RSQRT] = "rsqrt",
-      [LOG2] = "log2",   [SIN_FOLD] = "sin_pt_1",         [EXP2] = "exp2", [CEIL] = "ceil",
-      [TRUNC] = "trunc", [SIN_FACTOR] = "sin_pt_2",       [RINT] = "rint",
+      [FLOOR] = "floor",  [SQRT_FACTOR] = "rsqrt_special", [RCP] = "rcp",   [RSQRT] = "rsqrt",
+      [LOG2] = "log2",    [SIN_FOLD] = "sin_pt_1",         [EXP2] = "exp2", [CEIL] = "ceil",
+      [TRUNC] = "trunc",  [SIN_FACTOR] = "sin_pt_2",       [RINT] = "rint", [SLOPE_X] = "dfdx",
+      [SLOPE_Y] = "dfdy",
    };
    agxsim_instr *instr = d->instr;
    agxsim_begin_either(d, instr->name, run_unary, 4, 15);
@@ -208,6 +273,8 @@ decode_unary(agxsim_decoder *d)
    if (!names[instr->op])
       agxsim_fault(d->wave, "is float function %u, which is not simulated", instr->op);
    instr->name = names[instr->op];
+   if (instr->op == SLOPE_X || instr->op == SLOPE_Y)
+      instr->run = run_slope;
    instr->saturate = agxsim_take(d, 6, 1);
    agxsim_take_dst(d, 2);
    agxsim_take_float_src(d, 0, 2);

@@ -10,6 +10,10 @@
 #define AGXSIM_MAX_LENGTH 12
 #define AGXSIM_SET_WORDS (AGXSIM_HALVES / 64)
 
+#define LANES 32
+
+typedef uint32_t agxsim_row[LANES];
+
 typedef struct agxsim_wave agxsim_wave;
 typedef struct agxsim_instr agxsim_instr;
 typedef void agxsim_kernel_fn(agxsim_wave *wave, const agxsim_instr *instr);
@@ -27,17 +31,25 @@ typedef struct agxsim_operand {
    bool discard : 1, absolute : 1, negate : 1, sign_extend : 1;
 } agxsim_operand;
 
+typedef struct agxsim_texture_fields {
+   agxsim_operand sampler;
+   agxsim_operand extra; /* the reference, then the offsets */
+   uint8_t dimension, lod_mode, gather;
+   bool compares : 1, has_offsets : 1, queries_lod : 1;
+} agxsim_texture_fields;
+
 struct agxsim_instr {
-   uint64_t pc, owner; /* the cache's tag; the owner is a launch and a role */
+   uint64_t pc, owner; /* the cache's tag; the owner is all else that decoding looks at */
    agxsim_kernel_fn *run;
    const char *name;
    uint64_t touches[AGXSIM_SET_WORDS]; /* the halves that it reads or writes */
    agxsim_operand dst, src[4];
+   agxsim_texture_fields texture;
    int32_t immediate;
    uint8_t length, unit;
    uint8_t op;   /* picks among the instructions of one kernel */
    uint8_t mask; /* of elements in memory, or the width of a bit field */
-   uint8_t condition, shift, slot, element_size;
+   uint8_t condition, shift, slot, format, element_size;
    bool saturate, invert, quad, coherent;
    bool has_discard;
    bool runs_without_lanes;
@@ -66,6 +78,9 @@ uint32_t agxsim_take_split(agxsim_decoder *d, unsigned low, unsigned width, unsi
                            unsigned high_width);
 void agxsim_expect(agxsim_decoder *d, unsigned low, unsigned width, uint32_t value);
 
+/* Faults unless this is the main program of one of the stages in the mask. */
+void agxsim_require_stage(agxsim_decoder *d, unsigned stages);
+
 /* These check `count` elements against the launch's limits. */
 agxsim_operand agxsim_register(agxsim_decoder *d, unsigned half, unsigned halves, unsigned count);
 agxsim_operand agxsim_uniform(agxsim_decoder *d, unsigned half, unsigned halves);
@@ -82,6 +97,9 @@ bool agxsim_decode_float(agxsim_decoder *d);
 bool agxsim_decode_compare(agxsim_decoder *d);
 bool agxsim_decode_lanes(agxsim_decoder *d);
 bool agxsim_decode_memory(agxsim_decoder *d);
-bool agxsim_decode_texel(agxsim_decoder *d);
+bool agxsim_decode_texture(agxsim_decoder *d);
+bool agxsim_decode_tile(agxsim_decoder *d);
+bool agxsim_decode_vertex(agxsim_decoder *d);
+bool agxsim_decode_fragment(agxsim_decoder *d);
 bool agxsim_decode_stack(agxsim_decoder *d);
 bool agxsim_decode_control(agxsim_decoder *d);

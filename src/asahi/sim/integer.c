@@ -23,6 +23,7 @@ enum {
    SR_GROUP_ID = 0,
    SR_GROUP_SIZE = 4,
    SR_FULL_GROUP_SIZE = 8,
+   SR_SAMPLES_LOG2 = 14,
    SR_CORE = 20,
    SR_LOCAL_ID = 48,
    SR_LOCAL_INDEX = 51,
@@ -32,12 +33,16 @@ enum {
    SR_ACTIVE_IN_QUAD = 57,
    SR_RANK = 58,
    SR_ACTIVE = 59,
+   SR_COVERAGE = 60,
+   SR_BACK_FACING = 62,
+   SR_NOT_HELPER = 63,
    SR_GLOBAL_ID = 80,
+   SR_RASTERIZED = 124,
    SR_HELPER_OP = 144,
    SR_HELPER_ARGUMENT = 146,
 };
 
-static void
+VECTORISED static void
 run_move(agxsim_wave *wave, const agxsim_instr *instr)
 {
    agxsim_row row;
@@ -54,12 +59,17 @@ local_id(const agxsim_wave *wave, unsigned lane, unsigned axis)
    return index % wave->group->size[axis];
 }
 
+static _Noreturn void
+refuse_register(agxsim_wave *wave, unsigned number)
+{
+   agxsim_fault(wave, "reads special register %u, whose value here is unknown", number);
+}
+
 static uint32_t
-thread_register(agxsim_wave *wave, unsigned number, unsigned lane)
+workgroup_register(agxsim_wave *wave, unsigned number, unsigned lane)
 {
    const agxsim_group *group = wave->group;
    const uint32_t *full_size = group->launch->group_size;
-   uint32_t below = (uint32_t)util_mask(lane), quad = 0xfu << (lane & ~3u);
    unsigned axis = number % 4;
    switch (axis < 3 ? number - axis : number) {
    case SR_GROUP_ID: return group->id[axis];
@@ -67,17 +77,47 @@ thread_register(agxsim_wave *wave, unsigned number, unsigned lane)
    case SR_FULL_GROUP_SIZE: return full_size[axis];
    case SR_LOCAL_ID: return local_id(wave, lane, axis);
    case SR_GLOBAL_ID: return group->id[axis] * full_size[axis] + local_id(wave, lane, axis);
-   default: break;
-   }
-   switch (number) {
    case SR_LOCAL_INDEX: return wave->index * LANES + lane;
+   default: refuse_register(wave, number);
+   }
+}
+
+static uint32_t
+pixel_register(agxsim_wave *wave, unsigned number, unsigned lane)
+{
+   const agxsim_pixels *pixels = &wave->group->pixels;
+   agxsim_stage stage = wave->group->launch->stage;
+   if (number == SR_GROUP_ID + 2)
+      return pixels->layer;
+   if (number == SR_BACK_FACING && stage == AGXSIM_FRAGMENT)
+      return !pixels->fragments->primitive->front_facing;
+   switch (stage == AGXSIM_END_OF_TILE ? UINT32_MAX : number) {
+   case SR_GLOBAL_ID: return pixels->x[lane];
+   case SR_GLOBAL_ID + 1: return pixels->y[lane];
+   case SR_COVERAGE: return pixels->live[lane];
+   case SR_NOT_HELPER: return pixels->live[lane] != 0;
+   case SR_RASTERIZED: return pixels->covered[lane];
+   default: refuse_register(wave, number);
+   }
+}
+
+static uint32_t
+thread_register(agxsim_wave *wave, unsigned number, unsigned lane)
+{
+   uint32_t below = (uint32_t)util_mask(lane), quad = 0xfu << (lane & ~3u);
+   switch (number) {
    case SR_LANE: return lane;
    case SR_WAVE: return wave->index;
    case SR_RANK_IN_QUAD: return (uint32_t)__builtin_popcount(wave->exec & quad & below);
    case SR_ACTIVE_IN_QUAD: return (uint32_t)__builtin_popcount(wave->exec & quad);
    case SR_RANK: return (uint32_t)__builtin_popcount(wave->exec & below);
    case SR_ACTIVE: return (uint32_t)__builtin_popcount(wave->exec);
-   default: agxsim_fault(wave, "reads special register %u, which compute shaders lack", number);
+   default: break;
+   }
+   switch (wave->group->launch->stage) {
+   case AGXSIM_COMPUTE: return workgroup_register(wave, number, lane);
+   case AGXSIM_VERTEX: refuse_register(wave, number);
+   default: return pixel_register(wave, number, lane);
    }
 }
 
@@ -85,15 +125,18 @@ static uint32_t
 special_register(agxsim_wave *wave, unsigned number, unsigned lane)
 {
    const agxsim_request *request = &wave->group->request;
+   const agxsim_launch *launch = wave->group->launch;
    if (number == SR_CORE)
       return wave->group->worker % AGXSIM_CORES;
+   if (number == SR_SAMPLES_LOG2 && launch->stage == AGXSIM_FRAGMENT)
+      return util_log2(launch->tile.samples);
    if (wave->role == AGXSIM_MAIN)
       return thread_register(wave, number, lane);
    if (wave->role == AGXSIM_HELPER && number == SR_HELPER_OP)
       return request->op;
    if (wave->role == AGXSIM_HELPER && (number & ~1u) == SR_HELPER_ARGUMENT)
       return (uint32_t)(request->argument >> 32 * (number & 1));
-   agxsim_fault(wave, "reads special register %u, whose value here is unknown", number);
+   refuse_register(wave, number);
 }
 
 static void
@@ -119,7 +162,7 @@ saturated(const agxsim_instr *instr, int64_t a, int64_t b, int64_t addend)
 }
 
 /* An addition is decoded as a multiplication by one. */
-static void
+VECTORISED static void
 run_multiply_add(agxsim_wave *wave, const agxsim_instr *instr)
 {
    uint64_t a[LANES], b[LANES], c[LANES];
@@ -207,7 +250,7 @@ bit_field(unsigned op, uint32_t a, uint64_t b, unsigned count, uint64_t mask)
    }
 }
 
-static void
+VECTORISED static void
 run_bit_field(agxsim_wave *wave, const agxsim_instr *instr)
 {
    agxsim_row a, b, c;
@@ -254,7 +297,7 @@ decode_shift(agxsim_decoder *d)
 }
 
 /* The two tables that depend on the second source alone give the first source instead. */
-static void
+VECTORISED static void
 run_truth_table(agxsim_wave *wave, const agxsim_instr *instr)
 {
    agxsim_row a, b;

@@ -1,7 +1,6 @@
 /* Starts the waves of each workgroup and lets them take turns. */
-#include <fenv.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <sys/mman.h>
 
 #include "asahi/sim/wave.h"
 
@@ -12,6 +11,33 @@ typedef struct grid {
    agxsim_launch *launch;
    agxsim_role role;
 } grid;
+
+agxsim_group *
+agxsim_claim_worker(const agxsim_submission *submission, unsigned worker)
+{
+   agxsim_group **place = &submission->engine->groups[worker];
+   if (!*place)
+      *place = sim_workspace_create(sizeof(**place));
+   agxsim_group *group = *place;
+   if (group) {
+      group->submission = submission;
+      group->worker = worker;
+      group->has_turn = false;
+      group->last_read = group->last_written = (sim_mapping){0};
+   }
+   return group;
+}
+
+agxsim_wave *
+agxsim_start_alone(agxsim_group *group, agxsim_launch *launch, unsigned lanes)
+{
+   group->launch = launch;
+   group->executed = 0;
+   group->wave_count = 1;
+   group->statistics.waves++;
+   agxsim_wave_start(group->waves, group, AGXSIM_MAIN, 0, lanes);
+   return group->waves;
+}
 
 static void
 start_group(const grid *g, agxsim_group *group, uint64_t index)
@@ -26,22 +52,20 @@ start_group(const grid *g, agxsim_group *group, uint64_t index)
       threads *= group->size[axis];
    }
 
-   group->submission = g->submission;
    group->launch = launch;
-   group->has_turn = false;
    group->executed = 0;
-   group->last_read = group->last_written = (sim_mapping){0};
    group->wave_count = DIV_ROUND_UP(threads, LANES);
-   if (g->role == AGXSIM_MAIN)
+   if (g->role == AGXSIM_MAIN) {
       group->statistics.waves += group->wave_count;
-   agxsim_poison(group->local, launch->local_size / 2, AGXSIM_POISON_LOCAL);
+      agxsim_poison(group->local, launch->local_size / 2, AGXSIM_POISON_LOCAL);
+   }
    for (unsigned i = 0; i < group->wave_count; i++)
       agxsim_wave_start(&group->waves[i], group, g->role, i, MIN2(threads - i * LANES, LANES));
 }
 
 /* A barrier waits only for waves that have not ended. */
 static void
-run_waves(agxsim_group *group)
+take_turns(agxsim_group *group)
 {
    for (;;) {
       bool running = false, waiting = false;
@@ -50,7 +74,9 @@ run_waves(agxsim_group *group)
          running |= group->waves[i].state == WAVE_RUNNING;
          waiting |= group->waves[i].state == WAVE_WAITING;
       }
-      if (running ? sim_pool_abandoned(group->submission->pool, group->worker) : !waiting)
+      bool may_abandon = group->launch->stage == AGXSIM_COMPUTE;
+      if (running ? may_abandon && sim_pool_abandoned(group->submission->pool, group->worker)
+                  : !waiting)
          return;
       for (unsigned i = 0; !running && i < group->wave_count; i++) {
          if (group->waves[i].state == WAVE_WAITING)
@@ -59,14 +85,16 @@ run_waves(agxsim_group *group)
    }
 }
 
-static bool
-run_guarded(agxsim_group *group, bool has_stack)
+bool
+agxsim_run_waves(agxsim_group *group)
 {
+   const bool has_stack = group->waves[0].role == AGXSIM_MAIN ? group->launch->stack_class
+                                                              : group->launch->preshader_has_stack;
    if (setjmp(group->on_fault))
       return false;
    if (has_stack)
       agxsim_allocate_stacks(group);
-   run_waves(group);
+   take_turns(group);
    if (has_stack)
       agxsim_free_stacks(group);
    return true;
@@ -76,28 +104,27 @@ static bool
 run_group(void *context, unsigned worker, uint64_t index)
 {
    const grid *g = context;
-   agxsim_group **group = &g->submission->engine->groups[worker];
-   if (!*group) {
-      *group = calloc(1, sizeof(**group));
-      if (!*group)
-         return false;
-      (*group)->worker = worker;
-      /* The thread inherited whatever rounding and denormal mode the program had set. */
-      fesetenv(FE_DFL_ENV);
-   }
-   start_group(g, *group, index);
-   bool has_stack =
-      g->role == AGXSIM_MAIN ? g->launch->stack_class : g->launch->preshader_has_stack;
-   return run_guarded(*group, has_stack);
+   agxsim_group *group = agxsim_claim_worker(g->submission, worker);
+   if (!group)
+      return false;
+   start_group(g, group, index);
+   return agxsim_run_waves(group);
 }
 
-static void
-collect_statistics(agxsim_statistics *total, agxsim_statistics *part)
+void
+agxsim_collect_statistics(agxsim_submission *submission)
 {
-   total->waves += part->waves;
-   for (unsigned unit = 0; unit < AGXSIM_UNIT_COUNT; unit++)
-      total->instructions[unit] += part->instructions[unit];
-   *part = (agxsim_statistics){0};
+   agxsim_statistics *total = &submission->statistics;
+   for (unsigned i = 0; i < SIM_MAX_WORKERS; i++) {
+      if (!submission->engine->groups[i])
+         continue;
+      agxsim_statistics *part = &submission->engine->groups[i]->statistics;
+      total->waves += part->waves;
+      total->partial_renders += part->partial_renders;
+      for (unsigned unit = 0; unit < AGXSIM_UNIT_COUNT; unit++)
+         total->instructions[unit] += part->instructions[unit];
+      *part = (agxsim_statistics){0};
+   }
 }
 
 static bool
@@ -109,10 +136,7 @@ run_grid(agxsim_submission *submission, agxsim_launch *launch, agxsim_role role,
    int failed = sim_pool_run(submission->pool, workers, count, run_group, &g);
 
    agxsim_group **groups = submission->engine->groups;
-   for (unsigned i = 0; i < SIM_MAX_WORKERS; i++) {
-      if (groups[i])
-         collect_statistics(&submission->statistics, &groups[i]->statistics);
-   }
+   agxsim_collect_statistics(submission);
    if (failed >= 0) {
       snprintf(submission->fault, sizeof(submission->fault), "%s",
                groups[failed] ? groups[failed]->fault : "the host is out of memory");
@@ -121,22 +145,29 @@ run_grid(agxsim_submission *submission, agxsim_launch *launch, agxsim_role role,
 }
 
 bool
+agxsim_run_preshader(agxsim_submission *submission, agxsim_launch *launch)
+{
+   return !launch->programs[AGXSIM_PRESHADER].entry ||
+          run_grid(submission, launch, AGXSIM_PRESHADER, 1);
+}
+
+bool
 agxsim_run_launch(agxsim_submission *submission, agxsim_launch *launch)
 {
    uint64_t count = (uint64_t)launch->groups[0] * launch->groups[1] * launch->groups[2];
    submission->statistics.dispatches++;
    submission->engine->launches++;
-   if (!count)
-      return true;
-   if (launch->programs[AGXSIM_PRESHADER].entry &&
-       !run_grid(submission, launch, AGXSIM_PRESHADER, 1))
-      return false;
-   return run_grid(submission, launch, AGXSIM_MAIN, count);
+   return !count || (agxsim_run_preshader(submission, launch) &&
+                     run_grid(submission, launch, AGXSIM_MAIN, count));
 }
 
 void
 agxsim_engine_finish(agxsim_engine *engine)
 {
-   for (unsigned i = 0; i < SIM_MAX_WORKERS; i++)
-      free(engine->groups[i]);
+   for (unsigned i = 0; i < SIM_MAX_WORKERS; i++) {
+      if (engine->groups[i])
+         munmap(engine->groups[i], sizeof(*engine->groups[i]));
+   }
+   if (engine->renderer)
+      sim_renderer_destroy(engine->renderer);
 }

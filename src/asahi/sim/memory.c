@@ -12,11 +12,6 @@ enum {
    STORES
 };
 enum {
-   FORMAT_8,
-   FORMAT_16,
-   FORMAT_32
-};
-enum {
    ADD,
    SUB,
    EXCHANGE,
@@ -45,35 +40,53 @@ take_turn(agxsim_group *group)
    group->has_turn = true;
 }
 
+/* Helper lanes have stacks, but their stores to device memory are dropped. */
+static void
+store_elements(agxsim_wave *wave, const agxsim_instr *instr, const uint64_t address[LANES],
+               agxsim_locate *locate)
+{
+   agxsim_row rows[4];
+   unsigned size = instr->element_size;
+   uint32_t lanes = wave->exec & ~(instr->unit == AGXSIM_DEVICE ? wave->helpers : 0);
+   for (uint64_t mask = agxsim_pack_rows(wave, instr, rows); mask;) {
+      uint64_t channel = util_take_bit(&mask);
+      for (uint64_t left = lanes; left;) {
+         unsigned lane = util_take_bit(&left);
+         uint8_t *to = locate(wave, lane, address[lane] + channel * size, size, SIM_WRITE);
+         if (size == 4)
+            memcpy(to, &rows[channel][lane], 4);
+         else if (size == 2)
+            memcpy(to, &rows[channel][lane], 2);
+         else
+            *to = (uint8_t)rows[channel][lane];
+      }
+   }
+}
+
 /* The mask picks elements in memory; their registers have no gaps. */
 void
 agxsim_transfer(agxsim_wave *wave, const agxsim_instr *instr, const uint64_t address[LANES],
                 agxsim_locate *locate)
 {
+   if (instr->op == STORES) {
+      store_elements(wave, instr, address, locate);
+      return;
+   }
    agxsim_operand data = instr->dst;
    unsigned size = instr->element_size;
    for (uint64_t mask = instr->mask; mask; data.value += data.halves) {
-      unsigned offset = util_take_bit(&mask) * size;
+      unsigned channel = util_take_bit(&mask);
+      unsigned offset = agxsim_format_is_packed(instr->format) ? 0 : channel * size;
       agxsim_row row = {0};
-      if (instr->op == STORES) {
-         agxsim_read(wave, data, row);
-         FOR_ACTIVE_LANES (lane, wave) {
-            uint8_t *to = locate(wave, lane, address[lane] + offset, size, SIM_WRITE);
-            if (size == 4)
-               memcpy(to, &row[lane], 4);
-            else
-               memcpy(to, &row[lane], size);
-         }
-      } else {
-         FOR_ACTIVE_LANES (lane, wave) {
-            const uint8_t *from = locate(wave, lane, address[lane] + offset, size, SIM_READ);
-            if (size == 4)
-               memcpy(&row[lane], from, 4);
-            else
-               row[lane] = from[0] | (size == 2 ? (uint32_t)from[1] << 8 : 0);
-         }
-         agxsim_write(wave, data, row);
+      FOR_ACTIVE_LANES (lane, wave) {
+         const uint8_t *from = locate(wave, lane, address[lane] + offset, size, SIM_READ);
+         if (size == 4)
+            memcpy(&row[lane], from, 4);
+         else
+            row[lane] = from[0] | (size == 2 ? (uint32_t)from[1] << 8 : 0);
       }
+      agxsim_unpack_row(instr->format, channel, data.halves, row);
+      agxsim_write(wave, data, row);
    }
 }
 
@@ -86,7 +99,8 @@ locate_device(agxsim_wave *wave, unsigned lane, uint64_t address, unsigned size,
 static uint8_t *
 locate_local(agxsim_wave *wave, unsigned lane, uint64_t address, unsigned size, unsigned access)
 {
-   unsigned limit = wave->role == AGXSIM_MAIN ? wave->group->launch->local_size : 0;
+   const agxsim_launch *launch = wave->group->launch;
+   unsigned limit = wave->role == AGXSIM_MAIN && !launch->tile.width ? launch->local_size : 0;
    if (address + size > limit)
       agxsim_fault(wave, "accesses byte %" PRIu64 " of %u in local memory", address, limit);
    if (address & (size - 1))
@@ -160,17 +174,20 @@ run_atomic(agxsim_wave *wave, const agxsim_instr *instr)
       agxsim_write(wave, instr->dst, old);
 }
 
-static void
-set_data(agxsim_decoder *d, unsigned half, unsigned halves, unsigned format, unsigned mask)
+void
+agxsim_set_data(agxsim_decoder *d, unsigned half, unsigned halves, unsigned format, unsigned mask)
 {
    agxsim_instr *instr = d->instr;
-   if (format > FORMAT_32)
+   if (!agxsim_format_size(format))
       agxsim_fault(d->wave, "has format %u, which is not simulated", format);
    if (!mask || (format == FORMAT_32 && halves == 1))
       agxsim_fault(d->wave, "has an empty mask, or 32-bit elements in 16-bit registers");
+   if (agxsim_format_is_packed(format) && !util_is_power_of_two(mask + 1))
+      agxsim_fault(d->wave, "masks a packed format");
    unsigned count = (unsigned)__builtin_popcount(mask);
    instr->mask = mask;
-   instr->element_size = 1u << format;
+   instr->format = (uint8_t)format;
+   instr->element_size = (uint8_t)agxsim_format_size(format);
    instr->dst = agxsim_register(d, half, halves, count);
    instr->loaded_halves = instr->op == LOADS ? halves * count : 0;
 }
@@ -182,8 +199,8 @@ agxsim_take_data(agxsim_decoder *d, unsigned format, bool stores)
    d->instr->is_async = true;
    d->instr->slot = agxsim_take(d, 30, 1);
    agxsim_expect(d, 26, 1, 1);
-   set_data(d, agxsim_take_split(d, 10, 6, 40, 2), agxsim_take(d, 49, 1) + 1, format,
-            agxsim_take(d, 52, 4));
+   agxsim_set_data(d, agxsim_take_split(d, 10, 6, 40, 2), agxsim_take(d, 49, 1) + 1, format,
+                   agxsim_take(d, 52, 4));
 }
 
 agxsim_operand
@@ -281,8 +298,8 @@ decode_local_transfer(agxsim_decoder *d, bool stores)
 {
    agxsim_begin_either(d, stores ? "threadgroup_store" : "threadgroup_load", run_transfer, 6, 15);
    d->instr->op = stores;
-   set_data(d, agxsim_take_split(d, 9, 6, 60, 2), agxsim_take(d, 8, 1) + 1, agxsim_take(d, 24, 4),
-            agxsim_take(d, 36, 4));
+   agxsim_set_data(d, agxsim_take_split(d, 9, 6, 60, 2), agxsim_take(d, 8, 1) + 1,
+                   agxsim_take(d, 24, 4), agxsim_take(d, 36, 4));
    take_local_address(d);
 }
 
@@ -318,7 +335,7 @@ decode_uniform_store(agxsim_decoder *d)
       agxsim_fault(d->wave, "is outside the preshader");
    agxsim_expect(d, 7, 3, FORMAT_16);
    agxsim_expect(d, 24, 6, 0x3d);
-   set_data(d, agxsim_take_split(d, 10, 6, 40, 2), 1, FORMAT_16, agxsim_take(d, 52, 4));
+   agxsim_set_data(d, agxsim_take_split(d, 10, 6, 40, 2), 1, FORMAT_16, agxsim_take(d, 52, 4));
    if (!util_is_power_of_two(instr->mask + 1u))
       agxsim_fault(d->wave, "has a mask with gaps");
    instr->src[1] = agxsim_take_index(d);

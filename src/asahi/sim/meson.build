@@ -2,8 +2,10 @@
 libasahi_sim = static_library(
   'tepui_asahi_sim',
   files(
-    'compare.c', 'control.c', 'decode.c', 'float.c', 'integer.c', 'kernel.c', 'lanes.c',
-    'launch.c', 'memory.c', 'stack.c', 'stream.c', 'submit.c', 'texel.c', 'wave.c',
+    'compare.c', 'control.c', 'convert.c', 'decode.c', 'float.c', 'fragment.c', 'image.c',
+    'integer.c', 'kernel.c', 'lanes.c', 'launch.c', 'layout.c', 'memory.c', 'ppp.c', 'reader.c',
+    'render.c', 'stack.c', 'stream.c', 'submit.c', 'texture.c', 'tile.c', 'usc.c', 'vdm.c',
+    'vertex.c', 'wave.c',
   ),
   c_args : cc.get_supported_arguments('-fno-trapping-math'),
   override_options : ['optimization=2'],

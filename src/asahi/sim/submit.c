@@ -7,9 +7,17 @@
 #include "asahi/sim/stream.h"
 #include "sim/syncobj.h"
 
+#define MAX_TIMESTAMPS 4
+#define MAX_FRAMEBUFFER_SIZE 16384
+#define MAX_LAYERS 2048
+
 typedef struct command {
-   asahi_compute compute;
-   agxsim_object timestamps[2];
+   bool renders;
+   union {
+      asahi_compute compute;
+      asahi_render render;
+   };
+   agxsim_object timestamps[MAX_TIMESTAMPS]; /* pairs of a start and an end */
 } command;
 
 typedef struct submit_job {
@@ -18,16 +26,18 @@ typedef struct submit_job {
    uint64_t fence;
    sim_vm vm;
    bool faulted;
-   unsigned count;
+   unsigned count, render_count;
    command commands[AGXSIM_MAX_COMMANDS];
 } submit_job;
 
 static void
-write_timestamp(const agxsim_object *place)
+write_timestamps(const command *c, bool at_end)
 {
    int64_t now = sim_now_ns();
-   if (place->bo)
-      memcpy(place->bo->data + place->offset, &now, sizeof(now));
+   for (unsigned i = at_end; i < MAX_TIMESTAMPS; i += 2) {
+      if (c->timestamps[i].bo)
+         memcpy(c->timestamps[i].bo->data + c->timestamps[i].offset, &now, sizeof(now));
+   }
 }
 
 static void
@@ -36,10 +46,12 @@ report_statistics(const sim_device *device, const submit_job *job, const agxsim_
    const uint64_t *n = counts->instructions;
    sim_report("submission=%" PRIu64 " route=%s dispatches=%" PRIu64 " waves=%" PRIu64
               " alu=%" PRIu64 " control=%" PRIu64 " device=%" PRIu64 " local=%" PRIu64
-              " stack=%" PRIu64 " preshader=%" PRIu64 " helper=%" PRIu64,
+              " stack=%" PRIu64 " preshader=%" PRIu64 " helper=%" PRIu64 " draws=%" PRIu64
+              " partial_renders=%" PRIu64 " texture=%" PRIu64 " graphics=%" PRIu64,
               job->fence, device->preloaded ? "shim" : "direct", counts->dispatches, counts->waves,
               n[AGXSIM_ALU], n[AGXSIM_CONTROL], n[AGXSIM_DEVICE], n[AGXSIM_LOCAL], n[AGXSIM_STACK],
-              n[AGXSIM_IN_PRESHADER], n[AGXSIM_IN_HELPER]);
+              n[AGXSIM_IN_PRESHADER], n[AGXSIM_IN_HELPER], counts->draws, counts->partial_renders,
+              n[AGXSIM_TEXTURE], n[AGXSIM_GRAPHICS]);
 }
 
 static void
@@ -57,12 +69,14 @@ run_job(sim_device *device, sim_job *base)
       .usc_base = job->queue->usc_base,
    };
    for (unsigned i = 0; i < job->count && !job->faulted; i++) {
-      write_timestamp(&job->commands[i].timestamps[0]);
-      job->faulted = !agxsim_run_compute(&submission, &job->commands[i].compute);
+      const command *c = &job->commands[i];
+      write_timestamps(c, false);
+      job->faulted = c->renders ? !agxsim_run_render(&submission, &c->render)
+                                : !agxsim_run_compute(&submission, &c->compute);
       if (job->faulted)
          sim_report("g13: device lost: %s", submission.fault);
       else
-         write_timestamp(&job->commands[i].timestamps[1]);
+         write_timestamps(c, true);
    }
    if (sim_setting("TEPUI_SIM_STATS", 0))
       report_statistics(device, job, &submission.statistics);
@@ -72,7 +86,7 @@ static void
 visit_timestamp_buffers(submit_job *job, void (*visit)(sim_bo *bo))
 {
    for (unsigned i = 0; i < job->count; i++) {
-      for (unsigned end = 0; end < 2; end++) {
+      for (unsigned end = 0; end < MAX_TIMESTAMPS; end++) {
          if (job->commands[i].timestamps[end].bo)
             visit(job->commands[i].timestamps[end].bo);
       }
@@ -110,22 +124,42 @@ find_timestamp(const agxsim_kernel *kernel, asahi_timestamp name, agxsim_object 
    return 0;
 }
 
+static bool
+is_valid_render(const asahi_render *render)
+{
+   const uint32_t flags = ASAHI_RENDER_VERTEX_STACKS | ASAHI_RENDER_EMPTY_TILES |
+                          ASAHI_RENDER_ONE_CLUSTER | ASAHI_RENDER_ABSOLUTE_BIAS;
+   unsigned width = render->tile_width, height = render->tile_height;
+   return !(render->flags & ~flags) && render->width - 1u < MAX_FRAMEBUFFER_SIZE &&
+          render->height - 1u < MAX_FRAMEBUFFER_SIZE && render->layers - 1u < MAX_LAYERS &&
+          (width == 32 || width == 16) && (height == width || height == 16) &&
+          (render->samples == 1 || render->samples == 2 || render->samples == 4);
+}
+
 static int
-add_compute(const agxsim_kernel *kernel, submit_job *job, asahi_command_header header,
+add_command(const agxsim_kernel *kernel, submit_job *job, asahi_command_header header,
             const uint8_t *body)
 {
    /* A barrier counts the earlier commands of its kind that must have finished. */
    if (job->count == AGXSIM_MAX_COMMANDS ||
-       (header.render_barrier != ASAHI_NO_BARRIER && header.render_barrier) ||
-       (header.compute_barrier != ASAHI_NO_BARRIER && header.compute_barrier > job->count))
+       (header.render_barrier != ASAHI_NO_BARRIER && header.render_barrier > job->render_count) ||
+       (header.compute_barrier != ASAHI_NO_BARRIER &&
+        header.compute_barrier > job->count - job->render_count))
       return -EINVAL;
 
    command *c = &job->commands[job->count++];
-   if (!agxsim_read_structure(&c->compute, sizeof(c->compute), body, header.size) ||
-       c->compute.flags)
+   c->renders = header.type == ASAHI_RENDER;
+   job->render_count += c->renders;
+   if (!agxsim_read_structure(&c->render, c->renders ? sizeof(c->render) : sizeof(c->compute), body,
+                              header.size) ||
+       (c->renders ? !is_valid_render(&c->render) : c->compute.flags))
       return -EINVAL;
-   int error = find_timestamp(kernel, c->compute.timestamps[0], &c->timestamps[0]);
-   return error ? error : find_timestamp(kernel, c->compute.timestamps[1], &c->timestamps[1]);
+
+   const asahi_timestamp *names = c->renders ? c->render.timestamps : c->compute.timestamps;
+   int error = 0;
+   for (unsigned i = 0; !error && i < (c->renders ? MAX_TIMESTAMPS : 2); i++)
+      error = find_timestamp(kernel, names[i], &c->timestamps[i]);
+   return error;
 }
 
 /* Attachments are hints to the firmware. */
@@ -157,11 +191,7 @@ add_commands(const agxsim_kernel *kernel, submit_job *job, const uint8_t *bytes,
       at += sizeof(header);
       if (size - at < header.size || header.type > ASAHI_COMPUTE_ATTACHMENTS)
          return -EINVAL;
-      if (header.type == ASAHI_RENDER) {
-         sim_report("g13: render commands are not simulated");
-         return -EINVAL;
-      }
-      error = header.type == ASAHI_COMPUTE ? add_compute(kernel, job, header, bytes + at)
+      error = header.type <= ASAHI_COMPUTE ? add_command(kernel, job, header, bytes + at)
                                            : check_attachments(header, bytes + at);
       at += header.size;
    }

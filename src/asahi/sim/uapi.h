@@ -131,10 +131,57 @@ typedef struct asahi_timestamp {
    uint32_t object, offset;
 } asahi_timestamp;
 
+/* The program that finds memory for stacks. */
+typedef struct asahi_helper {
+   uint32_t code, config;
+   uint64_t data;
+} asahi_helper;
+
 typedef struct asahi_compute {
    uint32_t flags, sampler_count;
    uint64_t stream, stream_end, sampler_heap;
-   uint32_t helper_code, helper_config;
-   uint64_t helper_data;
+   asahi_helper helper;
    asahi_timestamp timestamps[2]; /* start and end */
 } asahi_compute;
+
+enum {
+   ASAHI_RENDER_VERTEX_STACKS = 1 << 0,
+   ASAHI_RENDER_EMPTY_TILES = 1 << 1,
+   ASAHI_RENDER_ONE_CLUSTER = 1 << 2,
+   ASAHI_RENDER_ABSOLUTE_BIAS = 1 << 18,
+};
+
+typedef struct asahi_zls_buffer {
+   uint64_t address, compression_address;
+   uint32_t layer_stride, compression_stride;
+} asahi_zls_buffer;
+
+typedef struct asahi_tile_program {
+   uint32_t usc_words, counts;
+} asahi_tile_program;
+
+enum {
+   ASAHI_BACKGROUND,
+   ASAHI_END_OF_TILE,
+   ASAHI_PARTIAL_BACKGROUND,
+   ASAHI_PARTIAL_END_OF_TILE,
+   ASAHI_TILE_PROGRAMS,
+};
+
+typedef struct asahi_render {
+   uint32_t flags, zls_size;
+   uint64_t stream;
+   asahi_helper vertex_helper, fragment_helper;
+   uint64_t scissors, depth_biases, occlusion_counts;
+   asahi_zls_buffer depth, stencil;
+   uint64_t zls_control, sample_positions, sampler_heap;
+   uint32_t ppp_control;
+   uint16_t width, height, layers, sampler_count;
+   uint8_t tile_width, tile_height, samples, sample_bytes;
+   float merge_limits[2];
+   asahi_tile_program programs[ASAHI_TILE_PROGRAMS];
+   uint32_t clear_depth, clear_stencil;
+   asahi_timestamp timestamps[4]; /* start and end of the vertex, then of the fragment work */
+} asahi_render;
+
+_Static_assert(sizeof(asahi_render) == 240, "the kernel's layout");

@@ -21,19 +21,37 @@ describe_bytes(const agxsim_wave *wave, char text[static 2 * AGXSIM_MAX_LENGTH +
    }
 }
 
+static void
+describe_place(const agxsim_wave *wave, char *text, size_t size)
+{
+   static const char *const stages[] = {NULL, "vertex", "fragment", "background", "end-of-tile"};
+   const agxsim_group *group = wave->group;
+   const agxsim_pixels *pixels = &group->pixels;
+   agxsim_stage stage = group->launch->stage;
+   if (stage == AGXSIM_COMPUTE) {
+      snprintf(text, size, "workgroup (%u,%u,%u), wave %u", group->id[0], group->id[1],
+               group->id[2], wave->index);
+   } else if (stage == AGXSIM_VERTEX || wave->role == AGXSIM_PRESHADER) {
+      snprintf(text, size, "%s stage", stages[stage]);
+   } else {
+      snprintf(text, size, "%s wave at (%u,%u,%u)", stages[stage], pixels->x[0], pixels->y[0],
+               pixels->layer);
+   }
+}
+
 void
 agxsim_fault(agxsim_wave *wave, const char *format, ...)
 {
    static const char *const roles[] = {"shader", "preshader", "helper program"};
    agxsim_group *group = wave->group;
    const agxsim_instr *instr = wave->instr;
-   char bytes[2 * AGXSIM_MAX_LENGTH + 1];
+   char bytes[2 * AGXSIM_MAX_LENGTH + 1], place[80];
    describe_bytes(wave, bytes);
+   describe_place(wave, place, sizeof(place));
    uint64_t entry = MIN2(wave->program->entry, instr->pc);
-   int used = snprintf(group->fault, sizeof(group->fault),
-                       "%s 0x%" PRIx64 "+0x%" PRIx64 ", workgroup (%u,%u,%u), wave %u: %s [%s] ",
-                       roles[wave->role], entry, instr->pc - entry, group->id[0], group->id[1],
-                       group->id[2], wave->index, instr->name, bytes);
+   int used =
+      snprintf(group->fault, sizeof(group->fault), "%s 0x%" PRIx64 "+0x%" PRIx64 ", %s: %s [%s] ",
+               roles[wave->role], entry, instr->pc - entry, place, instr->name, bytes);
    va_list arguments;
    va_start(arguments, format);
    vsnprintf(group->fault + used, sizeof(group->fault) - (size_t)used, format, arguments);
@@ -56,31 +74,6 @@ agxsim_memory(agxsim_wave *wave, uint64_t address, unsigned size, unsigned acces
       *last = *mapping;
    }
    return last->data + (address - last->address);
-}
-
-void
-agxsim_read(const agxsim_wave *wave, agxsim_operand src, uint32_t row[restrict LANES])
-{
-   if (src.file == FILE_REGISTER) {
-      const uint16_t *low = wave->registers[src.value];
-      if (src.halves == 1) {
-         FOR_LANES (lane)
-            row[lane] = low[lane];
-      } else {
-         const uint16_t *high = wave->registers[src.value + 1];
-         FOR_LANES (lane)
-            row[lane] = low[lane] | (uint32_t)high[lane] << 16;
-      }
-      return;
-   }
-
-   uint32_t value = (uint32_t)src.value;
-   if (src.file == FILE_UNIFORM) {
-      const uint16_t *uniform = &wave->group->launch->uniforms[src.value];
-      value = uniform[0] | (src.halves > 1 ? (uint32_t)uniform[1] << 16 : 0);
-   }
-   FOR_LANES (lane)
-      row[lane] = value;
 }
 
 void
@@ -111,29 +104,23 @@ agxsim_discard_sources(agxsim_wave *wave)
    }
 }
 
-static void
-write_half(uint16_t *restrict half, const uint16_t *restrict active, const uint32_t *restrict row,
-           unsigned shift)
-{
-   FOR_LANES (lane)
-      half[lane] = (uint16_t)((half[lane] & ~active[lane]) | (row[lane] >> shift & active[lane]));
-}
-
-void
-agxsim_write(agxsim_wave *wave, agxsim_operand dst, const agxsim_row row)
-{
-   agxsim_discard_sources(wave);
-   write_half(wave->registers[dst.value], wave->active, row, 0);
-   if (dst.halves > 1)
-      write_half(wave->registers[dst.value + 1], wave->active, row, 16);
-}
-
 void
 agxsim_set_exec(agxsim_wave *wave, uint32_t exec)
 {
    wave->exec = exec;
+   if (exec == UINT32_MAX) {
+      memset(wave->active, 0xff, sizeof(wave->active));
+      return;
+   }
    FOR_LANES (lane)
       wave->active[lane] = exec >> lane & 1 ? UINT16_MAX : 0;
+}
+
+VECTORISED static void
+poison_registers(uint16_t (*registers)[LANES], unsigned halves)
+{
+   for (unsigned half = 0; half < halves; half++)
+      agxsim_poison(registers[half], LANES, AGXSIM_POISON_REGISTER);
 }
 
 void
@@ -146,12 +133,14 @@ agxsim_wave_start(agxsim_wave *wave, agxsim_group *group, agxsim_role role, unsi
    wave->state = WAVE_RUNNING;
    wave->index = index;
    wave->pc = wave->program->entry;
+   wave->owner = group->submission->engine->launches << 24 | group->launch->stage << 21 |
+                 role << 19 | wave->program->halves << 10 | group->launch->uniform_count;
+   wave->helpers = 0;
    wave->launched = (uint32_t)util_mask(lanes);
    agxsim_set_exec(wave, wave->launched);
    memset(wave->slots, 0, sizeof(wave->slots));
    wave->stack = (agxsim_stack){0};
-   for (unsigned half = 0; half < wave->program->halves; half++)
-      agxsim_poison(wave->registers[half], LANES, AGXSIM_POISON_REGISTER);
+   poison_registers(wave->registers, wave->program->halves);
 }
 
 static void
@@ -188,9 +177,11 @@ agxsim_wave_run(agxsim_wave *wave, unsigned count)
 {
    agxsim_group *group = wave->group;
    const agxsim_engine *engine = group->submission->engine;
-   uint64_t owner = engine->launches * AGXSIM_ROLE_COUNT + wave->role;
+   const uint64_t owner = wave->owner;
    for (; count && wave->state == WAVE_RUNNING; count--) {
-      agxsim_instr *instr = &group->cache[wave->pc / 2 % CACHED_INSTRUCTIONS];
+      /* The programs of a tile alternate, and often lie a multiple of 64 KiB apart. */
+      agxsim_instr *instr =
+         &group->cache[(wave->pc / 2 + (wave->pc >> 16) * 1237) % CACHED_INSTRUCTIONS];
       wave->instr = instr;
       if (unlikely(instr->pc != wave->pc || instr->owner != owner)) {
          *instr = (agxsim_instr){.pc = wave->pc, .name = "the instruction"};
