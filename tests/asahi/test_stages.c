@@ -1,5 +1,6 @@
 /* Addressing, vertex and fragment shaders, and images: GLSL in, a listing out. */
 #include "asahi/compiler/agx_compiler.h"
+#include "asahi/compiler/agx_tile.h"
 #include "harness/test_pipeline.h"
 
 typedef struct compiled {
@@ -88,7 +89,7 @@ TEST(vertex, outputs_follow_the_position_and_only_the_last_is_final)
                         "t = vec2(gl_InstanceIndex); gl_PointSize = 2; }",
                         NULL);
    EXPECT_EQ(c.agx.vs.slot_outputs[3], 4);
-   EXPECT_EQ(c.agx.vs.slot_outputs[SHADER_SLOT_POINT_SIZE], 6);
+   EXPECT(c.agx.vs.writes_point_size);
    EXPECT_EQ(c.agx.vs.num_outputs, 7);
    EXPECT_EQ(count_in(c.code, "st_var "), 6);
    EXPECT_EQ(count_in(strstr(c.code, "st_var_final"), "st_var"), 1);
@@ -137,17 +138,45 @@ TEST(fragment, targets_are_packed_in_the_tile_in_their_formats)
       .samples = 1};
    compiled c =
       FRAGMENT("layout(location = 1) out vec4 more; void main() { color = more = v; }", &state);
-   EXPECT_IN_ORDER(c.code, "u8norm, xz, 0, 255", "f16, xy, 4, 255");
-   EXPECT_EQ(c.agx.fs.sample_bytes, 8);
+   EXPECT_IN_ORDER(c.code, "u8norm, xz, 4, 255", "f16, xy, 0, 255");
+   EXPECT(c.agx.fs.is_translucent);
 }
 
-TEST(fragment, what_needs_more_shader_code_is_refused)
+TEST(fragment, the_tile_shrinks_until_its_pixels_fit)
+{
+   const uint16_t one[SHADER_MAX_COLOR_TARGETS] = {UTIL_FORMAT(32_32_32_32, FLOAT)};
+   const uint16_t two[SHADER_MAX_COLOR_TARGETS] = {one[0], one[0]};
+   EXPECT_EQ(agx_lay_out_tile(one, 1).height, 32);
+   EXPECT_EQ(agx_lay_out_tile(two, 1).height, 16);
+   EXPECT_EQ(agx_lay_out_tile(one, 4).width, 16);
+   EXPECT_EQ(agx_lay_out_tile(two, 4).width, 0);
+}
+
+TEST(fragment, a_masked_packed_target_is_read_one_sample_at_a_time)
 {
    shader_graphics_state state = {
       .color_formats = {UTIL_FORMAT(8_8_8_8, SRGB)}, .color_write_masks = {0x7}, .samples = 4};
-   EXPECT_CONTAINS(FRAGMENT("void main() { color = v; }", &state).code, "partial write mask");
-   EXPECT_CONTAINS(FRAGMENT("void main() { color = vec4(gl_SampleID); }", &state).code,
-                   "sample shading is not supported");
+   compiled c = FRAGMENT("void main() { color = v; }", &state);
+   EXPECT_EQ(count_in(c.code, "ld_tile"), 4);
+   EXPECT_IN_ORDER(c.code, "wait_pix 12", "srgba8, xyzw, 0, 1", "srgba8, xyzw, 0, 8");
+   EXPECT(c.agx.fs.is_translucent && !c.agx.fs.tests_in_shader);
+}
+
+TEST(fragment, sample_shading_is_a_loop)
+{
+   shader_graphics_state state = {
+      .color_formats = {UTIL_FORMAT(8_8_8_8, UNORM)}, .color_write_masks = {0xf}, .samples = 4};
+   compiled c = FRAGMENT("void main() { color = v * gl_SampleID; }", &state);
+   EXPECT_IN_ORDER(c.code, "iterproj", "sample, r", "st_tile", "jmp_exec_any");
+   EXPECT(!c.agx.fs.is_translucent);
+}
+
+TEST(fragment, a_discard_after_early_tests_only_masks_the_store)
+{
+   compiled c = FRAGMENT("layout(early_fragment_tests) in;\n"
+                         "void main() { if (v.x < 0) discard; color = v; }", NULL);
+   EXPECT_EQ(count_in(c.code, "sample_mask"), 1);
+   EXPECT_IN_ORDER(c.code, "sample_mask 255, 255", "iterproj", "st_tile", "xyzw, 0, r");
 }
 
 #define SAMPLE(type, expression)                                                                   \
@@ -162,8 +191,7 @@ TEST(images, each_way_to_find_the_level_has_its_mode)
    EXPECT_IN_ORDER(SAMPLE("sampler1D", "textureGrad(t, v.x, v.y, v.z)").code, "tex_2d", "lod_grad");
    EXPECT_IN_ORDER(SAMPLE("sampler2D", "textureGather(t, v.xy, 2).x").code, "gather_b, xyzw");
    EXPECT_CONTAINS(SAMPLE("sampler2D", "textureQueryLod(t, v.xy).y").code, "query_lod");
-   EXPECT_CONTAINS(SAMPLE("samplerCube", "textureGrad(t, v.xyz, v.yzw, v.xzw)").code,
-                   "cannot sample a cube with explicit gradients");
+   EXPECT_IN_ORDER(SAMPLE("samplerCube", "textureGrad(t, v.xyz, v.yzw, v.xzw)").code, "log2", "tex_cube", "lod_min");
 }
 
 TEST(images, a_layer_is_clamped_and_rounded_and_the_reference_precedes_the_offsets)

@@ -39,14 +39,16 @@ typedef struct agx_storage_descriptor {
    uint32_t reserved;
 } agx_storage_descriptor;
 
+#define AGX_FIRST_HEAP_SAMPLER 28
+
 /* A combined descriptor is an image's, then this. */
 typedef struct agx_sampler_descriptor {
-   uint16_t index;    /* in the sampler heap */
+   uint16_t index;    /* AGX_FIRST_HEAP_SAMPLER plus its place in the sampler heap */
    uint16_t lod_bias; /* a half; the hardware's sampler has none */
    uint32_t reserved;
 } agx_sampler_descriptor;
 
-#define AGX_MAX_PUSHED_WORDS 96
+#define AGX_MAX_PUSHED_WORDS 100
 
 /* In pushed_words: the low, and after it the high word of the address of compiler_binary.image plus
  * constant_data_offset.
@@ -55,14 +57,23 @@ typedef struct agx_sampler_descriptor {
 
 #define AGX_NO_VARYING 0xff
 
-/* In fs.slot_coefficients: the varying that the rasteriser replaces with the point sprite's. */
+/* In fs.slot_sizes: the varying that the rasteriser replaces with the point sprite's. */
 #define AGX_SLOT_POINT_COORD SHADER_SLOT_POINT_SIZE
 
+/* In the order in which a vertex shader's outputs are grouped. */
 typedef enum agx_shading {
+   AGX_SHADING_PERSPECTIVE,
    AGX_SHADING_FLAT,
    AGX_SHADING_LINEAR,
-   AGX_SHADING_PERSPECTIVE,
+   AGX_SHADING_COUNT,
 } agx_shading;
+
+/* The fragment shader's other slots follow, in order. */
+enum {
+   AGX_COEFFICIENT_INVERSE_W,
+   AGX_COEFFICIENT_Z,
+   AGX_FIRST_COEFFICIENT,
+};
 
 /* Registers and uniforms are counted in 16-bit units. The main program starts the image. */
 typedef struct agx_shader_info {
@@ -92,18 +103,21 @@ typedef struct agx_shader_info {
 
    union {
       struct {
-         uint8_t num_outputs;                     /* words */
-         uint8_t slot_outputs[SHADER_SLOT_COUNT]; /* a slot's first word, or AGX_NO_VARYING */
+         /* Words: the position, the varyings, the point size, the layer, the clip distances. */
+         uint8_t num_outputs;
+         uint8_t num_varyings[AGX_SHADING_COUNT];
+         uint8_t slot_outputs[SHADER_SLOT_COUNT]; /* a varying's first word, or AGX_NO_VARYING */
+         uint8_t num_clip_distances;
+         bool writes_point_size, writes_layer;
       } vs;
       struct {
-         /* Coefficient register 0 is 1 / W, and 1 is Z. */
-         uint8_t num_coefficients;
-         uint8_t slot_coefficients[SHADER_SLOT_COUNT];   /* of component 0, or AGX_NO_VARYING */
-         uint8_t slot_shading[SHADER_SLOT_COUNT];        /* agx_shading */
-         uint8_t tile_offsets[SHADER_MAX_COLOR_TARGETS]; /* of each target in a sample, in bytes */
-         uint8_t sample_bytes;
+         uint8_t slot_sizes[SHADER_SLOT_COUNT]; /* in coefficient registers; 0 if it is not read */
+         uint8_t slot_shading[SHADER_SLOT_COUNT]; /* agx_shading */
+         bool iterates, reads_z;
          bool tests_in_shader; /* it starts the depth and stencil tests itself */
-         bool writes_depth;
+         bool writes_depth, writes_memory, writes_tile;
+         bool is_translucent; /* what lies under a fragment may still show */
+         bool needs_quads;    /* two triangles may not share one */
       } fs;
    };
 } agx_shader_info;

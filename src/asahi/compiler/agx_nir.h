@@ -4,11 +4,10 @@
 #pragma once
 
 #include "asahi/compiler/agx_compiler.h"
-#include "asahi/isa/agx_isa.h"
-#include "compiler/nir/nir_builder.h"
+#include "asahi/compiler/agx_tile.h"
+#include "compiler/nir/nir_stage_io.h"
 
 #define AGX_MAX_CHANNELS 4
-#define AGX_ALL_SAMPLES 0xff
 
 /* The `aux` of agx_iterate. With AGX_ITERATION_PROJECTED, the value is divided by 1 / W. */
 #define AGX_ITERATION(location, shading) ((location) | (shading) << 2)
@@ -35,6 +34,29 @@ bool agx_lower_graphics(nir_builder *b, const compiler_backend_input *input, con
                         const nir_value *src, nir_value *dst);
 bool agx_lower_image(nir_builder *b, const compiler_backend_input *input, const nir_instr *old,
                      const nir_value *src, nir_value *dst);
+
+static inline bool
+agx_writes_memory(const nir_shader *shader)
+{
+   const bool *has = shader->has_op;
+   return has[NIR_OP_AGX_STORE] || has[NIR_OP_AGX_ATOMIC] || has[NIR_OP_AGX_IMAGE_STORE];
+}
+
+/* Whether a fragment shader needs more than to test and store all of its samples at its end. */
+bool agx_needs_sample_code(const nir_shader *shader, const shader_graphics_state *state);
+
+/* The colours that meet in one sample of one target. A channel may be NIR_NONE. */
+typedef struct agx_blend {
+   util_format format;
+   const nir_value *source, *second;
+   nir_value target[4];
+} agx_blend;
+
+nir_value agx_blend_channel(nir_builder *b, const agx_blend *blend, shader_blend_equation equation,
+                            unsigned channel);
+/* `cases` is a set of shader_logic_case. */
+nir_value agx_combine_channel(nir_builder *b, const agx_blend *blend, unsigned cases,
+                              unsigned channel);
 
 /* Emits an agx_load, and returns its first result. */
 nir_value agx_nir_load(nir_builder *b, nir_value base, nir_value index, agx_format format,

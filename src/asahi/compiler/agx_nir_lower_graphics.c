@@ -1,6 +1,7 @@
 /* Lowers vertex fetch, interpolation, fragment system values and outputs. */
 #include "asahi/compiler/agx_nir.h"
-#include "compiler/nir/nir_stage_io.h"
+
+#define MAX_POINT_SIZE 511.9375
 
 static _Noreturn void
 refuse(const nir_builder *b, const char *what)
@@ -152,8 +153,9 @@ iterate_at_offset(nir_builder *b, uint32_t location, agx_shading shading, const 
 }
 
 static nir_value
-interpolate(nir_builder *b, unsigned samples, nir_value where, uint32_t location)
+interpolate(nir_builder *b, const shader_graphics_state *state, nir_value where, uint32_t location)
 {
+   const unsigned samples = state->samples;
    nir_instr barycentric = *nir_def(b, where);
    bool is_linear = barycentric.imm & NIR_INTERPOLATE_NO_PERSPECTIVE;
    agx_shading shading = is_linear ? AGX_SHADING_LINEAR : AGX_SHADING_PERSPECTIVE;
@@ -172,6 +174,9 @@ interpolate(nir_builder *b, unsigned samples, nir_value where, uint32_t location
    if (samples > 1 && barycentric.op == NIR_OP_BARYCENTRIC_AT_SAMPLE) {
       at = AGX_AT_SAMPLE;
       sample = nir_u2u(b, barycentric.src[0], 16);
+   } else if (nir_shades_samples(b->shader, state)) {
+      at = AGX_AT_SAMPLE;
+      sample = nir_u2u(b, nir_sample_id(b), 16);
    } else if (samples > 1 && (barycentric.imm & NIR_INTERPOLATE_CENTROID)) {
       at = AGX_AT_CENTROID;
    }
@@ -180,11 +185,36 @@ interpolate(nir_builder *b, unsigned samples, nir_value where, uint32_t location
 }
 
 static nir_value
-frag_coord(nir_builder *b, unsigned axis)
+sample_position(nir_builder *b, const shader_graphics_state *state, unsigned axis)
 {
+   if (!nir_shades_samples(b->shader, state))
+      return nir_imm_float(b, 0.5, 32);
+   nir_value sixteenths = nir_sample_location(b, state->samples, nir_sample_id(b), axis);
+   return nir_fmul_imm(b, nir_u2f(b, sixteenths, 32), 1.0 / 16);
+}
+
+static nir_value
+frag_coord(nir_builder *b, const shader_graphics_state *state, unsigned axis)
+{
+   uint32_t location = SHADER_SLOT_POSITION * 4 + axis;
+   if (axis >= 2 && nir_shades_samples(b->shader, state))
+      return iterate(b, location, AGX_ITERATION(AGX_AT_SAMPLE, AGX_SHADING_LINEAR),
+                     nir_u2u(b, nir_sample_id(b), 16));
    if (axis >= 2)
-      return iterate_at_center(b, SHADER_SLOT_POSITION * 4 + axis, AGX_SHADING_LINEAR);
-   return nir_fadd_imm(b, nir_u2f(b, nir_agx_special(b, AGX_SR_GLOBAL_ID + axis, 16), 32), 0.5);
+      return iterate_at_center(b, location, AGX_SHADING_LINEAR);
+   nir_value pixel = nir_u2f(b, nir_agx_special(b, AGX_SR_GLOBAL_ID + axis, 16), 32);
+   return nir_fadd(b, pixel, sample_position(b, state, axis));
+}
+
+static nir_value
+sample_mask_in(nir_builder *b, const shader_graphics_state *state)
+{
+   nir_value mask = nir_u2u(b, nir_agx_special(b, AGX_SR_SAMPLE_MASK_IN, 16), 32);
+   mask = nir_iand_imm(b, mask, ~(uint32_t)state->dropped_samples);
+   if (!nir_shades_samples(b->shader, state))
+      return mask;
+   nir_value sample = nir_sample_id(b);
+   return nir_iand(b, mask, nir_ishl(b, nir_imm_int(b, 1, 32), sample));
 }
 
 static nir_value
@@ -205,40 +235,32 @@ lower_fragment_input(nir_builder *b, const shader_graphics_state *state, const n
    switch (old->op) {
    case NIR_OP_LOAD_INPUT: return load_flat(b, old);
    case NIR_OP_LOAD_INTERPOLATED: {
-      nir_value value = interpolate(b, state->samples, src[0], old->imm);
+      nir_value value = interpolate(b, state, src[0], old->imm);
       return old->bit_size == 16 ? nir_f2f(b, value, 16) : value;
    }
    case NIR_OP_POINT_COORD:
       return iterate_at_center(b, AGX_SLOT_POINT_COORD * 4 + old->imm, AGX_SHADING_LINEAR);
-   case NIR_OP_FRAG_COORD: return frag_coord(b, old->imm);
-   case NIR_OP_SAMPLE_POSITION: return nir_imm_float(b, 0.5, 32);
-   case NIR_OP_SAMPLE_ID: return nir_imm_int(b, 0, 32);
-   case NIR_OP_SAMPLE_MASK_IN: return nir_u2u(b, nir_agx_special(b, AGX_SR_SAMPLE_MASK_IN, 16), 32);
+   case NIR_OP_FRAG_COORD: return frag_coord(b, state, old->imm);
+   case NIR_OP_SAMPLE_POSITION: return sample_position(b, state, old->imm);
+   case NIR_OP_SAMPLE_ID:
+      return nir_shades_samples(b->shader, state) ? NIR_NONE : nir_imm_int(b, 0, 32);
+   case NIR_OP_SAMPLE_MASK_IN: return sample_mask_in(b, state);
    case NIR_OP_FRONT_FACING: return nir_ieq_imm(b, nir_agx_special(b, AGX_SR_BACK_FACING, 16), 0);
    default: return NIR_NONE;
    }
 }
 
-static void
-kill_samples(nir_builder *b, nir_value mask)
-{
-   if (b->shader->info.early_fragment_tests)
-      refuse(b, "dropping samples after early fragment tests");
-   nir_emit(b, &(nir_instr){.op = NIR_OP_AGX_KILL_SAMPLES, .num_srcs = 1}, &mask);
-}
-
-/* Drops what the target does not keep. The rest get 32 bits, or a narrow integer's 16. */
+/* A colour gets 32 bits, or a narrow integer's 16. Linking has dropped what nothing reads. */
 static void
 store_color(nir_builder *b, const shader_graphics_state *state, uint32_t location, nir_value value)
 {
-   unsigned target = location / 4, channel = location % 4;
-   if (target >= SHADER_MAX_COLOR_TARGETS)
+   bool is_second = location / 4 == SHADER_SLOT_DUAL_SOURCE;
+   unsigned target = is_second ? 0 : location / 4;
+   if (target >= SHADER_MAX_COLOR_TARGETS ||
+       (is_second && !(state->dual_source_blend && agx_needs_sample_code(b->shader, state))))
       return;
    util_format format = state->color_formats[target];
-   unsigned bits = util_format_channel_bits(format, channel);
-   if (!bits || !(state->color_write_masks[target] >> channel & 1))
-      return;
-
+   unsigned bits = util_format_channel_bits(format, location % 4);
    if (util_format_is_integer(format))
       value = nir_u2u(b, nir_fit_integer(b, value, format, bits % 32), bits == 32 ? 32 : 16);
    else if (nir_bit_size(b, value) == 16)
@@ -253,19 +275,41 @@ lower_fragment_output(nir_builder *b, const shader_graphics_state *state, uint32
    switch (location / 4) {
    case SHADER_SLOT_FRAG_DEPTH: return b->shader->info.early_fragment_tests;
    case SHADER_SLOT_FRAG_STENCIL: refuse(b, "writing the stencil reference");
-   case SHADER_SLOT_SAMPLE_MASK: kill_samples(b, nir_u2u(b, nir_inot(b, value), 16)); return true;
+   case SHADER_SLOT_SAMPLE_MASK:
+      nir_agx_kill_samples(b, nir_u2u(b, nir_inot(b, value), 16));
+      return true;
    default: store_color(b, state, location, value); return true;
    }
 }
 
+/* The layer shares its word with the viewport, of which there is one. */
 static bool
-lower_vertex_output(nir_builder *b, uint32_t location, nir_value value)
+lower_vertex_output(nir_builder *b, const shader_graphics_state *state, uint32_t location,
+                    nir_value value)
 {
-   if (location / 4 >= SHADER_SLOT_LAYER)
-      refuse(b, "writing Layer or ViewportIndex");
-   if (nir_bit_size(b, value) == 32)
-      return false;
-   nir_store_output(b, nir_widen_varying(b, value), location);
+   if (b->shader->info.num_cull_distances)
+      refuse(b, "CullDistance");
+   if (state->view_mask && location == SHADER_SLOT_POSITION * 4)
+      nir_store_output(b, nir_load_root(b, offsetof(shader_root, view_index), 32),
+                       SHADER_SLOT_LAYER * 4);
+
+   switch (location / 4) {
+   case SHADER_SLOT_VIEWPORT: refuse(b, "writing ViewportIndex");
+   case SHADER_SLOT_LAYER:
+      if (state->view_mask)
+         return true;
+      value = nir_iand_imm(b, value, UINT16_MAX);
+      break;
+   case SHADER_SLOT_POINT_SIZE:
+      value = nir_fmax(b, value, nir_imm_float(b, 1, 32));
+      value = nir_fmin(b, value, nir_imm_float(b, MAX_POINT_SIZE, 32));
+      break;
+   default:
+      if (nir_bit_size(b, value) == 32)
+         return false;
+      value = nir_widen_varying(b, value);
+   }
+   nir_store_output(b, value, location);
    return true;
 }
 
@@ -277,7 +321,7 @@ agx_lower_graphics(nir_builder *b, const compiler_backend_input *input, const ni
    nir_value value = NIR_NONE;
    if (stage == SHADER_STAGE_VERTEX) {
       if (old->op == NIR_OP_STORE_OUTPUT)
-         return lower_vertex_output(b, old->imm, src[0]);
+         return lower_vertex_output(b, input->graphics, old->imm, src[0]);
       if (old->op == NIR_OP_LOAD_INPUT)
          value = load_attribute(b, input, old);
    } else if (stage == SHADER_STAGE_FRAGMENT) {
@@ -285,7 +329,7 @@ agx_lower_graphics(nir_builder *b, const compiler_backend_input *input, const ni
          return lower_fragment_output(b, input->graphics, old->imm, src[0]);
       if (old->op == NIR_OP_DEMOTE) {
          nir_value all = nir_imm_int(b, AGX_ALL_SAMPLES, 16);
-         kill_samples(b, nir_select(b, src[0], all, nir_imm_int(b, 0, 16)));
+         nir_agx_kill_samples(b, nir_select(b, src[0], all, nir_imm_int(b, 0, 16)));
          return true;
       }
       value = lower_fragment_input(b, input->graphics, old, src);

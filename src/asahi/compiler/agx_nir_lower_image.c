@@ -138,16 +138,45 @@ static void
 set_gradients(image *im, nir_value bias)
 {
    nir_builder *b = im->b;
-   if (im->dim == NIR_IMAGE_CUBE) {
-      util_job_fail(b->shader->job, UTIL_ERROR_UNSUPPORTED,
-                    "g13 cannot sample a cube with explicit gradients");
-   }
    nir_value scale = nir_fexp2(b, bias);
    for (unsigned i = 0; i < 2 * MAX2(count_axes(im), 2); i++) {
       nir_value slope = im->src[(i % 2 ? NIR_IMAGE_SRC_DDY : NIR_IMAGE_SRC_DDX) + i / 2];
       im->operands[AGX_TEXTURE_LEVEL + i] =
          nir_is_none(slope) ? nir_imm_float(b, 0, 32) : nir_fmul(b, slope, scale);
    }
+}
+
+/* No source says what gradients mean to a cube, so they become a level. The direction over its
+ * major component is the place on the face, and the quotient rule gives how fast that moves.
+ */
+static nir_value
+cube_level(const image *im)
+{
+   nir_builder *b = im->b;
+   const nir_value *direction = im->src + NIR_IMAGE_SRC_COORD;
+   const nir_value *slopes[2] = {im->src + NIR_IMAGE_SRC_DDX, im->src + NIR_IMAGE_SRC_DDY};
+   nir_value major = direction[0], major_slopes[2] = {slopes[0][0], slopes[1][0]};
+   for (unsigned axis = 1; axis < 3; axis++) {
+      nir_value length = nir_fabs(b, direction[axis]);
+      nir_value is_major = nir_fge(b, length, nir_fabs(b, major));
+      major = nir_select(b, is_major, direction[axis], major);
+      for (unsigned i = 0; i < 2; i++)
+         major_slopes[i] = nir_select(b, is_major, slopes[i][axis], major_slopes[i]);
+   }
+
+   nir_value inverse = nir_frcp(b, major), squares[2];
+   for (unsigned i = 0; i < 2; i++) {
+      nir_value shrink = nir_fneg(b, nir_fmul(b, major_slopes[i], inverse));
+      squares[i] = nir_imm_float(b, 0, 32);
+      for (unsigned axis = 0; axis < 3; axis++) {
+         nir_value step = nir_ffma(b, direction[axis], shrink, slopes[i][axis]);
+         squares[i] = nir_ffma(b, step, step, squares[i]);
+      }
+   }
+   nir_value radius = nir_fmul_imm(b, nir_u2f(b, load_extent(im, EXTENT_WIDTH), 32), 0.5);
+   nir_value scale = nir_fmul(b, radius, inverse);
+   nir_value longest = nir_fmax(b, squares[0], squares[1]);
+   return nir_fmul_imm(b, nir_flog2(b, nir_fmul(b, longest, nir_fmul(b, scale, scale))), 0.5);
 }
 
 /* The sampler's bias is added here, whatever way the level is found. */
@@ -157,7 +186,14 @@ set_level(image *im, nir_value sampler_bias)
    nir_builder *b = im->b;
    nir_value level = im->src[NIR_IMAGE_SRC_LOD], minimum = im->src[NIR_IMAGE_SRC_MIN_LOD];
    agx_lod_mode mode = im->old->op == NIR_OP_IMAGE_SAMPLE_LOD ? AGX_LOD_EXPLICIT : AGX_LOD_BIAS;
-   if (im->old->op == NIR_OP_IMAGE_SAMPLE_GRAD) {
+   if (im->old->op == NIR_OP_IMAGE_SAMPLE_GRAD && im->dim == NIR_IMAGE_CUBE) {
+      mode = AGX_LOD_EXPLICIT;
+      level = cube_level(im);
+      level = nir_fadd(b, level, nir_f2f(b, sampler_bias, 32));
+      level = nir_is_none(minimum) ? level : nir_fmax(b, level, minimum);
+      im->operands[AGX_TEXTURE_LEVEL] = nir_f2f(b, level, 16);
+      minimum = NIR_NONE;
+   } else if (im->old->op == NIR_OP_IMAGE_SAMPLE_GRAD) {
       mode = AGX_LOD_GRADIENTS;
       set_gradients(im, nir_f2f(b, sampler_bias, 32));
    } else {

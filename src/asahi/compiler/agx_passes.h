@@ -3,6 +3,9 @@
 
 #include "asahi/compiler/agx_select.h"
 
+/* Ends a fragment shader with its tests and stores, if agx_needs_sample_code. */
+void agx_lower_samples(nir_shader *shader, const shader_graphics_state *state);
+
 /* Leaves only the subgroup operations that agx_select_subgroup has. */
 void agx_lower_subgroups(nir_shader *shader);
 

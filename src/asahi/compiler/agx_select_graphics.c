@@ -4,9 +4,7 @@
 #include "asahi/compiler/agx_nir.h"
 #include "asahi/compiler/agx_select.h"
 
-#define COEFFICIENT_W 0
-#define COEFFICIENT_Z 1
-#define MAX_SAMPLE_BYTES 64
+#define POSITION_WORDS 4
 
 /* What wait_pix waits for: that earlier fragments of the pixel are done with it. */
 #define WAIT_FOR_TESTS 0x1
@@ -15,15 +13,15 @@
 typedef struct stage {
    mir_operand vertex_id, instance_id;
    mir_instr *last_varying;
-   nir_value colors[SHADER_MAX_COLOR_TARGETS][4], depth;
-   uint32_t iterated_until; /* earlier iterations were selected with a neighbour */
-} stage;
+   uint8_t point_size_output, layer_output, first_distance_output;
 
-static _Noreturn void
-refuse(const agx_selector *s, const char *what)
-{
-   util_job_fail(s->job, UTIL_ERROR_UNSUPPORTED, "%s is not supported on g13", what);
-}
+   nir_value colors[SHADER_MAX_COLOR_TARGETS][4], depth;
+   uint8_t slot_coefficients[SHADER_SLOT_COUNT];
+   uint32_t iterated_until; /* earlier iterations were selected with a neighbour */
+   agx_tile_layout tile;
+   unsigned waits;         /* so far; tests and tile accesses are never under a condition */
+   unsigned whole_targets; /* that have had all channels stored */
+} stage;
 
 /* For each slot, the components up to the last that this opcode names. */
 static void
@@ -37,16 +35,38 @@ measure_slots(const agx_selector *s, nir_op op, uint8_t sizes[SHADER_SLOT_COUNT]
    }
 }
 
-/* Gives the slots other than the position consecutive places, and returns the first free one. */
-static uint8_t
-place_slots(const uint8_t *sizes, unsigned next, uint8_t *places)
+static bool
+is_distance(unsigned slot)
 {
-   for (unsigned slot = 0; slot < SHADER_SLOT_COUNT; slot++) {
-      bool is_placed = sizes[slot] && slot != SHADER_SLOT_POSITION;
-      places[slot] = is_placed ? (uint8_t)next : AGX_NO_VARYING;
-      next += is_placed ? sizes[slot] : 0;
+   return slot == SHADER_SLOT_CLIP_CULL0 || slot == SHADER_SLOT_CLIP_CULL1;
+}
+
+/* A clip distance that the fragment shader reads is written twice: it is also a varying. */
+static unsigned
+place_varyings(const agx_selector *s, const uint8_t *sizes)
+{
+   const nir_shader_info *linked = &s->nir->info;
+   const uint64_t special = linked->flat_slots | linked->linear_slots;
+   const uint64_t groups[AGX_SHADING_COUNT] = {
+      [AGX_SHADING_PERSPECTIVE] =
+         (util_mask(SHADER_MAX_VARYINGS) | linked->perspective_slots) & ~special,
+      [AGX_SHADING_FLAT] = linked->flat_slots,
+      [AGX_SHADING_LINEAR] = linked->linear_slots & ~linked->flat_slots,
+   };
+   agx_shader_info *info = &s->program->info;
+   memset(info->vs.slot_outputs, AGX_NO_VARYING, sizeof(info->vs.slot_outputs));
+   unsigned next = POSITION_WORDS;
+   for (unsigned shading = 0; shading < AGX_SHADING_COUNT; shading++) {
+      for (uint64_t slots = groups[shading]; slots;) {
+         unsigned slot = util_take_bit(&slots);
+         if (sizes[slot] && (slot < SHADER_MAX_VARYINGS || is_distance(slot))) {
+            info->vs.slot_outputs[slot] = (uint8_t)next;
+            info->vs.num_varyings[shading] += sizes[slot];
+            next += sizes[slot];
+         }
+      }
    }
-   return (uint8_t)next;
+   return next;
 }
 
 static mir_operand
@@ -59,33 +79,46 @@ fixed_input(agx_selector *s, unsigned reg)
 }
 
 static void
+write_output(agx_selector *s, stage *st, mir_operand value, unsigned place)
+{
+   st->last_varying = agx_emit(s, AGX_OP_ST_VAR, 0, 2, (mir_operand[]){value, mir_const(place, 1)});
+}
+
+static void
 begin_vertex(agx_selector *s, stage *st)
 {
    agx_shader_info *info = &s->program->info;
    uint8_t sizes[SHADER_SLOT_COUNT];
    measure_slots(s, NIR_OP_STORE_OUTPUT, sizes);
-   info->vs.num_outputs = place_slots(sizes, 4, info->vs.slot_outputs);
-   info->vs.slot_outputs[SHADER_SLOT_POSITION] = 0;
+   info->vs.writes_point_size =
+      sizes[SHADER_SLOT_POINT_SIZE] || s->program->input->graphics->points;
+   info->vs.writes_layer = sizes[SHADER_SLOT_LAYER];
+   info->vs.num_clip_distances = s->nir->info.num_clip_distances;
+   st->point_size_output = (uint8_t)place_varyings(s, sizes);
+   st->layer_output = st->point_size_output + info->vs.writes_point_size;
+   st->first_distance_output = st->layer_output + info->vs.writes_layer;
+   info->vs.num_outputs = st->first_distance_output + info->vs.num_clip_distances;
 
    st->vertex_id = fixed_input(s, AGX_REG_VERTEX_ID);
    st->instance_id = fixed_input(s, AGX_REG_INSTANCE_ID);
    agx_emit(s, MIR_OP_INPUT, 2, 0, (mir_operand[]){st->vertex_id, st->instance_id});
    st->vertex_id.flags = st->instance_id.flags = 0;
+   if (info->vs.writes_point_size && !sizes[SHADER_SLOT_POINT_SIZE])
+      write_output(s, st, agx_to_reg(s, mir_const(util_float_bits(1), 2)), st->point_size_output);
 }
 
 static void
-begin_fragment(agx_selector *s)
+begin_fragment(agx_selector *s, stage *st)
 {
    const shader_graphics_state *state = s->program->input->graphics;
-   if (state->samples > 1 && (state->sample_shading || s->nir->info.sample_shading))
-      refuse(s, "sample shading");
-   if (state->alpha_to_coverage || state->dual_source_blend || state->blend_reads_alpha)
-      refuse(s, "blending or alpha to coverage");
-
    agx_shader_info *info = &s->program->info;
-   uint8_t sizes[SHADER_SLOT_COUNT];
-   measure_slots(s, NIR_OP_AGX_ITERATE, sizes);
-   info->fs.num_coefficients = place_slots(sizes, COEFFICIENT_Z + 1, info->fs.slot_coefficients);
+   st->tile = agx_lay_out_tile(state->color_formats, state->samples);
+   measure_slots(s, NIR_OP_AGX_ITERATE, info->fs.slot_sizes);
+   info->fs.slot_sizes[SHADER_SLOT_POSITION] = 0;
+   for (unsigned slot = 0, next = AGX_FIRST_COEFFICIENT; slot < SHADER_SLOT_COUNT; slot++) {
+      st->slot_coefficients[slot] = (uint8_t)next;
+      next += info->fs.slot_sizes[slot];
+   }
 }
 
 void
@@ -97,7 +130,7 @@ agx_select_begin(agx_selector *s)
    if (s->program->stage == SHADER_STAGE_VERTEX)
       begin_vertex(s, s->stage);
    else
-      begin_fragment(s);
+      begin_fragment(s, s->stage);
 }
 
 /* How many live iterations from the current one on read consecutive components in the same way. */
@@ -124,15 +157,18 @@ select_iteration(agx_selector *s, stage *st, const nir_instr *instr)
    agx_shading shading = instr->aux >> 2 & 3;
    bool is_position = slot == SHADER_SLOT_POSITION;
    mir_operand coefficient =
-      mir_const(is_position ? (component == 2 ? COEFFICIENT_Z : COEFFICIENT_W)
-                            : info->fs.slot_coefficients[slot] + component,
+      mir_const(is_position ? (component == 2 ? AGX_COEFFICIENT_Z : AGX_COEFFICIENT_INVERSE_W)
+                            : st->slot_coefficients[slot] + component,
                 1);
    info->fs.slot_shading[slot] = (uint8_t)shading;
+   info->fs.iterates = true;
+   info->fs.reads_z |= is_position && component == 2;
 
-   /* A flat varying is the constant term of its plane. */
+   /* A flat varying is the constant term of its plane, except in one kind of fan. */
    if (shading == AGX_SHADING_FLAT) {
       mir_operand plane = AGX_ALU(s, AGX_OP_LDCF, 0, 0, agx_temp(s, 6), coefficient);
-      AGX_ALU(s, MIR_OP_COPY, 0, 0, agx_result(s), mir_part(plane, 4, 2));
+      unsigned term = s->program->input->graphics->fan_first_provokes ? 1 : 2;
+      AGX_ALU(s, MIR_OP_COPY, 0, 0, agx_result(s), mir_part(plane, 2 * term, 2));
       return;
    }
 
@@ -146,7 +182,7 @@ select_iteration(agx_selector *s, stage *st, const nir_instr *instr)
    mir_operand vector = agx_temp(s, 2 * count);
    if (instr->aux & AGX_ITERATION_PROJECTED) {
       AGX_ALU(s, AGX_OP_ITERPROJ, AGX_WIDE, parameter, vector, coefficient,
-              mir_const(COEFFICIENT_W, 1), sample);
+              mir_const(AGX_COEFFICIENT_INVERSE_W, 1), sample);
    } else {
       AGX_ALU(s, AGX_OP_ITER, AGX_WIDE, parameter, vector, coefficient, sample);
    }
@@ -155,40 +191,133 @@ select_iteration(agx_selector *s, stage *st, const nir_instr *instr)
 }
 
 static void
-select_output(agx_selector *s, stage *st, const nir_instr *instr)
+select_vertex_output(agx_selector *s, stage *st, const nir_instr *instr)
 {
+   const agx_shader_info *info = &s->program->info;
    unsigned slot = instr->imm / 4, component = instr->imm % 4;
-   if (s->program->stage == SHADER_STAGE_VERTEX) {
-      mir_operand place = mir_const(s->program->info.vs.slot_outputs[slot] + component, 1);
-      st->last_varying =
-         agx_emit(s, AGX_OP_ST_VAR, 0, 2, (mir_operand[]){agx_reg(s, instr->src[0]), place});
-   } else if (slot == SHADER_SLOT_FRAG_DEPTH) {
-      st->depth = instr->src[0];
-   } else {
-      st->colors[slot][component] = instr->src[0];
-   }
+   unsigned distance = instr->imm - SHADER_SLOT_CLIP_CULL0 * 4;
+   mir_operand value = agx_reg(s, instr->src[0]);
+   if (info->vs.slot_outputs[slot] != AGX_NO_VARYING)
+      write_output(s, st, value, info->vs.slot_outputs[slot] + component);
+   if (slot == SHADER_SLOT_POSITION)
+      write_output(s, st, value, component);
+   else if (slot == SHADER_SLOT_POINT_SIZE)
+      write_output(s, st, value, st->point_size_output);
+   else if (slot == SHADER_SLOT_LAYER)
+      write_output(s, st, value, st->layer_output);
+   else if (distance < info->vs.num_clip_distances)
+      write_output(s, st, value, st->first_distance_output + distance);
 }
 
 static void
-select_kill(agx_selector *s, const nir_instr *instr)
+select_output(agx_selector *s, stage *st, const nir_instr *instr)
 {
-   mir_operand mask = agx_value(s, instr->src[0]);
-   if (mask.kind == MIR_OPERAND_CONST)
-      mask.value &= AGX_ALL_SAMPLES;
+   if (s->program->stage == SHADER_STAGE_VERTEX)
+      select_vertex_output(s, st, instr);
+   else if (instr->imm / 4 == SHADER_SLOT_FRAG_DEPTH)
+      st->depth = instr->src[0];
    else
-      mask = agx_to_reg(s, mask);
-   agx_emit(s, AGX_OP_SAMPLE_MASK, 0, 2, (mir_operand[]){mask, mir_const(0, 1)});
+      st->colors[instr->imm / 4][instr->imm % 4] = instr->src[0];
+}
+
+static mir_operand
+sample_mask(agx_selector *s, nir_value value)
+{
+   mir_operand mask = agx_value(s, value);
+   return mask.kind == MIR_OPERAND_CONST ? mir_const(mask.value & AGX_ALL_SAMPLES, 1)
+                                         : agx_to_reg(s, mask);
+}
+
+static void
+wait_for_pixel(agx_selector *s, stage *st, unsigned what)
+{
+   if (what & ~st->waits)
+      agx_emit(s, AGX_OP_WAIT_PIX, 0, 0, NULL)->imm[1] = what;
+   st->waits |= what;
+}
+
+static void
+start_tests(agx_selector *s, stage *st, mir_operand samples, nir_value depth)
+{
+   agx_shader_info *info = &s->program->info;
+   info->fs.tests_in_shader = true;
+   info->fs.writes_depth = !nir_is_none(depth);
+   mir_operand operands[] = {samples, info->fs.writes_depth ? agx_reg(s, depth)
+                                                            : mir_const(AGX_ALL_SAMPLES, 1)};
+   wait_for_pixel(s, st, WAIT_FOR_TESTS);
+   agx_emit(s, info->fs.writes_depth ? AGX_OP_ZS_EMIT : AGX_OP_SAMPLE_MASK, 0, 2, operands);
+}
+
+/* A shader compiled without a pipeline has all eight targets, and may use those that fit. */
+static mir_instr *
+access_tile(agx_selector *s, stage *st, agx_op op, unsigned target, const mir_operand operands[2])
+{
+   util_format format = s->program->input->graphics->color_formats[target];
+   if (st->tile.offsets[target] + util_format_bytes(format) > AGX_MAX_SAMPLE_BYTES) {
+      util_job_fail(s->job, UTIL_ERROR_UNSUPPORTED, "g13 has only %u bytes of colour for a sample",
+                    AGX_MAX_SAMPLE_BYTES);
+   }
+   wait_for_pixel(s, st, WAIT_FOR_TILE);
+   bool loads = op == AGX_OP_LD_TILE;
+   mir_instr *access = agx_emit(s, op, loads, 2 - loads, operands);
+   access->imm[1] = st->tile.offsets[target];
+   return access;
+}
+
+static void
+select_tile_load(agx_selector *s, stage *st, const nir_instr *instr)
+{
+   agx_format stored = agx_tile_format(s->program->input->graphics->color_formats[instr->imm]);
+   mir_operand samples = sample_mask(s, instr->src[0]);
+   mir_operand data = agx_temp(s, agx_units(instr->bit_size) * instr->num_results);
+   access_tile(s, st, AGX_OP_LD_TILE, instr->imm, (mir_operand[]){data, samples})->imm[0] =
+      AGX_FORMAT(stored == AGX_FORMAT_F16 ? AGX_FORMAT_I16 : stored) |
+      AGX_MASK(util_mask(instr->num_results)) | (instr->bit_size == 32 ? AGX_WIDE : 0);
+   agx_split(s, data, s->current, instr->num_results);
+   s->program->info.fs.is_translucent = true;
+}
+
+static void
+write_target(agx_selector *s, stage *st, unsigned target, mir_operand samples,
+             const nir_value channels[4])
+{
+   util_format format = s->program->input->graphics->color_formats[target];
+   agx_format stored = agx_tile_format(format);
+   mir_operand parts[4];
+   unsigned count = 0, mask = 0;
+   for (unsigned i = 0; i < util_format_channels(format); i++) {
+      if (agx_format_is_packed(stored) || !nir_is_none(channels[i])) {
+         parts[count++] = nir_is_none(channels[i]) ? mir_undef(2) : agx_value(s, channels[i]);
+         mask |= 1u << i;
+      }
+   }
+   if (!count)
+      return;
+   mir_operand data = agx_collect(s, parts, count);
+   access_tile(s, st, AGX_OP_ST_TILE, target, (mir_operand[]){data, samples})->imm[0] =
+      AGX_FORMAT(stored) | AGX_MASK(mask) | (data.size > count ? AGX_WIDE : 0);
+   st->whole_targets |= (count == util_format_channels(format)) << target;
+   s->program->info.fs.writes_tile = true;
 }
 
 bool
 agx_select_graphics(agx_selector *s, const nir_instr *instr)
 {
    stage *st = s->stage;
+   const nir_value *src = nir_srcs(s->nir, instr);
    switch (instr->op) {
    case NIR_OP_VERTEX_INDEX: s->values[s->current.id] = st->vertex_id; break;
    case NIR_OP_INSTANCE_ID: s->values[s->current.id] = st->instance_id; break;
    case NIR_OP_STORE_OUTPUT: select_output(s, st, instr); break;
-   case NIR_OP_AGX_KILL_SAMPLES: select_kill(s, instr); break;
+   case NIR_OP_AGX_KILL_SAMPLES:
+      agx_emit(s, AGX_OP_SAMPLE_MASK, 0, 2,
+               (mir_operand[]){sample_mask(s, src[0]), mir_const(0, 1)});
+      break;
+   case NIR_OP_AGX_TEST_SAMPLES: start_tests(s, st, sample_mask(s, src[0]), src[1]); break;
+   case NIR_OP_AGX_LOAD_TILE: select_tile_load(s, st, instr); break;
+   case NIR_OP_AGX_STORE_TILE:
+      write_target(s, st, instr->imm, sample_mask(s, src[0]), src + 1);
+      break;
    case NIR_OP_AGX_ITERATE:
       if (s->current.id >= st->iterated_until)
          select_iteration(s, st, instr);
@@ -198,106 +327,47 @@ agx_select_graphics(agx_selector *s, const nir_instr *instr)
    return true;
 }
 
+static bool
+needs_quads(const nir_shader *shader)
+{
+   for (unsigned op = 0; op < NIR_OP_COUNT; op++) {
+      if (shader->has_op[op] && nir_op_has(op, NIR_PROP_CONVERGENT) &&
+          !nir_op_has(op, NIR_PROP_EFFECT))
+         return true;
+   }
+   return agx_writes_memory(shader);
+}
+
 /* A shader that kills samples, or whose stores must happen even if the tests fail, has to start the
  * tests itself: once, after the last kill and before it writes the tile.
  */
 static void
-start_tests(agx_selector *s, const stage *st)
+end_fragment(agx_selector *s, stage *st)
 {
-   const bool *has = s->nir->has_op;
+   const mir_operand all = mir_const(AGX_ALL_SAMPLES, 1);
    agx_shader_info *info = &s->program->info;
-   bool writes_memory =
-      has[NIR_OP_AGX_STORE] || has[NIR_OP_AGX_ATOMIC] || has[NIR_OP_AGX_IMAGE_STORE];
-   info->fs.writes_depth = !nir_is_none(st->depth);
-   info->fs.tests_in_shader = info->fs.writes_depth || has[NIR_OP_AGX_KILL_SAMPLES] ||
-                              (writes_memory && !s->nir->info.early_fragment_tests);
-   if (!info->fs.tests_in_shader)
-      return;
+   info->fs.writes_memory = agx_writes_memory(s->nir);
+   info->fs.needs_quads = needs_quads(s->nir);
+   if (!info->fs.tests_in_shader && (info->fs.writes_memory || !nir_is_none(st->depth) ||
+                                     s->nir->has_op[NIR_OP_AGX_KILL_SAMPLES]))
+      start_tests(s, st, all, st->depth);
 
-   mir_operand all = mir_const(AGX_ALL_SAMPLES, 1);
-   mir_operand operands[] = {all, info->fs.writes_depth ? agx_reg(s, st->depth) : all};
-   agx_emit(s, AGX_OP_WAIT_PIX, 0, 0, NULL)->imm[1] = WAIT_FOR_TESTS;
-   agx_emit(s, info->fs.writes_depth ? AGX_OP_ZS_EMIT : AGX_OP_SAMPLE_MASK, 0, 2, operands);
-}
-
-static agx_format
-tile_format(const agx_selector *s, util_format format)
-{
-   unsigned bits = util_format_channel_bits(format, 0);
-   util_format_number number = util_format_get_number(format);
-   if (bits == 32 || (util_format_is_integer(format) && bits % 8 == 0))
-      return (agx_format)util_log2(bits / 8);
-   if (number == UTIL_NUMBER_UNORM && (bits == 8 || bits == 10 || bits == 16))
-      return bits == 8 ? AGX_FORMAT_UNORM8 : bits == 10 ? AGX_FORMAT_RGB10A2 : AGX_FORMAT_UNORM16;
-   if (number == UTIL_NUMBER_SNORM && bits % 8 == 0)
-      return bits == 8 ? AGX_FORMAT_SNORM8 : AGX_FORMAT_SNORM16;
-   if (number == UTIL_NUMBER_FLOAT)
-      return bits == 11 ? AGX_FORMAT_RG11B10F_TO_ZERO : AGX_FORMAT_F16;
-   if (number == UTIL_NUMBER_SRGB && util_format_channels(format) == 4)
-      return AGX_FORMAT_SRGBA8;
-   refuse(s, "a colour target's format");
-}
-
-static void
-write_target(agx_selector *s, const nir_value channels[4], unsigned target)
-{
-   const shader_graphics_state *state = s->program->input->graphics;
-   util_format format = state->color_formats[target];
-   agx_format stored = tile_format(s, format);
-   unsigned all = (1u << util_format_channels(format)) - 1;
-
-   /* A packed format is written whole. */
-   bool is_packed = stored >= AGX_FORMAT_RGB10A2;
-   if (is_packed && (state->color_write_masks[target] & all) != all)
-      refuse(s, "a partial write mask on a packed or sRGB colour target");
-
-   mir_operand parts[4];
-   unsigned count = 0, mask = 0;
-   for (unsigned i = 0; all >> i; i++) {
-      if (is_packed || !nir_is_none(channels[i])) {
-         parts[count++] = nir_is_none(channels[i]) ? mir_undef(2) : agx_value(s, channels[i]);
-         mask |= 1u << i;
-      }
-   }
-   mir_operand data = agx_collect(s, parts, count);
-   mir_instr *store =
-      agx_emit(s, AGX_OP_ST_TILE, 0, 2, (mir_operand[]){data, mir_const(AGX_ALL_SAMPLES, 1)});
-   store->imm[0] = AGX_FORMAT(stored) | AGX_MASK(mask) | (data.size > count ? AGX_WIDE : 0);
-   store->imm[1] = s->program->info.fs.tile_offsets[target];
-}
-
-static void
-write_tile(agx_selector *s, const stage *st)
-{
-   agx_shader_info *info = &s->program->info;
-   bool has_waited = false;
-   unsigned end = 0;
+   info->fs.is_translucent |= s->nir->info.early_fragment_tests && info->fs.tests_in_shader;
    for (unsigned target = 0; target < SHADER_MAX_COLOR_TARGETS; target++) {
-      util_format format = s->program->input->graphics->color_formats[target];
-      unsigned offset = (unsigned)util_align(end, util_format_bytes(format) > 2 ? 4 : 2);
-      info->fs.tile_offsets[target] = (uint8_t)offset;
-      end = format ? offset + util_format_bytes(format) : end;
-
       const nir_value *channels = st->colors[target];
-      if (!(channels[0].id | channels[1].id | channels[2].id | channels[3].id))
-         continue;
-      if (end > MAX_SAMPLE_BYTES)
-         refuse(s, "more than 64 bytes of colour for a sample");
-      if (!has_waited)
-         agx_emit(s, AGX_OP_WAIT_PIX, 0, 0, NULL)->imm[1] = WAIT_FOR_TILE;
-      has_waited = true;
-      write_target(s, channels, target);
+      if (channels[0].id | channels[1].id | channels[2].id | channels[3].id)
+         write_target(s, st, target, all, channels);
+      info->fs.is_translucent |=
+         s->program->input->graphics->color_formats[target] && !(st->whole_targets >> target & 1);
    }
-   info->fs.sample_bytes = (uint8_t)MIN2(end, MAX_SAMPLE_BYTES);
 }
 
 void
 agx_select_end(agx_selector *s)
 {
-   const stage *st = s->stage;
+   stage *st = s->stage;
    if (s->program->stage == SHADER_STAGE_FRAGMENT) {
-      start_tests(s, st);
-      write_tile(s, st);
+      end_fragment(s, st);
    } else if (s->program->stage == SHADER_STAGE_VERTEX) {
       if (st->last_varying)
          st->last_varying->imm[0] |= AGX_LAST;

@@ -24,6 +24,7 @@ agx_select_system(agx_selector *s, const nir_instr *instr)
    case NIR_OP_LOCAL_INDEX: read_special(s, AGX_SR_LOCAL_INDEX); break;
    case NIR_OP_SUBGROUP_ID: read_special(s, AGX_SR_SUBGROUP); break;
    case NIR_OP_AGX_SPECIAL: read_special(s, instr->imm); break;
+   case NIR_OP_AGX_COVERAGE: read_special(s, AGX_SR_COVERAGE); break;
    case NIR_OP_IS_HELPER: select_is_helper(s); break;
    default: return false;
    }

@@ -102,6 +102,9 @@ unpack_operand(const agx_decoded *instr, agx_kind kind, uint32_t bits)
    case AGX_KIND_OPERAND: return mir_reg(bits, imm[1] == AGX_ATOMIC_COMPARE_EXCHANGE ? 4 : 2);
    case AGX_KIND_SMALL: return flagged ? mir_const(number, 1) : mir_reg(number, 1);
    case AGX_KIND_SAMPLES:
+      if (instr->op == AGX_OP_ITER || instr->op == AGX_OP_ITERPROJ)
+         flagged = agx_get_field(imm, AGX_FIELD_LOCATION) == AGX_AT_SAMPLE_IN_REGISTER;
+      return flagged ? mir_reg(number, 1) : mir_const(number, 1);
    case AGX_KIND_SAMPLER: return flagged ? mir_reg(number, 1) : mir_const(number, 1);
    case AGX_KIND_CHANNELS:
       return mir_reg(bits, channel * ((agx_get_field(imm, AGX_FIELD_COUNT) + 3) % 4 + 1));

@@ -142,7 +142,7 @@ typedef enum agx_format {
    AGX_FORMAT_SNORM16 = 7,
    AGX_FORMAT_RGB10A2 = 8,
    AGX_FORMAT_SRGBA8 = 10,
-   AGX_FORMAT_RG11B10F_TO_ZERO = 14,
+   AGX_FORMAT_RG11B10F = 12,
 } agx_format;
 
 typedef enum agx_atomic {

@@ -41,6 +41,8 @@ parameter("OFFSETS", 1, shift=12)
 parameter("QUERIES_LOD", 1, ",query_lod", shift=13)
 parameter("WRITABLE", 1, ",writable", shift=14)
 parameter("SHORT_COORD", 1, shift=15)
+parameter("STATE", 6, shift=4)
+parameter("BLOCK_UNKNOWN", 1, shift=10)  # Honeykrisp always sets it
 parameter("COUNT", 2)
 parameter("LOCATION", 2, "center,sample,centroid,sample", shift=2)
 
@@ -197,6 +199,10 @@ op("image_write", 0xf1 | ones(23, 38, 39, 43, 46), (6, 8),
    [src("TEXEL", "9:14 56:57"), flag("WIDE", 8), src("COORD", "16:21 58:59"),
     src("SMALL", "24:29 60:61 31"), src("HEAP", "48:52"), src("WORD", "32:37 62:63"),
     field("DIM", "40:42 55"), flag("SHORT_COORD", 47), flag("COHERENT", 44), flag("COHERENT", 45)])
+# Stores the tile, from an offset within its samples, through a texture state register.
+op("image_write_block", 0x80b1 | ones(31, 43, 46), 10,
+   [src("WORD", "9:14 56:57"), src("WORD", "16:21 58:59"), field("STATE", "32:37"),
+    field("DIM", "40:42 55"), field("FORMAT", "8 64:66"), flag("BLOCK_UNKNOWN", 67)])
 
 # Varyings and the tile buffer.
 op("st_var", 0x11 | ones(31), 4,

@@ -229,6 +229,8 @@ typedef struct nir_shader_info {
    /* Asked for by the shader's float controls: the sizes, ORed together. */
    uint8_t preserve_denorms, flush_denorms, round_to_zero;
    uint8_t num_clip_distances, num_cull_distances;
+   /* Of a linked vertex shader: the slots that the fragment shader reads in each way. */
+   uint64_t flat_slots, linear_slots, perspective_slots;
    bool early_fragment_tests;
    bool sample_shading;
 } nir_shader_info;

@@ -118,6 +118,24 @@ relocate(nir_shader *shader, const uint8_t *locations)
    }
 }
 
+static void
+note_interpolation(nir_shader_info *info, const nir_shader *fragment, const uint8_t *kinds,
+                   const uint8_t *locations)
+{
+   uint64_t *slots[KIND_16_BIT] = {NULL, &info->flat_slots, &info->perspective_slots,
+                                   &info->linear_slots};
+   for (unsigned i = 0; i < NUM_VARYINGS; i++) {
+      if (kinds[i] != KIND_UNREAD)
+         *slots[kinds[i] % KIND_16_BIT] |= UINT64_C(1) << (locations ? locations[i] : i) / 4;
+   }
+   for (uint32_t i = 1; info->num_clip_distances && i < fragment->code.instrs.count; i++) {
+      const nir_instr *instr = &fragment->code.instrs.data[i];
+      if ((instr->op == NIR_OP_LOAD_INPUT || instr->op == NIR_OP_LOAD_INTERPOLATED) &&
+          instr->imm >= NUM_VARYINGS)
+         *slots[kind_of(fragment, instr) % KIND_16_BIT] |= UINT64_C(1) << instr->imm / 4;
+   }
+}
+
 void
 nir_link_varyings(nir_shader *vertex, nir_shader *fragment)
 {
@@ -132,7 +150,12 @@ nir_link_varyings(nir_shader *vertex, nir_shader *fragment)
    for (unsigned i = 0; i < NUM_VARYINGS; i++)
       is_read[i] = kinds[i] != KIND_UNREAD;
    drop_outputs(vertex, is_read, NUM_VARYINGS);
-   if (fragment && pack(kinds, locations)) {
+   if (!fragment)
+      return;
+
+   bool is_packed = pack(kinds, locations);
+   note_interpolation(&vertex->info, fragment, kinds, is_packed ? locations : NULL);
+   if (is_packed) {
       relocate(vertex, locations);
       relocate(fragment, locations);
    }

@@ -12,6 +12,11 @@ op("agx_special", "", GIVEN, "DIVERGENT", imm="special")  # an agx_special
 # A varying. `aux` is made by AGX_ITERATION; `sample` has 16 bits.
 op("agx_iterate", "sample", 32, "DIVERGENT", imm="location")
 op("agx_kill_samples", "mask", NO_RESULT, "EFFECT CONVERGENT")
+op("agx_coverage", "", 16, "DIVERGENT CONVERGENT")  # the samples that are alive
+op("agx_test_samples", VARIADIC, NO_RESULT, "EFFECT CONVERGENT")  # a mask, and perhaps a depth
+# These take a mask of samples. A store then has four channels, of which some may be absent.
+op("agx_load_tile", "mask", GIVEN, "READS DIVERGENT", "OUTPUT", imm="target")
+op("agx_store_tile", VARIADIC, NO_RESULT, "EFFECT", "OUTPUT", imm="target")
 
 # Texture instructions. The sources are those of agx_texture_src, and the immediate is the
 # instruction's parameter. `aux` says whether coordinates are integers.
