@@ -262,6 +262,13 @@ hal_meta_dispatch(hal_cmd *cmd, const hal_meta_key *key, shader_root *root, cons
       hal_cmd_dispatch(cmd, &program->shaders[0], root, grid);
 }
 
+const hal_shader *
+hal_meta_fragment_shader(hal_cmd *cmd, const hal_meta_key *key)
+{
+   const hal_meta_program *program = find_program(cmd, key);
+   return program ? &program->shaders[1] : NULL;
+}
+
 void
 hal_meta_draw(hal_cmd *cmd, const hal_meta_key *key, shader_root *root, hal_rect rect,
               const hal_depth_stencil *tests, float depth)

@@ -1,4 +1,6 @@
-/* What the shared files of the hardware layer need from each other. */
+/* What the shared files of the hardware layer need from each other, and a back end that has
+ * shaders of its own.
+ */
 #pragma once
 
 #include "compiler/nir/nir_builder.h"
@@ -99,6 +101,9 @@ hal_meta_end_transfer(hal_cmd *cmd)
 
 void hal_meta_dispatch(hal_cmd *cmd, const hal_meta_key *key, shader_root *root,
                        const hal_grid *grid);
+
+/* NULL, with the stream failed, if it cannot be made. */
+const hal_shader *hal_meta_fragment_shader(hal_cmd *cmd, const hal_meta_key *key);
 
 #define HAL_META_SHADER_DEPTH (-1.0f) /* in place of a depth: the shader gives it, if any */
 

@@ -3,15 +3,14 @@
  * What each bit of a barrier does is unknown, so every launch is followed by the full one, as in
  * Honeykrisp. Nothing overlaps, and so no other barrier or wait is needed.
  */
-#include "asahi/hal/agx_device.h"
-
-#define STREAM_ALIGNMENT 256
-#define STREAM_OVERREAD 0x800
+#include "asahi/hal/agx_render.h"
 
 #define BLOCK_TYPE(word) ((word) >> 29)
 #define BLOCK_LAUNCH 0u
 #define BLOCK_TERMINATE 2u
 #define BLOCK_BARRIER 3u
+#define BLOCK_RENDER                                                                               \
+   7u /* not the hardware's: a render command follows, which only the host reads */
 #define LAUNCH_INDIRECT (1u << 27)
 #define BARRIER_EVERYTHING 0xfffffu
 
@@ -20,15 +19,7 @@
 #define TERMINATE_WORDS 2
 #define TIMESTAMP_WORDS 2 /* an address after a segment, which only the host reads */
 
-static uint32_t
-launch_word(const hal_shader *shader)
-{
-   agx_shader_info agx = agx_get_shader_info(&shader->info);
-   const uint32_t textures = 0, four_samplers = 1;
-   return BLOCK_LAUNCH << 29 | agx_groups(agx.uniforms, 64, 3) << 1 |
-          agx_groups(textures, 8, 5) << 4 | (agx.fetches_texels ? four_samplers : 0) << 9 |
-          agx_groups(agx.preamble_registers, 16, 4) << 12;
-}
+#define RENDER_WORDS (sizeof(agx_kernel_render) / sizeof(uint32_t))
 
 /* A direct launch counts threads, in 32 bits. An indirect one counts workgroups. */
 static uint64_t
@@ -50,8 +41,14 @@ agx_cmd_dispatch(hal_cmd *cmd, const shader_root *root, const hal_grid *grid)
 {
    const hal_shader *shader = cmd->compute_shader;
    const uint32_t *local = shader->info.workgroup_size;
-   uint32_t words[DIRECT_LAUNCH_WORDS + 1] = {launch_word(shader),
-                                              agx_upload_usc_words(cmd, shader, root)};
+   if (shader->info.scratch_size > cmd->scratch_size) {
+      cmd->scratch_size = shader->info.scratch_size;
+      agx_reserve_stacks(cmd, SHADER_STAGE_COMPUTE, cmd->scratch_size);
+   }
+
+   uint32_t words[DIRECT_LAUNCH_WORDS + 1] = {
+      BLOCK_LAUNCH << 29 | agx_shader_counts(shader),
+      agx_upload_usc_words(cmd, shader, root, (agx_usc_draw){0})};
    size_t count = 2;
 
    uint64_t indirect = indirect_address(cmd, grid, local);
@@ -81,6 +78,18 @@ agx_cmd_end_segment(hal_cmd *cmd, uint64_t timestamp_address)
    const uint32_t words[TERMINATE_WORDS + TIMESTAMP_WORDS] = {
       BLOCK_TERMINATE << 29, 0, (uint32_t)timestamp_address, (uint32_t)(timestamp_address >> 32)};
    hal_cmd_emit(cmd, words, ARRAY_SIZE(words));
+   agx_cmd_state_of(cmd)->closed_words = cmd->num_words;
+}
+
+void
+agx_cmd_add_render(hal_cmd *cmd, const agx_kernel_render *command)
+{
+   if (agx_cmd_state_of(cmd)->closed_words != cmd->num_words)
+      agx_cmd_end_segment(cmd, 0);
+   uint32_t words[1 + RENDER_WORDS] = {BLOCK_RENDER << 29};
+   memcpy(words + 1, command, sizeof(*command));
+   hal_cmd_emit(cmd, words, ARRAY_SIZE(words));
+   agx_cmd_state_of(cmd)->closed_words = cmd->num_words;
 }
 
 bool
@@ -89,6 +98,13 @@ agx_next_segment(const hal_cmd *cmd, agx_segment *segment)
    size_t first = segment->next_word, at = first;
    if (first == cmd->num_words)
       return false;
+   if (BLOCK_TYPE(cmd->words[at]) == BLOCK_RENDER) {
+      *segment = (agx_segment){.renders = true,
+                               .first_word = first + 1,
+                               .next_word = first + 1 + RENDER_WORDS,
+                               .next_offset = segment->next_offset};
+      return true;
+   }
 
    while (BLOCK_TYPE(cmd->words[at]) != BLOCK_TERMINATE) {
       uint32_t word = cmd->words[at];
@@ -101,7 +117,7 @@ agx_next_segment(const hal_cmd *cmd, agx_segment *segment)
       .num_words = at - first,
       .next_word = at + TIMESTAMP_WORDS,
       .offset = segment->next_offset,
-      .next_offset = util_align(segment->next_offset + (at - first) * 4, STREAM_ALIGNMENT),
+      .next_offset = util_align(segment->next_offset + (at - first) * 4, AGX_STREAM_ALIGNMENT),
       .timestamp_address = cmd->words[at] | (uint64_t)cmd->words[at + 1] << 32,
    };
    return true;
@@ -118,7 +134,7 @@ agx_cmd_end(hal_cmd *cmd)
    for (agx_segment segment = {0}; agx_next_segment(cmd, &segment);)
       size = segment.next_offset;
    uint8_t *stream =
-      hal_cmd_allocate(cmd, size + STREAM_OVERREAD, STREAM_ALIGNMENT, &cmd->entry_address);
+      hal_cmd_allocate(cmd, size + AGX_STREAM_OVERREAD, AGX_STREAM_ALIGNMENT, &cmd->entry_address);
    if (!stream)
       return;
    for (agx_segment segment = {0}; agx_next_segment(cmd, &segment);)

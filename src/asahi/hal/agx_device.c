@@ -1,9 +1,9 @@
 /* The asahi kernel interface: what the GPU is, its buffers, and whether it is lost. */
-#include "asahi/hal/agx_device.h"
-
 #include <unistd.h>
 
-#define AGX_PAGE_SIZE (16u << 10)
+#include "asahi/hal/agx_image.h"
+#include "asahi/hal/agx_render.h"
+
 #define USC_RANGE (UINT64_C(1) << 32)
 #define KERNEL_RANGE (UINT64_C(32) << 30)
 
@@ -48,6 +48,15 @@ agx_describe(hal_gpu *gpu, int fd, unsigned kernel_minor_version, util_error *er
    gpu->code_alignment = AGX_CODE_ALIGNMENT;
    gpu->code_prefetch = 0x800;
    gpu->compute_units = (uint32_t)__builtin_popcountll(parameters.core_masks[0]);
+   gpu->features = HAL_FEATURE_POLYGON_MODES | HAL_FEATURE_WIDE_LINES | HAL_FEATURE_LARGE_POINTS |
+                   HAL_FEATURE_LOGIC_OP | HAL_FEATURE_CLIP_DISTANCE | HAL_FEATURE_DEPTH_CLAMP |
+                   HAL_FEATURE_DEPTH_BIAS_CLAMP | HAL_FEATURE_CUBE_ARRAYS | HAL_FEATURE_ANISOTROPY |
+                   HAL_FEATURE_VERTEX_STORES | HAL_FEATURE_SAMPLE_SHADING |
+                   HAL_FEATURE_DUAL_SOURCE_BLEND | HAL_FEATURE_ALPHA_TO_ONE |
+                   HAL_FEATURE_INDIRECT_COUNT | HAL_FEATURE_LAST_VERTEX_PROVOKES |
+                   HAL_FEATURE_BRESENHAM_LINES | HAL_FEATURE_LAYER_OUTPUT | HAL_FEATURE_MIN_LOD;
+   gpu->sample_counts = 1 | 2 | 4;
+   gpu->occlusion_counters = 1;
    gpu->timestamp_bits = 64;
    gpu->timestamp_period = 1e9f / (float)parameters.timestamp_hz;
    return true;
@@ -70,19 +79,29 @@ create_queue(agx_device *device, util_error *error)
    return created;
 }
 
+/* A fetch obeys its sampler's limits on the level, and beyond the edge reads its border. */
+static bool
+create_sampler_heap(agx_device *device, util_error *error)
+{
+   const hal_sampler fetches = {.wrap = {HAL_WRAP_BORDER, HAL_WRAP_BORDER, HAL_WRAP_BORDER},
+                                .max_lod = INFINITY};
+   agx_sampler_descriptor unused;
+   return hal_block_create(&device->base, HAL_HEAP_UPLOAD, sizeof(device->samplers),
+                           &device->sampler_heap, error) &&
+          agx_write_sampler_descriptor(&device->base, &fetches, &unused, error);
+}
+
 static bool
 agx_device_init(hal_device *base, util_error *error)
 {
    agx_device *device = agx_device_from_hal(base);
    hal_cmd_init(&device->idle, base);
-   const uint64_t sampler = agx_fetch_sampler();
+   pthread_mutex_init(&device->sampler_lock, NULL);
    if (!get_parameters(&base->gpu, base->fd, &device->parameters, error) ||
-       !create_queue(device, error) ||
-       !hal_block_create(base, HAL_HEAP_UPLOAD, sizeof(sampler), &device->fetch_sampler, error) ||
+       !create_queue(device, error) || !create_sampler_heap(device, error) ||
        !hal_block_create(base, HAL_HEAP_CODE, AGX_MAX_HELPER_BYTES, &device->stack_helper, error) ||
        !hal_block_create(base, HAL_HEAP_SIGNALS, sizeof(uint32_t), &device->commands_run, error))
       return false;
-   memcpy(device->fetch_sampler.map, &sampler, sizeof(sampler));
    agx_write_stack_helper(device->stack_helper.map);
    memset(device->commands_run.map, 0, sizeof(uint32_t));
    return hal_timeline_create(base, 0, &device->commands_retired, error);
@@ -94,7 +113,8 @@ agx_device_finish(hal_device *base)
 {
    agx_device *device = agx_device_from_hal(base);
    hal_cmd_finish(&device->idle);
-   hal_block_destroy(base, &device->fetch_sampler);
+   hal_block_destroy(base, &device->sampler_heap);
+   pthread_mutex_destroy(&device->sampler_lock);
    hal_block_destroy(base, &device->stack_helper);
    hal_block_destroy(base, &device->commands_run);
    hal_timeline_destroy(base, device->commands_retired);
@@ -178,6 +198,18 @@ agx_bo_map_offset(hal_device *device, const hal_bo *bo, uint64_t *offset, util_e
    return true;
 }
 
+static const hal_graphics_backend graphics = {
+   .clears_on_load = true,
+   .lay_out_surface = agx_lay_out_surface,
+   .expose_blocks = agx_expose_blocks,
+   .write_sampled_descriptor = agx_write_sampled_descriptor,
+   .write_storage_descriptor = agx_write_storage_descriptor,
+   .write_vertex_descriptor = agx_write_vertex_descriptor,
+   .begin_pass = agx_begin_pass,
+   .end_pass = agx_end_pass,
+   .draw = agx_draw,
+};
+
 const hal_backend agx_hal_backend = {
    .kernel_driver = "asahi",
    .pci_vendor = 0x106b,
@@ -203,4 +235,5 @@ const hal_backend agx_hal_backend = {
    .cmd_copy_if = hal_copy_if_with_shader,
    .cmd_write_word = agx_cmd_write_word,
    .cmd_write_timestamp = agx_cmd_end_segment,
+   .graphics = &graphics,
 };

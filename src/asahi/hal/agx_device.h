@@ -9,14 +9,25 @@
 #include "asahi/hal/agx_kernel.h"
 #include "asahi/hal/agx_stack.h"
 
+#define AGX_PAGE_SIZE (16u << 10)
+#define AGX_STREAM_ALIGNMENT 256
+#define AGX_STREAM_OVERREAD 0x800
+#define AGX_MAX_SAMPLERS 1024
+
 typedef struct agx_device {
    hal_device base;
    agx_kernel_parameters parameters;
    uint32_t vm, queue;
-   hal_block fetch_sampler, stack_helper;
+   hal_block stack_helper;
 
-   /* The kernel reports no faults. So each command ends by adding one to this word, and the kernel
-    * raises the timeline to the number of commands that it has finished with, however they ended.
+   /* The first sampler is the one that texel fetches go through. */
+   pthread_mutex_t sampler_lock;
+   hal_block sampler_heap;
+   uint64_t samplers[AGX_MAX_SAMPLERS]; /* a copy that is quick to read */
+   uint32_t num_samplers;
+
+   /* The kernel reports no faults. So each compute command ends by adding one to this word, and the
+    * kernel raises the timeline to the number that it has finished with, however they ended.
     */
    hal_block commands_run;
    hal_timeline commands_retired;
@@ -49,16 +60,14 @@ void agx_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uin
                                        util_format format, void *out);
 bool agx_write_sampler_descriptor(hal_device *device, const hal_sampler *sampler, void *out,
                                   util_error *error);
-/* The hardware's sampler that texel fetches go through. */
-uint64_t agx_fetch_sampler(void);
+void agx_write_vertex_descriptor(const hal_vertex_buffer *buffer, void *out);
 uint32_t agx_format_uses(const hal_gpu *gpu, util_format format);
 
-/* Uploads the words that tell the shader cores how to start the shader, and returns their offset.
+/* A stream runs as several kernel commands: one for each pass, and compute commands between those.
+ * One of them also ends at each timestamp, and at the end of the stream.
  */
-uint32_t agx_upload_usc_words(hal_cmd *cmd, const hal_shader *shader, const shader_root *root);
-
-/* A stream runs as several kernel commands, since only the end of one can take a timestamp. */
 typedef struct agx_segment {
+   bool renders; /* its words are then an agx_kernel_render, and not a control stream */
    size_t first_word, num_words, next_word; /* in hal_cmd.words */
    uint64_t offset, next_offset;            /* from hal_cmd.entry_address */
    uint64_t timestamp_address;              /* or zero */
@@ -69,6 +78,7 @@ bool agx_next_segment(const hal_cmd *cmd, agx_segment *segment);
 
 void agx_cmd_end(hal_cmd *cmd);
 void agx_cmd_end_segment(hal_cmd *cmd, uint64_t timestamp_address);
+void agx_cmd_add_render(hal_cmd *cmd, const agx_kernel_render *command);
 void agx_cmd_dispatch(hal_cmd *cmd, const shader_root *root, const hal_grid *grid);
 void agx_cmd_write_word(hal_cmd *cmd, uint64_t address, uint32_t value);
 

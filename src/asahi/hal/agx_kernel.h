@@ -1,4 +1,4 @@
-/* The part of the asahi kernel driver's stable interface that compute work needs. Debian 12 has no
+/* The part of the asahi kernel driver's stable interface that Tepui needs. Debian 12 has no
  * header for it. Unnamed and unused fields must be zero.
  */
 #pragma once
@@ -84,24 +84,73 @@ typedef struct agx_kernel_timestamp {
    uint32_t object, offset;
 } agx_kernel_timestamp;
 
+#define AGX_COMMAND_RENDER 0u
 #define AGX_COMMAND_COMPUTE 1u
+
+#define AGX_HELPER_PRESENT 1u
+
+typedef struct agx_kernel_helper {
+   uint32_t code, flags;
+   uint64_t data;
+} agx_kernel_helper;
+
+typedef struct agx_kernel_compute {
+   uint32_t flags, num_samplers;
+   uint64_t stream_start, stream_end;
+   uint64_t sampler_heap;
+   agx_kernel_helper helper;
+   agx_kernel_timestamp at_start, at_end;
+} agx_kernel_compute;
+
+#define AGX_RENDER_VERTEX_STACKS (1u << 0)
+#define AGX_RENDER_EMPTY_TILES (1u << 1)
+#define AGX_RENDER_ABSOLUTE_DEPTH_BIAS (1u << 18)
+
+/* For the unit that loads and stores depth and stencil, the ZLS. */
+typedef struct agx_kernel_zls_buffer {
+   uint64_t address, metadata;
+   uint32_t layer_stride, metadata_stride;
+} agx_kernel_zls_buffer;
+
+enum {
+   AGX_BACKGROUND,
+   AGX_END_OF_TILE,
+   AGX_PARTIAL_BACKGROUND,
+   AGX_PARTIAL_END_OF_TILE,
+   AGX_TILE_PROGRAMS,
+};
+
+typedef struct agx_kernel_render {
+   uint32_t flags, zls_size;
+   uint64_t stream;
+   agx_kernel_helper vertex_helper, fragment_helper;
+   uint64_t scissors, depth_biases, occlusion_counters;
+   agx_kernel_zls_buffer depth, stencil;
+   uint64_t zls_control, sample_positions, sampler_heap;
+   uint32_t ppp_control;
+   uint16_t width, height, layers, num_samplers;
+   uint8_t tile_width, tile_height, samples, sample_bytes;
+   float merge_limits[2];
+   struct {
+      uint32_t usc_words, counts;
+   } programs[AGX_TILE_PROGRAMS];
+   uint32_t clear_depth, clear_stencil;
+   agx_kernel_timestamp timestamps[4];
+} agx_kernel_render;
+
+static_assert(sizeof(agx_kernel_compute) == 64 && sizeof(agx_kernel_render) == 240,
+              "the kernel's layout");
 
 /* A header and its record. A barrier is how many of the submission's commands on that engine must
  * be over, besides all earlier submissions.
  */
-typedef struct agx_kernel_compute {
+typedef struct agx_kernel_command {
    uint16_t type, record_size, render_barrier, compute_barrier;
-
-   uint32_t flags, num_samplers;
-   uint64_t stream_start, stream_end;
-   uint64_t sampler_heap;
-   uint32_t helper_code, helper_flags;
-   uint64_t helper_data;
-   agx_kernel_timestamp at_start, at_end;
-} agx_kernel_compute;
-
-#define AGX_COMPUTE_RECORD_SIZE 64
-static_assert(sizeof(agx_kernel_compute) == 8 + AGX_COMPUTE_RECORD_SIZE, "the kernel's layout");
+   union {
+      agx_kernel_compute compute;
+      agx_kernel_render render;
+   };
+} agx_kernel_command;
 
 typedef struct agx_kernel_submit {
    uint64_t syncs; /* the waits, then the signals */

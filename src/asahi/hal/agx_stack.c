@@ -8,7 +8,7 @@
 #define MAX_CORES 16
 #define BLOCK_ADDRESS_SHIFT 8
 
-static_assert(AGX_STACK_CLASSES <= HAL_SCRATCH_SIZES, "the device holds the pools");
+static_assert(2 * AGX_STACK_CLASSES <= HAL_SCRATCH_SIZES, "the device holds the pools");
 
 unsigned
 agx_stack_class(uint32_t bytes)
@@ -48,15 +48,32 @@ create_pool(hal_device *device, unsigned size_class, util_error *error)
    return pool;
 }
 
+/* Vertex shaders run alongside the fragment shaders of their pass, so they have their own pools. */
+static hal_bo **
+find_pool(hal_device *device, shader_stage stage, uint32_t bytes)
+{
+   assert(agx_stack_class(bytes) < AGX_STACK_CLASSES);
+   return &device->scratch[agx_stack_class(bytes) +
+                           (stage == SHADER_STAGE_VERTEX ? AGX_STACK_CLASSES : 0)];
+}
+
 void
-agx_reserve_stacks(hal_cmd *cmd, uint32_t bytes)
+agx_reserve_stacks(hal_cmd *cmd, shader_stage stage, uint32_t bytes)
 {
    hal_device *device = cmd->device;
-   unsigned size_class = agx_stack_class(bytes);
-   assert(size_class < AGX_STACK_CLASSES);
+   hal_bo **pool = find_pool(device, stage, bytes);
    pthread_mutex_lock(&device->scratch_lock);
-   if (!device->scratch[size_class])
-      device->scratch[size_class] = create_pool(device, size_class, &cmd->error);
+   if (!*pool)
+      *pool = create_pool(device, agx_stack_class(bytes), &cmd->error);
    pthread_mutex_unlock(&device->scratch_lock);
-   cmd->scratch_size = MAX2(cmd->scratch_size, bytes);
+}
+
+agx_kernel_helper
+agx_stack_helper(hal_device *device, shader_stage stage, uint32_t bytes)
+{
+   if (!bytes)
+      return (agx_kernel_helper){0};
+   uint32_t code = agx_usc_offset(device, agx_device_from_hal(device)->stack_helper.address);
+   return (agx_kernel_helper){code | AGX_HELPER_PRESENT,
+                              .data = (*find_pool(device, stage, bytes))->address};
 }

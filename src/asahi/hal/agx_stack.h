@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "asahi/hal/agx_kernel.h"
 #include "hal/hal_backend.h"
 
 /* A pool has stacks of 8 << class words a lane. */
@@ -27,4 +28,7 @@ unsigned agx_stack_class(uint32_t bytes);
 /* Makes the device's pool for stacks of this many bytes a lane, if it has none. It may fail the
  * stream.
  */
-void agx_reserve_stacks(hal_cmd *cmd, uint32_t bytes);
+void agx_reserve_stacks(hal_cmd *cmd, shader_stage stage, uint32_t bytes);
+
+/* What a command says of the pool that was reserved; zeros if `bytes` is 0. */
+agx_kernel_helper agx_stack_helper(hal_device *device, shader_stage stage, uint32_t bytes);

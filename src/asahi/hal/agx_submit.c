@@ -1,12 +1,10 @@
-/* Hands control streams to the kernel's queue, one compute command to a call. */
+/* Hands control streams to the kernel's queue, one command to a call. */
 #include <stdlib.h>
 
 #include "asahi/hal/agx_device.h"
 
-#define HELPER_PRESENT 1u
-
 typedef struct agx_request {
-   agx_kernel_compute command; /* held back until it is known whether it is the last */
+   agx_kernel_command command; /* held back until it is known whether it is the last */
    agx_kernel_sync *syncs;
    uint32_t num_syncs, num_waits;
 } agx_request;
@@ -36,24 +34,24 @@ find_timestamp(hal_device *device, uint64_t address)
    return timestamp;
 }
 
-static agx_kernel_compute
+static agx_kernel_command
 describe_command(agx_device *device, const hal_cmd *cmd, const agx_segment *segment)
 {
+   if (segment->renders) {
+      agx_kernel_command command = {AGX_COMMAND_RENDER, sizeof(command.render)};
+      memcpy(&command.render, cmd->words + segment->first_word, sizeof(command.render));
+      return command;
+   }
    uint64_t start = cmd->entry_address + segment->offset;
-   const hal_bo *stacks =
-      cmd->scratch_size ? device->base.scratch[agx_stack_class(cmd->scratch_size)] : NULL;
-   uint32_t helper = agx_usc_offset(&device->base, device->stack_helper.address);
-   return (agx_kernel_compute){
-      .type = AGX_COMMAND_COMPUTE,
-      .record_size = AGX_COMPUTE_RECORD_SIZE,
+   const agx_kernel_compute compute = {
       .stream_start = start,
       .stream_end = start + segment->num_words * 4,
-      .num_samplers = 1,
-      .sampler_heap = device->fetch_sampler.address,
-      .helper_code = stacks ? helper | HELPER_PRESENT : 0,
-      .helper_data = stacks ? stacks->address : 0,
+      .num_samplers = AGX_MAX_SAMPLERS,
+      .sampler_heap = device->sampler_heap.address,
+      .helper = agx_stack_helper(&device->base, SHADER_STAGE_COMPUTE, cmd->scratch_size),
       .at_end = find_timestamp(&device->base, segment->timestamp_address),
    };
+   return (agx_kernel_command){AGX_COMMAND_COMPUTE, sizeof(compute), .compute = compute};
 }
 
 /* The device's own timeline is signalled first, so that whoever sees another can trust it. */
@@ -61,7 +59,8 @@ static bool
 send_command(agx_device *device, agx_request *request, const hal_point *signals,
              uint32_t num_signals, util_error *error)
 {
-   add_points(request, &(hal_point){device->commands_retired, ++device->commands_submitted}, 1);
+   if (request->command.type == AGX_COMMAND_COMPUTE)
+      add_points(request, &(hal_point){device->commands_retired, ++device->commands_submitted}, 1);
    add_points(request, signals, num_signals);
    agx_kernel_submit submit = {
       .syncs = (uintptr_t)request->syncs,
@@ -69,7 +68,7 @@ send_command(agx_device *device, agx_request *request, const hal_point *signals,
       .queue = device->queue,
       .num_waits = request->num_waits,
       .num_signals = request->num_syncs - request->num_waits,
-      .commands_size = sizeof(request->command),
+      .commands_size = offsetof(agx_kernel_command, compute) + request->command.record_size,
    };
    request->num_syncs = request->num_waits = 0;
    return hal_ioctl(&device->base, AGX_IOCTL_SUBMIT, &submit, error);
@@ -79,7 +78,7 @@ static bool
 add_stream(agx_device *device, agx_request *request, const hal_cmd *cmd, util_error *error)
 {
    for (agx_segment segment = {0}; cmd->entry_words && agx_next_segment(cmd, &segment);) {
-      if (request->command.stream_start && !send_command(device, request, NULL, 0, error))
+      if (request->command.record_size && !send_command(device, request, NULL, 0, error))
          return false;
       request->command = describe_command(device, cmd, &segment);
    }
@@ -113,7 +112,7 @@ agx_submit(hal_device *base, const hal_submission *submission, util_error *error
    bool sent = true;
    for (uint32_t i = 0; sent && i < submission->num_cmds; i++)
       sent = add_stream(device, &request, submission->cmds[i], error);
-   sent = sent && (request.command.stream_start || add_idle_stream(device, &request, error)) &&
+   sent = sent && (request.command.record_size || add_idle_stream(device, &request, error)) &&
           send_command(device, &request, submission->signals, submission->num_signals, error);
    free(request.syncs);
    return sent;
