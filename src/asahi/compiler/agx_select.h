@@ -15,6 +15,14 @@
 
 typedef struct agx_flow agx_flow;
 
+/* A constant that was put in a register a moment ago. */
+typedef struct agx_recent_const {
+   const mir_shader *mir;
+   mir_block_id block;
+   uint32_t value, last_use;
+   mir_operand reg;
+} agx_recent_const;
+
 typedef struct agx_selector {
    util_job *job;
    const nir_shader *nir;
@@ -31,6 +39,7 @@ typedef struct agx_selector {
    void *stage; /* for agx_select_begin to set */
 
    uint16_t literal_buckets[AGX_LITERAL_BUCKETS]; /* a literal's uniform unit, plus one */
+   agx_recent_const recent_consts[2];             /* of 16 and of 32 bits */
 } agx_selector;
 
 static inline unsigned

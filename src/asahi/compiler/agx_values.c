@@ -1,6 +1,9 @@
 /* Bringing values into the form that an operand needs. */
 #include "asahi/compiler/agx_select.h"
 
+/* In NIR instructions: how long a constant keeps its register for another user. */
+#define MAX_CONST_DISTANCE 48
+
 mir_operand
 agx_wide_const(agx_selector *s, uint64_t bits)
 {
@@ -49,7 +52,17 @@ agx_to_reg(agx_selector *s, mir_operand operand)
 {
    if (operand.kind == MIR_OPERAND_TEMP)
       return operand;
-   return AGX_ALU(s, MIR_OP_COPY, 0, 0, agx_temp(s, operand.size), operand);
+   if (operand.kind != MIR_OPERAND_CONST || operand.size > ARRAY_SIZE(s->recent_consts))
+      return AGX_ALU(s, MIR_OP_COPY, 0, 0, agx_temp(s, operand.size), operand);
+
+   agx_recent_const *recent = &s->recent_consts[operand.size - 1];
+   if (recent->mir != s->mir || recent->block.index != s->block.index ||
+       recent->value != operand.value || s->current.id - recent->last_use > MAX_CONST_DISTANCE) {
+      *recent = (agx_recent_const){.mir = s->mir, .block = s->block, .value = operand.value};
+      recent->reg = AGX_ALU(s, MIR_OP_COPY, 0, 0, agx_temp(s, operand.size), operand);
+   }
+   recent->last_use = s->current.id;
+   return recent->reg;
 }
 
 mir_operand
