@@ -15,7 +15,11 @@
          statement;                                                                                \
    } while (0)
 
+/* A whole register, so that the host reads back what it wrote in pieces of the same size. */
+typedef uint32_t eight __attribute__((vector_size(REG_SIZE), aligned(1), may_alias));
+
 typedef union lanes {
+   eight halves[2];
    uint32_t u[LANES];
    int32_t d[LANES];
    float f[LANES];
@@ -72,13 +76,20 @@ intelsim_prepare_packed(eu_instr *instr)
    instr->is_packed = fits;
 }
 
+static ALWAYS_INLINE void
+copy(void *to, const void *from)
+{
+   ((eight *)to)[0] = ((const eight *)from)[0];
+   ((eight *)to)[1] = ((const eight *)from)[1];
+}
+
 /* The architecture registers follow the general ones, so 16 dwords can always be read. */
 static ALWAYS_INLINE void
 load(const eu_thread *thread, const eu_operand *src, lanes *values)
 {
    const uint8_t *base = &thread->registers[src->shape == SHAPE_IMMEDIATE ? 0 : src->offset];
    if (src->shape == SHAPE_PACKED) {
-      memcpy(values, base, sizeof(*values));
+      copy(values, base);
    } else if (src->shape == SHAPE_WORDS) {
       EVERY(values->u[i] = eu_dword(base + src->elements[i], 0) & UINT16_MAX);
    } else {
@@ -141,8 +152,10 @@ run(eu_thread *thread, const eu_instr *instr, uint32_t enabled, bool flushes)
    static const uint32_t bits[LANES] = {1 << 0,  1 << 1,  1 << 2,  1 << 3, 1 << 4,  1 << 5,
                                         1 << 6,  1 << 7,  1 << 8,  1 << 9, 1 << 10, 1 << 11,
                                         1 << 12, 1 << 13, 1 << 14, 1 << 15};
-   lanes a, b = {0}, c = {0}, old;
+   lanes a, b, c, old;
    load(thread, &instr->src[0], &a);
+   copy(&b, &a);
+   copy(&c, &a);
    if (instr->sources > 1)
       load(thread, &instr->src[1], &b);
    if (instr->sources > 2)
@@ -153,9 +166,9 @@ run(eu_thread *thread, const eu_instr *instr, uint32_t enabled, bool flushes)
       compute_integers(instr, &a, &b, &c);
 
    uint8_t *dst = &thread->registers[instr->dst.offset];
-   memcpy(&old, dst, sizeof(old));
+   copy(&old, dst);
    EVERY(old.u[i] = enabled & bits[i] ? a.u[i] : old.u[i]);
-   memcpy(dst, &old, sizeof(old));
+   copy(dst, &old);
 }
 
 void
