@@ -17,7 +17,10 @@ possible_uses(util_format format)
       return HAL_FORMAT_SAMPLED | HAL_FORMAT_DEPTH_STENCIL_TARGET;
    if (util_format_get_layout(format) >= UTIL_LAYOUT_9_9_9_E5 || (format & UTIL_FORMAT_ALPHA_FIRST))
       return HAL_FORMAT_SAMPLED;
-   if (!util_is_power_of_two(util_format_bytes(format)))
+   const util_format_number number = util_format_get_number(format);
+   const bool has_two_bit_sign = util_format_channel_bits(format, 3) == 2 &&
+                                 (number == UTIL_NUMBER_SNORM || number == UTIL_NUMBER_SINT);
+   if (has_two_bit_sign || !util_is_power_of_two(util_format_bytes(format)))
       return HAL_FORMAT_VERTEX | HAL_FORMAT_TEXEL_LOAD;
    return ~(uint32_t)HAL_FORMAT_DEPTH_STENCIL_TARGET;
 }

@@ -190,18 +190,19 @@ client_own(client *c, void (*destroy)(void), void *handle)
                  (client_object){(client_destructor)destroy, handle});
 }
 
-client_buffer
-client_buffer_of_type(client *c, VkDeviceSize size, uint32_t memory_type)
+static const VkBufferUsageFlags all_uses =
+   VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
+   VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+   VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
+   VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+   VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
+
+static client_buffer
+create_buffer(client *c, VkDeviceSize size, uint32_t memory_type, VkBufferUsageFlags usage)
 {
-   const VkBufferUsageFlags uses =
-      VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
-      VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-      VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
-      VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-      VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
    client_buffer result = {0};
    CLIENT_CREATE(c, Buffer, &result.buffer, STRUCTURE(BUFFER_CREATE_INFO), .size = size,
-                 .usage = uses);
+                 .usage = usage | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT);
    VkMemoryRequirements needs;
    vkGetBufferMemoryRequirements(c->device, result.buffer, &needs);
 
@@ -230,14 +231,26 @@ client_buffer_of_type(client *c, VkDeviceSize size, uint32_t memory_type)
 }
 
 client_buffer
-client_buffer_create(client *c, VkDeviceSize size)
+client_buffer_of_type(client *c, VkDeviceSize size, uint32_t memory_type)
+{
+   return create_buffer(c, size, memory_type, all_uses);
+}
+
+client_buffer
+client_buffer_for(client *c, VkDeviceSize size, VkBufferUsageFlags usage)
 {
    VkPhysicalDeviceMemoryProperties types;
    vkGetPhysicalDeviceMemoryProperties(c->physical, &types);
    uint32_t type = 0;
    while (!(types.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT))
       type++;
-   return client_buffer_of_type(c, size, type);
+   return create_buffer(c, size, type, usage);
+}
+
+client_buffer
+client_buffer_create(client *c, VkDeviceSize size)
+{
+   return client_buffer_for(c, size, all_uses);
 }
 
 void

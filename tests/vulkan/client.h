@@ -94,6 +94,7 @@ typedef struct client_buffer {
 /* For every use. It starts some way into its memory. */
 client_buffer client_buffer_of_type(client *c, VkDeviceSize size, uint32_t memory_type);
 client_buffer client_buffer_create(client *c, VkDeviceSize size);
+client_buffer client_buffer_for(client *c, VkDeviceSize size, VkBufferUsageFlags usage);
 
 void client_expect_words(const char *file, int line, const uint32_t *got, const uint32_t *want,
                          size_t count);

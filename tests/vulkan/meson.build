@@ -1,7 +1,16 @@
+libclient = static_library(
+  'test_client',
+  files('client.c', 'scene.c'),
+  dependencies : [idep_test, idep_glsl, dep_vulkan],
+)
+idep_client = declare_dependency(
+  link_with : libclient,
+  dependencies : [idep_test, idep_glsl, dep_vulkan],
+)
+
 test_vulkan = executable(
   'test_vulkan',
   files(
-    'client.c',
     'test_barrier.c',
     'test_cache.c',
     'test_compute.c',
@@ -13,7 +22,7 @@ test_vulkan = executable(
   ),
   tvk_api[0],
   dependencies : [
-    idep_test, idep_glsl, dep_vulkan, dep_dl, dep_libdrm.partial_dependency(compile_args : true),
+    idep_client, dep_dl, dep_libdrm.partial_dependency(compile_args : true),
   ],
   export_dynamic : true, # it counts the driver's calls to libdrm
 )
@@ -21,15 +30,26 @@ test_vulkan = executable(
 test_drawing = executable(
   'test_drawing',
   files(
-    'client.c',
-    'scene.c',
     'test_draw.c',
     'test_image.c',
     'test_output.c',
     'test_pass.c',
     'test_sampling.c',
   ),
-  dependencies : [idep_test, idep_glsl, dep_vulkan],
+  dependencies : [idep_client],
+)
+
+format_table = custom_target(
+  'format_table.h',
+  input : ['format_table.py', vk_xml],
+  output : 'format_table.h',
+  command : [prog_python, '@INPUT@', '@OUTPUT@'],
+)
+executable(
+  'test_formats',
+  files('format_use.c', 'test_formats.c'),
+  format_table,
+  dependencies : idep_client,
 )
 
 foreach target : vulkan_targets
