@@ -44,8 +44,6 @@ read_layers(amdsim_wave *wave, amdsim_view *view)
    uint32_t first = sim_bits(words[4], 16, 13), last = sim_bits(words[4], 0, 13);
    bool has_layers = view->dim >= DIM_CUBE && view->dim != DIM_2D_MSAA;
    if (view->dim == DIM_3D) {
-      if (sim_bits(words[5], 0, 4))
-         refuse_view(wave, words, "views some slices of a volume: not simulated");
       first = 0;
    } else if (!has_layers && last > first) {
       refuse_view(wave, words, "has a pitch of its own: not simulated");
@@ -76,6 +74,19 @@ read_levels(amdsim_wave *wave, amdsim_view *view, amdsim_image *image)
    view->texture.first_level = first;
    view->texture.level_count = last - first + 1;
    view->texture.min_lod = MAX2((float)sim_bits(words[1], 8, 12) / LOD_ONE - (float)first, 0);
+}
+
+/* With ARRAY_PITCH set, a volume's descriptor names slices of one level as an array's does layers.
+ */
+static void
+narrow_to_slices(amdsim_wave *wave, amdsim_view *view)
+{
+   uint32_t first = sim_bits(view->words[4], 16, 13), last = sim_bits(view->words[4], 0, 13);
+   if (last < first || view->texture.level_count > 1)
+      refuse_view(wave, view->words, "has slices out of order, or of several levels");
+   sim_level *level = &view->texture.surface.levels[view->texture.first_level];
+   level->z0 = (int32_t)first;
+   level->depth = last - first + 1;
 }
 
 static void
@@ -114,6 +125,8 @@ decode_view(amdsim_wave *wave, amdsim_view *view)
                                          &view->texture.surface);
    if (why)
       refuse_view(wave, words, why);
+   if (view->dim == DIM_3D && sim_bits(words[5], 0, 4))
+      narrow_to_slices(wave, view);
 }
 
 const amdsim_view *

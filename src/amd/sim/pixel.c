@@ -23,7 +23,7 @@ enum {
 };
 
 #define PERSPECTIVE_INPUTS 0x0fu
-#define BARYCENTRIC_INPUTS 0x7fu
+#define INTERPOLATED_INPUTS 0xffu
 
 typedef uint32_t lane_words[SIM_MAX_LANES];
 
@@ -125,7 +125,8 @@ run_shader(const amdsim_draw *draw, amdsim_group *group, const sim_fragments *fr
    lane_words *vgprs = (lane_words *)wave->vgprs;
    for (uint64_t left = draw->inputs_placed; left;) {
       unsigned input = util_take_bit(&left);
-      if (draw->inputs_enabled >> input & 1)
+      /* Drivers enable the stipple coordinate only as the cheapest input that avoids a hang. */
+      if ((draw->inputs_enabled >> input & 1) && input != INPUT_LINE_STIPPLE)
          load_input(draw, fragments, input, vgprs);
       vgprs += input_vgprs(input);
    }
@@ -321,9 +322,9 @@ read_inputs(amdsim_draw *draw)
    uint32_t enabled = draw->inputs_enabled = amdsim_state(draw, SPI_PS_INPUT_ENA);
    draw->inputs_placed = sim_bits(amdsim_state(draw, SPI_PS_INPUT_ADDR), 0, INPUT_COUNT);
    draw->barycentric_control = amdsim_state(draw, SPI_BARYC_CNTL);
-   amdsim_check_bits(draw->cp, "SPI_PS_INPUT_ENA (line stipple, or not in SPI_PS_INPUT_ADDR)",
-                     enabled, ~draw->inputs_placed | 1u << INPUT_LINE_STIPPLE, 0);
-   if (!(enabled & (enabled >> INPUT_W & 1 ? PERSPECTIVE_INPUTS : BARYCENTRIC_INPUTS)))
+   amdsim_check_bits(draw->cp, "SPI_PS_INPUT_ENA (not in SPI_PS_INPUT_ADDR)", enabled,
+                     ~draw->inputs_placed, 0);
+   if (!(enabled & (enabled >> INPUT_W & 1 ? PERSPECTIVE_INPUTS : INTERPOLATED_INPUTS)))
       amdsim_packet_fault(draw->cp, "SPI_PS_INPUT_ENA 0x%x lacks barycentrics: a hang", enabled);
 
    unsigned vgprs = 0;
@@ -345,8 +346,8 @@ static void
 check_shading_rate(const amdsim_draw *draw)
 {
    const amdsim_interface *interface = &draw->pixel.interface;
-   bool varies =
-      draw->inputs_enabled & ~(BARYCENTRIC_INPUTS | 1u << INPUT_FRONT_FACE | 1u << INPUT_ANCILLARY);
+   bool varies = draw->inputs_enabled &
+                 ~(INTERPOLATED_INPUTS | 1u << INPUT_FRONT_FACE | 1u << INPUT_ANCILLARY);
    for (unsigned i = 0; i < interface->attribute_count; i++)
       varies |=
          interface->attributes[i].kind == ATTRIBUTE_SMOOTH || interface->attributes[i].is_sprite;

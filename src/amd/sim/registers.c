@@ -50,7 +50,7 @@ static const register_range ignored[] = {
    {0x28750, 12}, /* SX_PS_DOWNCONVERT_CONTROL to SX_MRT7_BLEND_OPT */
    {0x2882c, 2},  /* PA_SU_PRIM_FILTER_CNTL, PA_SU_SMALL_PRIM_FILTER_CNTL */
    {0x28ab4, 1},  /* VGT_REUSE_OFF */
-   {0x28c44, 2},  /* PA_SC_BINNER_CNTL_0, _1 */
+   {0x28c40, 3},  /* PA_SC_SHADER_CONTROL, PA_SC_BINNER_CNTL_0, _1 */
    {0x28c58, 2},  /* VGT_VERTEX_REUSE_BLOCK_CNTL, VGT_OUT_DEALLOC_CNTL */
    {0x301ec, 1},  /* CP_COHER_START_DELAY */
    {0x3096c, 1},  /* GE_CNTL */
@@ -95,6 +95,7 @@ static const register_range ignored[] = {
    {0x28848, 1},  /* PA_CL_VRS_CNTL */
    {0x3098c, 1},  /* GE_VRS_RATE */
    {0x28a0c, 1},  /* PA_SC_LINE_STIPPLE */
+   {0x28828, 1},  /* PA_SU_LINE_STIPPLE_SCALE */
    {0x30a00, 2},  /* PA_SU_LINE_STIPPLE_VALUE, PA_SC_LINE_STIPPLE_STATE */
    {0x28ad0, 16}, /* VGT_STRMOUT_BUFFER_SIZE_0 to BUFFER_OFFSET_3 */
    {0x28b98, 1},  /* VGT_STRMOUT_BUFFER_CONFIG */
