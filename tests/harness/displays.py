@@ -60,9 +60,10 @@ def wayland_compositor(folder: pathlib.Path, *options: str,
                        host: XServer | None = None) -> Iterator[dict[str, str]]:
     """Gives its clients' environment. It is headless, or shows its output in a window of `host`."""
     environment = {"XDG_RUNTIME_DIR": str(folder), "WAYLAND_DISPLAY": "test"}
-    backend = "x11" if host else "headless"
+    # Without an input device the kiosk shell shows no window, and so sends no frame callback.
+    backend, shell = ("x11", "kiosk") if host else ("headless", "desktop")
     with running(["weston", f"--backend={backend}-backend.so", "--use-pixman", "--no-config",
-                  "--shell=kiosk-shell.so", "--socket=test", *options],
+                  f"--shell={shell}-shell.so", "--socket=test", *options],
                  {**os.environ, **environment, **(host.environment if host else {})}):
         wait_until((folder / "test").exists, "weston")
         yield environment
