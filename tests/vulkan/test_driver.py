@@ -47,11 +47,10 @@ class DriverTest(support.CommandTest):
     def test_radv_meets_the_clients_expectations_too(self):
         self.run_client_behind_shim("gfx1030", PORTABLE_SUITES, support.stock_driver("radeon"))
 
-    def test_anv_meets_them_where_it_does_not_draw(self):
+    def test_anv_meets_them_too(self):
         for target in sorted({"tgl", "dg2"} & set(support.targets())):
             with self.subTest(target):
-                self.run_client_behind_shim(target, ["compute.", "descriptor.", "query."],
-                                            support.stock_driver("intel"))
+                self.run_client_behind_shim(target, PORTABLE_SUITES, support.stock_driver("intel"))
 
     def test_every_core_command_has_a_function(self):
         registry = ET.parse("/usr/share/vulkan/registry/vk.xml")

@@ -54,6 +54,7 @@
 #define PIPE_WRITE_IMMEDIATE (1u << 14)
 #define PIPE_WRITE_SAMPLE_COUNT (2u << 14)
 #define PIPE_WRITE_TIMESTAMP (3u << 14)
+#define PIPE_STALL_PIXELS (1u << 17) /* on Gen12.5 */
 #define PIPE_STALL_STREAMER (1u << 20)
 #define PIPE_FLUSH_TILES (1u << 28)
 

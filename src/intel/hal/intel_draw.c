@@ -5,7 +5,6 @@
 #define PRIMITIVE_INDIRECT (1u << 10)
 #define PRIMITIVE_INDEXED (1u << 8)
 #define INDICES_THROUGH_L3 (1u << 11)
-#define FIRST_CONSTANT_BUFFER (1u << 16)
 
 #define REG_PREDICATE_SOURCES 0x2400 /* two, of 64 bits */
 #define REG_FIRST_VERTEX 0x2430
@@ -50,27 +49,24 @@ patch_constants(hal_cmd *cmd, const hal_shader *shader, const shader_root *root,
       intel_cmd_barrier(cmd, HAL_BARRIER_FROM_HOST | HAL_BARRIER_TO_SHADERS);
 }
 
-/* Constants take effect with the binding table pointer that follows them. */
+/* Only the last of the four buffers may be used alone. Gen12 misreads the addresses in the shorter
+ * CONSTANT_ALL (Wa_16011448509).
+ */
 static void
 emit_constants(hal_cmd *cmd, const hal_shader *shader, const shader_root *root,
                const indirect_words *from)
 {
-   bool pixels = shader->info.stage == SHADER_STAGE_FRAGMENT;
-   uint32_t header = CONSTANT_ALL | (pixels ? CONSTANTS_OF_PS : CONSTANTS_OF_VS);
-   uint32_t mocs = intel_mocs(&cmd->device->gpu);
+   uint32_t header = shader->info.stage == SHADER_STAGE_FRAGMENT ? CONSTANT_PS : CONSTANT_VS;
    uint32_t registers = DIV_ROUND_UP(intel_get_shader_info(&shader->info).num_pushed_words, 8);
+   uint32_t words[INTEL_MAX_PUSHED_WORDS] = {0}, address = 0;
    if (registers) {
-      uint32_t words[INTEL_MAX_PUSHED_WORDS] = {0};
       intel_gather_pushed_words(shader, root, words);
-      uint32_t address = intel_upload_state(cmd, words, (size_t)registers * 8 * sizeof(words[0]));
-      if (from)
-         patch_constants(cmd, shader, root, address, from);
-      intel_emit(cmd, header, FIRST_CONSTANT_BUFFER | mocs, address | registers, 0);
-   } else {
-      intel_emit(cmd, header, mocs);
+      address = intel_upload_state(cmd, words, (size_t)registers * 8 * sizeof(words[0]));
    }
-   intel_emit(cmd, pixels ? BINDING_TABLE_POINTERS_PS : BINDING_TABLE_POINTERS_VS,
-              intel_pass_state_of(cmd)->binding_table);
+   if (from)
+      patch_constants(cmd, shader, root, address, from);
+   intel_emit(cmd, header | intel_mocs(&cmd->device->gpu) << 8, 0, registers << 16, 0, 0, 0, 0, 0,
+              0, address, 0);
 }
 
 static void

@@ -25,6 +25,8 @@
 #define CLIP STATE_3D(0x12)
 #define SETUP STATE_3D(0x13)
 #define WINDOWER STATE_3D(0x14)
+#define CONSTANT_VS STATE_3D(0x15)
+#define CONSTANT_PS STATE_3D(0x17)
 #define SAMPLE_MASK STATE_3D(0x18)
 #define HULL_SHADER STATE_3D(0x1b)
 #define TESSELLATOR STATE_3D(0x1c)
@@ -36,7 +38,6 @@
 #define CPS_POINTERS STATE_3D(0x22)
 #define VIEWPORT_POINTERS_CC STATE_3D(0x23)
 #define BLEND_STATE_POINTERS STATE_3D(0x24)
-#define BINDING_TABLE_POINTERS_VS STATE_3D(0x26)
 #define BINDING_TABLE_POINTERS_PS STATE_3D(0x2a)
 #define URB_VS STATE_3D(0x30) /* then HS, DS and GS */
 #define VF_INSTANCING STATE_3D(0x49)
@@ -63,21 +64,16 @@
 #define PUSH_CONSTANT_ALLOC_VS STATE_3D_STALLING(0x12) /* then HS, DS, GS and PS */
 #define BINDING_TABLE_POOL_ALLOC STATE_3D_STALLING(0x19)
 #define SAMPLE_PATTERN STATE_3D_STALLING(0x1c)
+#define VF_STATISTICS GFX_COMMAND(1, 0, 0x0b)
 #define PRIMITIVE GFX_COMMAND(3, 3, 0)
 
 #define NEXT_STAGE (1u << 16) /* between the headers of one command for successive stages */
-#define CONSTANTS_OF_VS (1u << 8)
-#define CONSTANTS_OF_PS (1u << 12)
-#define CONSTANTS_OF_ALL (0x1fu << 8)
-
-/* The URB starts with the constants of the two stages, and vertices follow. */
-#define INTEL_STAGE_CONSTANTS_KIB 16
 
 /* In hal_cmd::vendor. */
 typedef struct intel_pass_state {
-   uint32_t binding_table; /* of the colour targets, as an offset into the pool */
-   uint32_t index_size;    /* that the restart index is for */
+   uint32_t index_size; /* that the restart index is for */
    uint32_t draws_since_sync;
+   bool writes_depth_or_stencil;
 } intel_pass_state;
 
 static inline intel_pass_state *

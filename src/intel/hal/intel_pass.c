@@ -2,6 +2,16 @@
 #include "intel/hal/intel_graphics.h"
 
 #define LONGEST_EMPTY_COMMAND 11
+#define CONSTANTS_OF_ALL_STAGES (0x1fu << 8)
+
+/* The URB starts with the two stages' constants. Even the smallest chip has room for these vertices
+ * after them. An entry holds a vertex's elements and then its outputs, 36 at most.
+ */
+#define STAGE_CONSTANTS_KIB 16u
+#define URB_CHUNK_KIB 8
+#define URB_ENTRY_BYTES (36u * 16)
+#define URB_ENTRIES 792u
+
 #define POOL_PAGE 4096u
 #define POOL_ENABLE (1u << 11) /* Gen12.5 goes by the size */
 
@@ -54,13 +64,21 @@ intel_cmd_graphics_preamble(hal_cmd *cmd)
                  SET_BITS(NO_READ_HIT_WRITE_ONLY));
 }
 
+/* Every pass has the same division, since Gen12 cannot simply change it (Wa_16014912113). Empty
+ * constants must follow their allocation at once (Wa_22011440098).
+ */
 static void
-allocate_constants(hal_cmd *cmd)
+divide_urb(hal_cmd *cmd)
 {
-   const uint32_t size = INTEL_STAGE_CONSTANTS_KIB, spaces[] = {size, 0, 0, 0, size << 16 | size};
+   const uint32_t size = STAGE_CONSTANTS_KIB, spaces[] = {size, 0, 0, 0, size << 16 | size};
    for (uint32_t stage = 0; stage < ARRAY_SIZE(spaces); stage++)
       intel_emit(cmd, PUSH_CONSTANT_ALLOC_VS + stage * NEXT_STAGE, spaces[stage]);
-   intel_emit(cmd, CONSTANT_ALL | CONSTANTS_OF_ALL, intel_mocs(&cmd->device->gpu));
+   intel_emit(cmd, CONSTANT_ALL | CONSTANTS_OF_ALL_STAGES, intel_mocs(&cmd->device->gpu));
+
+   const uint32_t start = (2 * STAGE_CONSTANTS_KIB / URB_CHUNK_KIB) << 25;
+   intel_emit(cmd, URB_VS, start | (URB_ENTRY_BYTES / 64 - 1) << 16 | URB_ENTRIES);
+   for (uint32_t stage = 1; stage < 4; stage++)
+      intel_emit(cmd, URB_VS + stage * NEXT_STAGE, start);
 }
 
 /* A table's pointer is a short offset, so the pool is moved to the page that the table is in. */
@@ -77,11 +95,12 @@ bind_color_targets(hal_cmd *cmd)
       table[i] = first + i * INTEL_DESCRIPTOR_BYTES;
 
    uint32_t address = intel_upload_state(cmd, table, sizeof(table));
-   intel_pass_state_of(cmd)->binding_table = address % POOL_PAGE;
    intel_emit(cmd, BINDING_TABLE_POOL_ALLOC,
               (address - address % POOL_PAGE) | (intel_is_dg2(gpu) ? 0 : POOL_ENABLE) |
                  intel_mocs(gpu),
               0, POOL_PAGE);
+   intel_emit(cmd, PIPE_CONTROL, PIPE_INVALIDATE_STATE, 0, 0, 0, 0);
+   intel_emit(cmd, BINDING_TABLE_POINTERS_PS, address % POOL_PAGE);
 }
 
 static void
@@ -89,10 +108,10 @@ begin_pass(hal_cmd *cmd)
 {
    const hal_attachment *attachments = cmd->pass.attachments;
    intel_cmd_select_pipeline(cmd, SELECT_3D);
-   allocate_constants(cmd);
+   divide_urb(cmd);
    bind_color_targets(cmd);
-   intel_emit(cmd, PIPE_CONTROL | PIPE_INVALIDATE_L3_READ_ONLY,
-              PIPE_INVALIDATE_STATE | PIPE_INVALIDATE_VERTICES, 0, 0, 0, 0);
+   intel_emit(cmd, PIPE_CONTROL | PIPE_INVALIDATE_L3_READ_ONLY, PIPE_INVALIDATE_VERTICES, 0, 0, 0,
+              0);
    intel_cmd_depth_buffers(cmd, &attachments[HAL_ATTACHMENT_DEPTH].view,
                            &attachments[HAL_ATTACHMENT_STENCIL].view);
 }

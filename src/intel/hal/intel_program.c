@@ -1,4 +1,4 @@
-/* The 3D state that follows from a pair of shaders: vertex fetch, the URB, the two stages, and the
+/* The 3D state that follows from a pair of shaders: vertex fetch, the two stages, and the
  * routing of varyings between them.
  */
 #include "intel/hal/intel_graphics.h"
@@ -6,11 +6,6 @@
 #define MAX_ELEMENTS (SHADER_MAX_VERTEX_ATTRIBUTES + 1)
 #define SWIZZLED_ATTRIBUTES 16
 #define NO_SLOT 0xff
-
-/* Even the smallest Tiger Lake has this much after the constants. */
-#define URB_VERTEX_BYTES (448u << 10)
-#define URB_MAX_ENTRIES 3576u
-#define URB_CHUNK_KIB 8
 
 #define VS_MAX_THREADS 546u
 #define PS_THREADS_PER_UNIT 64u
@@ -102,24 +97,11 @@ emit_elements(hal_cmd *cmd, const shader_graphics_state *state, const intel_shad
    return count;
 }
 
-/* One entry holds a vertex's elements, and then its outputs. Its size counts fours of them. */
-static void
-emit_urb(hal_cmd *cmd, uint32_t slots)
-{
-   const uint32_t start = (2 * INTEL_STAGE_CONSTANTS_KIB / URB_CHUNK_KIB) << 25;
-   uint32_t size = DIV_ROUND_UP(slots, 4);
-   uint32_t entries = MIN2(URB_VERTEX_BYTES / (64 * size), URB_MAX_ENTRIES) & ~7u;
-   intel_emit(cmd, URB_VS, start | (size - 1) << 16 | entries);
-   for (uint32_t stage = 1; stage < 4; stage++)
-      intel_emit(cmd, URB_VS + stage * NEXT_STAGE, start);
-}
-
 void
 intel_cmd_vertex_stage(hal_cmd *cmd, const hal_program *program)
 {
    intel_shader_info info = intel_get_shader_info(&program->vertex->info);
    uint32_t pairs = DIV_ROUND_UP(emit_elements(cmd, program->state, &info), 2);
-   emit_urb(cmd, MAX2(2 * pairs, info.vs.num_vue_slots));
    uint32_t scratch = intel_cmd_scratch(cmd, SHADER_STAGE_VERTEX, info.scratch_bytes_per_thread);
    intel_emit(cmd, VERTEX_SHADER, (uint32_t)program->vertex->code.address, 0, 0, scratch, 0,
               info.first_pushed_grf << 20 | pairs << 11,

@@ -105,6 +105,8 @@ intel_cmd_vertex_fetch(hal_cmd *cmd, bool restarts, uint32_t restart_index)
    const uint32_t free_order = 1u << 4, no_threshold = 1u << 2, lists_restart = 1u << 3;
    const uint32_t list_batches = 2u | 1u << 8 | 2u << 16, strip_batches = 3u | 1u << 8 | 31u << 16;
    bool dg2 = intel_is_dg2(&cmd->device->gpu);
+   if (dg2) /* Wa_16012775297 */
+      hal_cmd_emit(cmd, &(uint32_t){VF_STATISTICS}, 1);
    intel_emit(cmd, VERTEX_FETCH | (restarts ? FETCH_RESTARTS : 0) | (dg2 ? FETCH_DISTRIBUTES : 0),
               restart_index);
    if (dg2) {
@@ -177,6 +179,12 @@ emit_depth_stencil(hal_cmd *cmd, const hal_depth_stencil *state)
                intel_compare_code(front->compare) << 8 | stencil_operations(front) << 23 |
                intel_compare_code(back->compare) << 20 | stencil_operations(back) << 11;
    }
+
+   intel_pass_state *pass = intel_pass_state_of(cmd);
+   bool writes = tests & (DEPTH_WRITE | STENCIL_WRITE);
+   if (intel_is_dg2(&cmd->device->gpu) && writes != pass->writes_depth_or_stencil)
+      intel_emit(cmd, PIPE_CONTROL, PIPE_STALL_PIXELS, 0, 0, 0, 0); /* Wa_18019816803 */
+   pass->writes_depth_or_stencil = writes;
    intel_emit(cmd, WM_DEPTH_STENCIL, tests,
               (uint32_t)front->compare_mask << 24 | (uint32_t)front->write_mask << 16 |
                  (uint32_t)back->compare_mask << 8 | back->write_mask,

@@ -124,8 +124,10 @@ static const char *
 lay_out(intelsim_image *image, geometry *g)
 {
    sim_surface *surface = &image->texture.surface;
-   if (g->levels > SIM_MAX_LEVELS || g->samples > SIM_MAX_SAMPLES)
-      return "a surface has more than 16 levels, or 16 samples, which are not simulated";
+   if (g->levels > SIM_MAX_LEVELS)
+      return "it has more than 16 levels";
+   if (g->samples > SIM_MAX_SAMPLES)
+      return "16 samples are not simulated";
    sim_level level;
    const char *error = lay_out_plane(image, g, &level);
    if (error)

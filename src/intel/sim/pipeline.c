@@ -95,8 +95,8 @@ pipe_control(intelsim_streamer *s)
    if (s->dwords[1] & privileged)
       intelsim_refuse(s, "only the kernel may write registers or the global address space");
    unsigned operation = sim_bits(s->dwords[1], 14, 2);
-   if (((s->dwords[1] & FLUSH_DEPTH) || operation == POST_SYNC_DEPTH_COUNT) &&
-       !(s->dwords[1] & STALL_DEPTH))
+   bool erratum_1409600907 = !s->dg2 && (s->dwords[1] & FLUSH_DEPTH);
+   if ((erratum_1409600907 || operation == POST_SYNC_DEPTH_COUNT) && !(s->dwords[1] & STALL_DEPTH))
       intelsim_refuse(s, "flushing the depth cache, or counting samples, needs a depth stall");
    intelsim_post_sync(s, operation, &s->dwords[2]);
 }

@@ -15,12 +15,35 @@ store(intelsim_streamer *s)
           s->length * sizeof(uint32_t));
 }
 
+/* Versions of Mesa send these at different lengths, and the extra dwords hold nothing. */
 static void
-store_depth_buffer(intelsim_streamer *s)
+store_at_least(intelsim_streamer *s, unsigned length)
 {
-   if (s->length != 8 && (!s->dg2 || s->length != 10))
+   if (s->length < length || s->length > length + 2)
       intelsim_refuse(s, "cannot have %u dwords", s->length);
    store(s);
+}
+
+static void
+depth_buffer(intelsim_streamer *s)
+{
+   store_at_least(s, 8);
+}
+
+static void
+tessellator(intelsim_streamer *s)
+{
+   store_at_least(s, 4);
+}
+
+/* The newer form of 3DSTATE_URB_VS, which sets the first slice apart from the others. */
+static void
+vertex_urb(intelsim_streamer *s)
+{
+   uint32_t *kept = s->state->render.packets[PACKET_URB_VS];
+   kept[0] = s->dwords[0];
+   kept[1] = sim_bits(s->dwords[1], 10, 7) << 25 | sim_bits(s->dwords[1], 0, 9) << 16 |
+             sim_bits(s->dwords[2], 0, 16);
 }
 
 static void
@@ -32,19 +55,9 @@ store_whole(intelsim_streamer *s)
 }
 
 static void
-binding_table(intelsim_streamer *s)
-{
-   intelsim_3d_state *state = &s->state->render;
-   bool pixels = (s->dwords[0] >> 16) - FIRST_OPCODE == PACKET_PS_BINDING_TABLE;
-   intelsim_stage stage = pixels ? STAGE_PIXEL : STAGE_VERTEX;
-   state->constants[stage] = state->pending_constants[stage];
-   store(s);
-}
-
-static void
 stage_constants(intelsim_streamer *s, intelsim_stage stage)
 {
-   intelsim_constants *constants = &s->state->render.pending_constants[stage];
+   intelsim_constants *constants = &s->state->render.constants[stage];
    for (unsigned i = 0; i < INTELSIM_CONSTANT_BUFFERS; i++) {
       constants->registers[i] = sim_bits(s->dwords[1 + i / 2], i % 2 * 16, 16);
       constants->addresses[i] = intelsim_qword(&s->dwords[3 + 2 * i]) & ~UINT64_C(31);
@@ -70,15 +83,17 @@ all_constants(intelsim_streamer *s)
    unsigned mask = sim_bits(s->dwords[1], 16, 4), at = 2;
    if (s->length != 2u + 2 * (unsigned)__builtin_popcount(mask) || s->dwords[1] >> 31)
       intelsim_refuse(s, "needs one pointer for each bit of its mask, and a whole update");
+   if (mask && s->errata && !s->dg2)
+      intelsim_refuse(s, "this GPU misreads the addresses in it (erratum 16011448509)");
    for (uint64_t left = mask; left; at += 2) {
       unsigned i = util_take_bit(&left);
       constants.registers[i] = sim_bits(s->dwords[at], 0, 5);
       constants.addresses[i] = intelsim_qword(&s->dwords[at]) & ~UINT64_C(31);
    }
    if (sim_bits(s->dwords[0], UPDATES_VERTEX_STAGE, 1))
-      s->state->render.pending_constants[STAGE_VERTEX] = constants;
+      s->state->render.constants[STAGE_VERTEX] = constants;
    if (sim_bits(s->dwords[0], UPDATES_PIXEL_STAGE, 1))
-      s->state->render.pending_constants[STAGE_PIXEL] = constants;
+      s->state->render.constants[STAGE_PIXEL] = constants;
 }
 
 static void
@@ -157,7 +172,7 @@ depth_operation(intelsim_streamer *s)
 
 static const intelsim_command commands[] = {
    BOTH(0x7804, 3, "CLEAR_PARAMS", NULL),
-   BOTH(0x7805, 0, "DEPTH_BUFFER", store_depth_buffer),
+   BOTH(0x7805, 0, "DEPTH_BUFFER", depth_buffer),
    BOTH(0x7806, 8, "STENCIL_BUFFER", store),
    BOTH(0x7807, 5, "HIER_DEPTH_BUFFER", NULL),
    BOTH(0x7808, 0, "VERTEX_BUFFERS", vertex_buffers),
@@ -179,7 +194,7 @@ static const intelsim_command commands[] = {
    BOTH(0x7819, 11, "CONSTANT_HS", NULL),
    BOTH(0x781a, 11, "CONSTANT_DS", NULL),
    BOTH(0x781b, 9, "HS", store),
-   BOTH(0x781c, 4, "TE", store),
+   BOTH(0x781c, 0, "TE", tessellator),
    BOTH(0x781d, 11, "DS", store),
    BOTH(0x781e, 5, "STREAMOUT", store),
    BOTH(0x781f, 6, "SBE", store),
@@ -188,11 +203,11 @@ static const intelsim_command commands[] = {
    BOTH(0x7822, 2, "CPS_POINTERS", NULL),
    BOTH(0x7823, 2, "VIEWPORT_STATE_POINTERS_CC", store),
    BOTH(0x7824, 2, "BLEND_STATE_POINTERS", store),
-   BOTH(0x7826, 2, "BINDING_TABLE_POINTERS_VS", binding_table),
+   BOTH(0x7826, 2, "BINDING_TABLE_POINTERS_VS", store),
    BOTH(0x7827, 2, "BINDING_TABLE_POINTERS_HS", NULL),
    BOTH(0x7828, 2, "BINDING_TABLE_POINTERS_DS", NULL),
    BOTH(0x7829, 2, "BINDING_TABLE_POINTERS_GS", NULL),
-   BOTH(0x782a, 2, "BINDING_TABLE_POINTERS_PS", binding_table),
+   BOTH(0x782a, 2, "BINDING_TABLE_POINTERS_PS", store),
    BOTH(0x782b, 2, "SAMPLER_STATE_POINTERS_VS", store),
    BOTH(0x782c, 2, "SAMPLER_STATE_POINTERS_HS", NULL),
    BOTH(0x782d, 2, "SAMPLER_STATE_POINTERS_DS", NULL),
@@ -215,12 +230,17 @@ static const intelsim_command commands[] = {
    BOTH(0x7855, 5, "VF_COMPONENT_PACKING", store),
    BOTH(0x7856, 3, "VF_SGVS_2", store),
    DG2(0x7857, 4, "VFG", NULL),
+   BOTH(0x7858, 3, "URB_ALLOC_VS", vertex_urb),
+   BOTH(0x7859, 3, "URB_ALLOC_HS", NULL),
+   BOTH(0x785a, 3, "URB_ALLOC_DS", NULL),
+   BOTH(0x785b, 3, "URB_ALLOC_GS", NULL),
    BOTH(0x7860, 8, "SO_BUFFER_INDEX_0", stream_buffer),
    BOTH(0x7861, 8, "SO_BUFFER_INDEX_1", stream_buffer),
    BOTH(0x7862, 8, "SO_BUFFER_INDEX_2", stream_buffer),
    BOTH(0x7863, 8, "SO_BUFFER_INDEX_3", stream_buffer),
    BOTH(0x786c, 6, "PRIMITIVE_REPLICATION", store),
    BOTH(0x786d, 0, "CONSTANT_ALL", all_constants),
+   DG2(0x786e, 4, "TBIMR_TILE_PASS_INFO", NULL),
    BOTH(0x7871, 4, "DEPTH_BOUNDS", store_whole),
    DG2(0x7877, 3, "MESH_CONTROL", store),
    DG2(0x7878, 2, "MESH_DISTRIB", NULL),

@@ -79,8 +79,7 @@ typedef struct intelsim_3d_state {
       uint32_t step;
    } instancing[INTELSIM_VERTEX_ELEMENTS];
 
-   /* New constants take effect with the stage's next binding table pointer. */
-   intelsim_constants pending_constants[STAGE_COMPUTE], constants[STAGE_COMPUTE];
+   intelsim_constants constants[STAGE_COMPUTE];
 
    uint32_t declaration_count;
    uint16_t declarations[INTELSIM_STREAM_DECLARATIONS]; /* of stream 0 */

@@ -50,7 +50,7 @@ def changed(opcode, index, value):
 
 class Drawing(MachineTest):
     def draw(self, target, state=None, pixel=COORDINATES + WRITE, vertex=None, after=(),
-             surface=target_surface(), blend=(0, 0, 0), lost=False):
+             surface=target_surface(), blend=(0, 0, 0), lost=False, env=None):
         base, size = [BASE | 1, 0], SIZE | 1
         batch = [0x69040300, *command(0x6101, *base, 0, *base * 4, *[size] * 4, *base, 63 << 12,
                                       *base, size)]
@@ -64,7 +64,7 @@ class Drawing(MachineTest):
                 contents[at] = self.assemble(target, text.replace("A@", "@" if target == "tgl"
                                                                   else "A@"))
         batch += [*after, *command(0x7b00, 0, 3, 0, 1, 0, 0)]
-        return self.submit(target, batch, contents=contents, lost=lost)
+        return self.submit(target, batch, contents=contents, lost=lost, env=env)
 
     def refused(self, message, targets=TARGETS, **options):
         for target in targets:
@@ -89,16 +89,15 @@ class Drawing(MachineTest):
                      for y in range(SIDE) for x in range(SIDE)]
             self.assertEqual(found, [y << 16 | x for y in range(SIDE) for x in range(SIDE)])
 
-    def test_constants_wait_for_the_binding_table_pointer(self):
+    def test_constants(self):
         constants = command(CONSTANT_ALL, 1 << 16, BASE + CONSTANTS | 1, 0)
         constants[0] |= 1 << 12
-        options = {"state": changed(PS, 5, 1 << 11 | 1),
+        options = {"state": changed(PS, 5, 1 << 11 | 1), "after": constants,
                    "pixel": "mov (8|M0) r120.0<1>:ud r2.0<0;1,0>:ud; " + WRITE}
-        self.assertEqual(self.draw("tgl", after=constants, **options)[0][0], 0x7fd7bad7)
-        committed = constants + command(PS_TABLE, TABLE)
-        self.assertEqual(self.draw("tgl", after=committed, **options)[0][0], 77)
+        self.assertEqual(self.draw("tgl", **options)[0][0], 77)
+        self.refused("erratum 16011448509", ["tgl"], env={"TEPUI_SIM_ERRATA": "1"}, **options)
         options["state"] |= {PS_CONSTANT_SPACE: [0]}
-        self.refused("more constants than it has room for", after=committed, **options)
+        self.refused("more constants than it has room for", **options)
 
     def test_threads_that_seem_to_do_nothing_are_not_started(self):
         self.assertEqual(set(self.draw("tgl", {PS_BLEND: [0]})[0]), {0})
@@ -115,7 +114,7 @@ class Drawing(MachineTest):
         self.refused("disagree on alpha to coverage", blend=(1 << 31, 0, 0))
         self.refused("needs factors of one", blend=(0, 1 << 31 | 17 << 26 | 1 << 21 | 3 << 18, 0),
                      state={0x780e: [CONSTANTS | 1]})
-        self.refused("needs a depth stall", after=command(0x7a00, 1, 0, 0, 0, 0))
+        self.refused("needs a depth stall", ["tgl"], after=command(0x7a00, 1, 0, 0, 0, 0))
 
     def test_the_urb(self):
         self.refused("cannot have 56 vertices", state={URB: [4 << 25 | 56]})
