@@ -165,6 +165,13 @@ class Images(MachineTest):
         text = f"v_mov_b32 v7, 3; image_load v3, [v7, v2], {AT} unorm;"
         self.assertEqual(self.result(text), 100 + ROW + 3)
 
+    def test_addresses_and_gradients_may_have_16_bits(self):
+        self.assertEqual(self.result(f"v_mov_b32 v1, 0x10003; image_load v3, v1, {AT} a16;"),
+                         100 + ROW + 3)
+        text = ("v_mov_b32 v4, 0; v_mov_b32 v5, 0; v_mov_b32 v6, 0.625; v_mov_b32 v7, 0.75;" +
+                SAMPLE.replace("_lz v3, v[1:2]", "_d_g16 v3, v[4:7]"))
+        self.assertEqual(self.result(text), 100 + ROW + 2)
+
     def test_a_null_descriptor_reads_zero(self):
         self.assertEqual(self.result(LOAD, dict.fromkeys(range(4), 0)), 0)
 

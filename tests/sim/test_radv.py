@@ -2,7 +2,8 @@
 
 import pathlib
 
-from support import BUILD, TEPUI, CommandTest, compute_cases, preload_environment, stock_driver
+from support import (BUILD, TEPUI, CommandTest, compute_cases, graphics_cases, preload_environment,
+                     stock_driver)
 
 # These need features that only the simulator has to support.
 OWN_CASES = sorted(pathlib.Path(__file__).parent.glob("cases/*.shader_test"))
@@ -23,6 +24,13 @@ class Radv(CommandTest):
 
     def test_commands_and_typed_buffers(self):
         self.assertEqual(set(self.verdicts(BUILD / "tests" / "sim" / "vulkan_client")), {"PASS"})
+
+    def test_drawing(self):
+        cases = graphics_cases()
+        for options in [{}, {"RADV_PERFTEST": "pswave32,gewave32"}]:
+            with self.subTest(options):
+                self.assertEqual(self.verdicts(TEPUI, "run", "--system", *cases, **options),
+                                 ["PASS"] * len(cases))
 
     def test_aco_wave64(self):
         self.expect_all_pass()

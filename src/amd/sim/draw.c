@@ -37,7 +37,7 @@ static const struct fixed_bits {
    FIXED(SPI_BARYC_CNTL, ~0x01030000u, 0, "other interpolation points"),
    FIXED(DB_RENDER_CONTROL, ~0x60u, 0, "fast clears, copies or decompression"),
    FIXED(DB_DEPTH_CONTROL, 0xc0000000, 0, "colour writes that defy the depth test"),
-   FIXED(DB_SHADER_CONTROL, 0x00730084, 0, "ordered pixels or other exports"),
+   FIXED(DB_SHADER_CONTROL, 0x00730004, 0, "ordered pixels or other exports"),
    FIXED(CB_COVERAGE_OUT_CONTROL, ~0u, 0, "coverage output"),
    FIXED(CB_COLOR_CONTROL, 0xa, 0, "degamma or single-fragment shading"),
 #undef FIXED

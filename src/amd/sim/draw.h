@@ -51,7 +51,8 @@ typedef struct amdsim_draw {
    amdsim_program pixel;
    uint32_t inputs_enabled, inputs_placed, barycentric_control;
    uint32_t color_formats, depth_format;
-   bool exports_depth, exports_stencil, exports_mask, alpha_to_coverage;
+   bool exports_depth, exports_stencil, exports_mask;
+   bool alpha_to_coverage, exports_coverage_alpha;
    bool runs_pixel_shader, tests_early, coverage_after_test, counts_samples;
 
    sim_depth_stencil depth_stencil;

@@ -1,91 +1,21 @@
-/* MIMG: decodes image instructions, and hands their registers to the texture unit.
- *
- * The instruction's DIM says which coordinates there are. The descriptor's type says which count.
- */
+/* Runs image instructions: hands their registers to the texture unit. */
+#include "amd/sim/image.h"
+
 #include <math.h>
 
-#include "amd/sim/access.h"
-#include "amd/sim/launch.h"
 #include "util/half.h"
-
-enum {
-   IMAGE_LOAD = 0x00,
-   IMAGE_STORE = 0x08,
-   WITH_MIP = 1,
-   IMAGE_GET_RESINFO = 0x0e,
-   IMAGE_FIRST_ATOMIC = 0x0f,
-   IMAGE_SAMPLE = 0x20,
-   IMAGE_GATHER = 0x40,
-   IMAGE_GET_LOD = 0x60,
-};
-
-/* The low bits of a sample's or a gather's opcode. */
-enum {
-   LEVEL_IMPLICIT,
-   LEVEL_CLAMPED,
-   LEVEL_GRADIENTS,
-   LEVEL_GRADIENTS_CLAMPED,
-   LEVEL_EXPLICIT,
-   LEVEL_BIASED,
-   LEVEL_BIASED_CLAMPED,
-   LEVEL_ZERO,
-   LEVEL_MASK = 7,
-   WITH_COMPARE = 8,
-   WITH_OFFSET = 16,
-};
-
-enum {
-   IMAGE_SRC_DATA,
-   IMAGE_SRC_VIEW,
-   IMAGE_SRC_SAMPLER
-};
 
 #define FACES_PER_LAYER 8 /* in the third coordinate of a cube array */
 
-/* clang-format off */
-#define LEVELS(stem, end) \
-   stem end, stem "_cl" end, stem "_d" end, stem "_d_cl" end, \
-   stem "_l" end, stem "_b" end, stem "_b_cl" end, stem "_lz" end
-#define VARIANTS(stem) \
-   LEVELS(stem, ""), LEVELS(stem "_c", ""), LEVELS(stem, "_o"), LEVELS(stem "_c", "_o")
-
-static const char *const names[] = {
-   "image_load", "image_load_mip", [IMAGE_STORE] = "image_store", "image_store_mip",
-   [IMAGE_GET_RESINFO] = "image_get_resinfo",
-   "image_atomic_swap", "image_atomic_cmpswap", "image_atomic_add", "image_atomic_sub", NULL,
-   "image_atomic_smin", "image_atomic_umin", "image_atomic_smax", "image_atomic_umax",
-   "image_atomic_and", "image_atomic_or", "image_atomic_xor", "image_atomic_inc",
-   "image_atomic_dec", "image_atomic_fcmpswap", "image_atomic_fmin", "image_atomic_fmax",
-   VARIANTS("image_sample"), VARIANTS("image_gather4"), "image_get_lod",
-};
-
-static const uint8_t atomics[] = {
-   ATOMIC_SWAP, ATOMIC_COMPARE_SWAP, ATOMIC_ADD, ATOMIC_SUB, 0, ATOMIC_SMIN, ATOMIC_UMIN,
-   ATOMIC_SMAX, ATOMIC_UMAX, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR, ATOMIC_INCREMENT, ATOMIC_DECREMENT,
-   ATOMIC_FCOMPARE_SWAP, ATOMIC_FMIN, ATOMIC_FMAX,
-};
-/* clang-format on */
-
-/* Coordinates come in this order. A cube's face is its layer. */
-static const struct dim_info {
-   uint8_t axes;
-   bool has_layer, has_sample;
-} dims[] = {
-   [DIM_1D] = {1},
-   [DIM_2D] = {2},
-   [DIM_3D] = {3},
-   [DIM_CUBE] = {2, true},
-   [DIM_1D_ARRAY] = {1, true},
-   [DIM_2D_ARRAY] = {2, true},
-   [DIM_2D_MSAA] = {2, false, true},
-   [DIM_2D_MSAA_ARRAY] = {2, true, true},
-};
-
 typedef uint32_t lane_words[SIM_MAX_LANES];
 
+/* Addresses come in groups. Those of 16 bits are packed in pairs, and each group starts afresh. */
 typedef struct address_reader {
    amdsim_wave *wave;
    const uint8_t *next;
+   bool integers, narrow, at_upper_half;
+   unsigned widened_count;
+   lane_words widened[MAX_IMAGE_ADDRESSES];
 } address_reader;
 
 /* All lanes of a register: the halves of a wave64 follow each other. */
@@ -97,10 +27,44 @@ whole_vgpr(amdsim_wave *wave, unsigned vgpr)
    return (uint32_t *)&wave->vgprs[vgpr];
 }
 
+static void
+start_reading(address_reader *reader, amdsim_wave *wave, const amdsim_instr *instr)
+{
+   reader->wave = wave;
+   reader->next = instr->image.addresses;
+   reader->integers = !instr->image.uses_sampler;
+   reader->narrow = instr->image.a16;
+   reader->at_upper_half = false;
+   reader->widened_count = 0;
+}
+
+static void
+start_group(address_reader *reader, bool narrow)
+{
+   reader->next += reader->at_upper_half;
+   reader->at_upper_half = false;
+   reader->narrow = narrow;
+}
+
 static const uint32_t *
 take_address(address_reader *reader, bool present)
 {
-   return present ? whole_vgpr(reader->wave, *reader->next++) : NULL;
+   if (!present)
+      return NULL;
+   const uint32_t *words = whole_vgpr(reader->wave, *reader->next);
+   if (!reader->narrow) {
+      reader->next++;
+      return words;
+   }
+
+   uint32_t *values = reader->widened[reader->widened_count++];
+   for (unsigned lane = 0; lane < reader->wave->size; lane++) {
+      uint16_t half = (uint16_t)(words[lane] >> (reader->at_upper_half ? 16 : 0));
+      values[lane] = reader->integers ? half : util_float_bits(util_half_to_float(half));
+   }
+   reader->next += reader->at_upper_half;
+   reader->at_upper_half = !reader->at_upper_half;
+   return values;
 }
 
 static const amdsim_view *
@@ -161,16 +125,17 @@ write_results(amdsim_wave *wave, const amdsim_instr *instr, const amdsim_view *v
 }
 
 static sim_texel_request
-read_texel_address(amdsim_wave *wave, const amdsim_instr *instr, const amdsim_view *view)
+read_texel_address(amdsim_wave *wave, const amdsim_instr *instr, const amdsim_view *view,
+                   address_reader *reader)
 {
    const struct dim_info *given = &dims[instr->image.dim], *used = &dims[view->dim];
-   address_reader reader = {wave, instr->image.addresses};
+   start_reading(reader, wave, instr);
    sim_texel_request request = {.lanes = amdsim_exec(wave)};
-   request.x = take_address(&reader, true);
-   request.y = take_address(&reader, given->axes > 1);
-   request.z = take_address(&reader, given->axes > 2 || given->has_layer);
-   request.sample = take_address(&reader, given->has_sample);
-   request.level = take_address(&reader, instr->image.has_level);
+   request.x = take_address(reader, true);
+   request.y = take_address(reader, given->axes > 1);
+   request.z = take_address(reader, given->axes > 2 || given->has_layer);
+   request.sample = take_address(reader, given->has_sample);
+   request.level = take_address(reader, instr->image.has_level);
 
    if (used->axes < 2)
       request.y = NULL;
@@ -181,15 +146,16 @@ read_texel_address(amdsim_wave *wave, const amdsim_instr *instr, const amdsim_vi
    return request;
 }
 
-static void
-execute_load(amdsim_wave *wave, const amdsim_instr *instr)
+void
+amdsim_image_load(amdsim_wave *wave, const amdsim_instr *instr)
 {
    const amdsim_view *view = read_view(wave, instr, SIM_READ);
    sim_texels texels;
    if (instr->vmem.coherent)
       amdsim_take_turn(wave);
    if (view) {
-      sim_texel_request request = read_texel_address(wave, instr, view);
+      address_reader reader;
+      sim_texel_request request = read_texel_address(wave, instr, view, &reader);
       check_reach(wave, sim_texture_fetch(&view->texture, &request, &texels));
    }
    write_results(wave, instr, view, &texels);
@@ -208,8 +174,8 @@ widen_data(const amdsim_view *view, const uint32_t *pairs, unsigned shift, unsig
    }
 }
 
-static void
-execute_store(amdsim_wave *wave, const amdsim_instr *instr)
+void
+amdsim_image_store(amdsim_wave *wave, const amdsim_instr *instr)
 {
    const amdsim_view *view = read_view(wave, instr, SIM_WRITE);
    if (!view)
@@ -227,12 +193,13 @@ execute_store(amdsim_wave *wave, const amdsim_instr *instr)
          channels[channel] = widened[channel];
       }
    }
-   sim_texel_request request = read_texel_address(wave, instr, view);
+   address_reader reader;
+   sim_texel_request request = read_texel_address(wave, instr, view, &reader);
    check_reach(wave, sim_texture_store(&view->texture, &request, channels));
 }
 
-static void
-execute_atomic(amdsim_wave *wave, const amdsim_instr *instr)
+void
+amdsim_image_atomic(amdsim_wave *wave, const amdsim_instr *instr)
 {
    const amdsim_view *view = read_view(wave, instr, SIM_WRITE);
    unsigned size = instr->memory.size, dwords = size / 4, data = instr->src[IMAGE_SRC_DATA].reg;
@@ -242,7 +209,8 @@ execute_atomic(amdsim_wave *wave, const amdsim_instr *instr)
       if (view->texture.surface.format.size != size)
          amdsim_fault(wave, "works on %u bytes, but its image's texels have %u", size,
                       view->texture.surface.format.size);
-      sim_texel_request request = read_texel_address(wave, instr, view);
+      address_reader reader;
+      sim_texel_request request = read_texel_address(wave, instr, view, &reader);
       check_reach(wave, sim_texture_locate(&view->texture, &request, elements));
    }
 
@@ -266,11 +234,13 @@ execute_atomic(amdsim_wave *wave, const amdsim_instr *instr)
 }
 
 /* The extent, with an array's layers after it, and then the levels. */
-static void
-execute_resinfo(amdsim_wave *wave, const amdsim_instr *instr)
+void
+amdsim_image_resinfo(amdsim_wave *wave, const amdsim_instr *instr)
 {
    const amdsim_view *view = read_view(wave, instr, SIM_READ);
-   const uint32_t *levels = whole_vgpr(wave, instr->image.addresses[0]);
+   address_reader addresses;
+   start_reading(&addresses, wave, instr);
+   const uint32_t *levels = take_address(&addresses, true);
    sim_texels texels = {0};
    for (unsigned lane = 0; view && lane < wave->size; lane++) {
       const sim_texture *texture = &view->texture;
@@ -289,6 +259,7 @@ execute_resinfo(amdsim_wave *wave, const amdsim_instr *instr)
 
 /* Room for the operands that the texture unit wants in another form. */
 typedef struct converted {
+   address_reader reader;
    lane_words offsets[3], coords[3], layer;
 } converted;
 
@@ -330,29 +301,37 @@ read_sample_address(amdsim_wave *wave, const amdsim_instr *instr, converted *roo
 {
    const image_controls *image = &instr->image;
    const struct dim_info *dim = &dims[image->dim];
-   address_reader reader = {wave, image->addresses};
+   address_reader *reader = &room->reader;
+   start_reading(reader, wave, instr);
    sim_sample_request request = {.lanes = amdsim_exec(wave), .lod_mode = image->lod_mode};
 
+   start_group(reader, false);
    if (image->has_offset)
-      unpack_offsets(take_address(&reader, true), wave->size, room, &request);
-   request.lod = take_address(&reader, image->has_bias);
-   request.reference = take_address(&reader, image->compares);
-   for (unsigned i = 0; image->lod_mode == SIM_LOD_GRADIENTS && i < 2u * dim->axes; i++)
-      (i < dim->axes ? request.ddx : request.ddy)[i % dim->axes] = take_address(&reader, true);
+      unpack_offsets(take_address(reader, true), wave->size, room, &request);
+   start_group(reader, image->a16);
+   request.lod = take_address(reader, image->has_bias);
+   start_group(reader, false);
+   request.reference = take_address(reader, image->compares);
+   for (unsigned step = 0; image->lod_mode == SIM_LOD_GRADIENTS && step < 2; step++) {
+      start_group(reader, image->g16);
+      for (unsigned i = 0; i < dim->axes; i++)
+         (step ? request.ddy : request.ddx)[i] = take_address(reader, true);
+   }
+
+   start_group(reader, image->a16);
    for (unsigned i = 0; i < dim->axes; i++)
-      request.coords[i] = take_address(&reader, true);
+      request.coords[i] = take_address(reader, true);
    if (dim->has_layer) {
-      convert_layer(take_address(&reader, true), image->dim == DIM_CUBE, wave->size, room,
-                    &request);
+      convert_layer(take_address(reader, true), image->dim == DIM_CUBE, wave->size, room, &request);
    }
    if (image->has_level)
       *(image->lod_mode == SIM_LOD_EXPLICIT ? &request.lod : &request.min_lod) =
-         take_address(&reader, true);
+         take_address(reader, true);
    return request;
 }
 
-static void
-execute_sample(amdsim_wave *wave, const amdsim_instr *instr)
+void
+amdsim_image_sample(amdsim_wave *wave, const amdsim_instr *instr)
 {
    const amdsim_view *view = read_view(wave, instr, SIM_READ);
    unsigned opcode = instr->image.opcode;
@@ -375,120 +354,4 @@ execute_sample(amdsim_wave *wave, const amdsim_instr *instr)
          check_reach(wave, sim_texture_sample(&view->texture, &sampler, &request, &texels));
    }
    write_results(wave, instr, view, &texels);
-}
-
-static void
-decode_sample(amdsim_wave *wave, amdsim_instr *instr)
-{
-   image_controls *image = &instr->image;
-   unsigned level = image->opcode & LEVEL_MASK;
-   bool gradients = level == LEVEL_GRADIENTS || level == LEVEL_GRADIENTS_CLAMPED;
-   if (image->opcode >= IMAGE_GATHER && image->opcode < IMAGE_GET_LOD) {
-      if (gradients)
-         amdsim_unknown_opcode(wave, "MIMG", image->opcode);
-      if (!util_is_power_of_two(image->dmask))
-         amdsim_fault(wave, "gathers more than one channel");
-      image->results = 0xf;
-   }
-
-   image->has_offset = image->opcode & WITH_OFFSET;
-   image->compares = image->opcode & WITH_COMPARE;
-   image->has_bias = level == LEVEL_BIASED || level == LEVEL_BIASED_CLAMPED;
-   image->has_level = level == LEVEL_CLAMPED || level == LEVEL_GRADIENTS_CLAMPED ||
-                      level == LEVEL_EXPLICIT || level == LEVEL_BIASED_CLAMPED;
-   image->lod_mode = gradients                                        ? SIM_LOD_GRADIENTS
-                     : level == LEVEL_EXPLICIT || level == LEVEL_ZERO ? SIM_LOD_EXPLICIT
-                                                                      : SIM_LOD_IMPLICIT;
-   image->address_count = (uint8_t)(image->has_offset + image->has_bias + image->compares +
-                                    gradients * 2 * dims[image->dim].axes);
-   image->uses_sampler = true;
-   instr->src[IMAGE_SRC_SAMPLER] =
-      amdsim_decode_sgprs(wave, sim_bits(instr->words[1], 21, 5) * 4, 4);
-   instr->execute = execute_sample;
-}
-
-static void
-decode_atomic(amdsim_wave *wave, amdsim_instr *instr)
-{
-   image_controls *image = &instr->image;
-   uint8_t atomic = atomics[image->opcode - IMAGE_FIRST_ATOMIC];
-   unsigned dwords = (unsigned)__builtin_popcount(image->dmask) >> amdsim_atomic_takes_two(atomic);
-   if (!util_is_power_of_two(image->dmask + 1u) || image->dmask == 7 || !dwords || dwords > 2 ||
-       image->d16)
-      amdsim_fault(wave, "has a DMASK or D16 that does not fit an atomic");
-   instr->memory = (memory_operation){MEMORY_ATOMIC, (uint8_t)(4 * dwords), .atomic = atomic};
-   image->results = instr->vmem.coherent ? (uint8_t)util_mask(dwords) : 0;
-   instr->execute = execute_atomic;
-}
-
-/* The registers are consecutive, or named one by one in up to three more words. */
-static void
-decode_addresses(amdsim_wave *wave, amdsim_instr *instr)
-{
-   image_controls *image = &instr->image;
-   const struct dim_info *dim = &dims[image->dim];
-   unsigned extra_words = instr->dwords - 2u, first = sim_bits(instr->words[1], 0, 8);
-   image->address_count += dim->axes + dim->has_layer + dim->has_sample + image->has_level;
-   if (image->opcode == IMAGE_GET_RESINFO)
-      image->address_count = 1;
-   if (extra_words ? image->address_count > 1 + 4 * extra_words
-                   : first + image->address_count > MAX_VGPRS)
-      amdsim_fault(wave, "has no room for its %u addresses", image->address_count);
-
-   const uint8_t *listed = (const uint8_t *)&instr->words[2];
-   for (unsigned i = 0; i < image->address_count; i++)
-      image->addresses[i] = extra_words && i ? listed[i - 1] : (uint8_t)(first + i);
-}
-
-static unsigned
-data_registers(unsigned channels, bool d16)
-{
-   return DIV_ROUND_UP((unsigned)__builtin_popcount(channels), d16 ? 2u : 1u);
-}
-
-void
-amdsim_decode_mimg(amdsim_wave *wave, amdsim_instr *instr)
-{
-   const uint32_t *words = instr->words;
-   unsigned opcode = sim_bits(words[0], 18, 7) | sim_bits(words[0], 0, 1) << 7;
-   instr->dwords += sim_bits(words[0], 1, 2);
-   if (opcode >= ARRAY_SIZE(names) || !names[opcode])
-      amdsim_unknown_opcode(wave, instr->name, opcode);
-
-   image_controls *image = &instr->image;
-   *image = (image_controls){
-      .opcode = (uint8_t)opcode,
-      .dim = (uint8_t)sim_bits(words[0], 3, 3),
-      .dmask = (uint8_t)sim_bits(words[0], 8, 4),
-      .results = (uint8_t)sim_bits(words[0], 8, 4),
-      .unnormalized = sim_bits(words[0], 12, 1),
-      .d16 = sim_bits(words[1], 31, 1),
-      .has_level = opcode < IMAGE_GET_RESINFO && (opcode & WITH_MIP),
-   };
-   instr->vmem.coherent = sim_bits(words[0], 13, 1);
-   bool stores = (opcode & ~WITH_MIP) == IMAGE_STORE;
-   bool is_atomic = opcode >= IMAGE_FIRST_ATOMIC && opcode < IMAGE_SAMPLE;
-   if (opcode >= IMAGE_SAMPLE)
-      decode_sample(wave, instr);
-   else if (is_atomic)
-      decode_atomic(wave, instr);
-   else if (opcode == IMAGE_GET_RESINFO)
-      instr->execute = execute_resinfo;
-   else
-      instr->execute = stores ? execute_store : execute_load;
-
-   instr->name = names[opcode];
-   if (sim_bits(words[0], 15, 3) || sim_bits(words[1], 30, 1) || !image->dmask)
-      amdsim_fault(wave, "sets R128, TFE, LWE or A16, or has no DMASK: not simulated");
-   if ((stores || is_atomic) && (sim_bits(words[0], 7, 1) || !image->unnormalized))
-      amdsim_fault(wave, "writes, and so must set UNORM and must not set DLC");
-
-   unsigned data = sim_bits(words[1], 8, 8);
-   if (stores || is_atomic)
-      instr->src[IMAGE_SRC_DATA] = amdsim_vgprs(data, data_registers(image->dmask, image->d16));
-   if (!stores)
-      instr->dst = amdsim_vgprs(data, data_registers(image->results, image->d16));
-   unsigned view = sim_bits(words[1], 16, 5) * 4;
-   instr->src[IMAGE_SRC_VIEW] = amdsim_decode_sgprs(wave, view, 8);
-   decode_addresses(wave, instr);
 }

@@ -112,9 +112,10 @@ typedef struct vmem_controls {
 
 typedef struct image_controls {
    uint8_t opcode, dim, dmask;
-   uint8_t results;  /* the channels that it returns */
-   uint8_t lod_mode; /* sim_lod_mode */
-   bool d16, unnormalized, uses_sampler;
+   uint8_t results;    /* the channels that it returns */
+   uint8_t lod_mode;   /* sim_lod_mode */
+   bool d16, a16, g16; /* the data, the coordinates or the gradients have 16 bits */
+   bool unnormalized, uses_sampler;
    bool has_offset, has_bias, compares, has_level;
    uint8_t address_count, addresses[MAX_IMAGE_ADDRESSES]; /* VGPRs, beside the operands */
 } image_controls;

@@ -9,8 +9,8 @@ libamd_sim = static_library(
   files(
     'access.c', 'control.c', 'cp.c', 'decode.c', 'descriptor.c', 'dispatch.c', 'draw.c',
     'draw_packets.c', 'draw_raster.c', 'draw_targets.c', 'export.c', 'format.c', 'image.c',
-    'info.c', 'kernel.c', 'launch.c', 'lds.c', 'pixel.c', 'registers.c', 'salu.c', 'smem.c',
-    'submit.c', 'surface.c', 'tiling.c', 'valu.c', 'valu_compare.c', 'valu_decode.c',
+    'image_decode.c', 'info.c', 'kernel.c', 'launch.c', 'lds.c', 'pixel.c', 'registers.c', 'salu.c',
+    'smem.c', 'submit.c', 'surface.c', 'tiling.c', 'valu.c', 'valu_compare.c', 'valu_decode.c',
     'valu_float.c', 'valu_integer.c', 'valu_lanes.c', 'vertex.c', 'vmem.c', 'vmem_decode.c',
     'waits.c', 'wave.c',
   ),

@@ -230,7 +230,7 @@ test(const amdsim_draw *draw, amdsim_group *group, sim_fragments *fragments, con
    return true;
 }
 
-/* MRTZ holds the depth, the stencil reference and the sample mask, in that order. */
+/* MRTZ holds the depth, the stencil reference, the sample mask and an alpha, in that order. */
 static bool
 finish_coverage(const amdsim_draw *draw, amdsim_group *group, sim_fragments *fragments)
 {
@@ -242,8 +242,9 @@ finish_coverage(const amdsim_draw *draw, amdsim_group *group, sim_fragments *fra
       sim_fragments_mask(fragments, z.channels[2]);
    if (draw->alpha_to_coverage) {
       unpack_color(draw, group, 0, &color);
-      if (color.channels[3])
-         sim_fragments_alpha_to_coverage(fragments, color.channels[3]);
+      const uint32_t *alpha = (draw->exports_coverage_alpha ? &z : &color)->channels[3];
+      if (alpha)
+         sim_fragments_alpha_to_coverage(fragments, alpha);
    }
    return draw->tests_early ||
           test(draw, group, fragments, draw->exports_depth ? z.channels[0] : NULL,
@@ -396,6 +397,7 @@ read_exports(amdsim_draw *draw)
    unsigned format = draw->depth_format;
    if ((draw->exports_depth && (format == EXPORT_ZERO || is_compressed(format))) ||
        (draw->exports_stencil && format != EXPORT_32_GR && format < EXPORT_FLOAT16) ||
+       (draw->exports_coverage_alpha && format < EXPORT_32_AR) ||
        (draw->exports_mask && format < EXPORT_FLOAT16))
       amdsim_packet_fault(draw->cp, "SPI_SHADER_Z_FORMAT %u lacks what the depth block takes",
                           format);
@@ -408,6 +410,7 @@ amdsim_read_pixel_stage(amdsim_draw *draw)
    draw->exports_depth = sim_bits(control, 0, 1);
    draw->exports_stencil = sim_bits(control, 1, 1);
    draw->pixel.interface.may_discard = sim_bits(control, 6, 1);
+   draw->exports_coverage_alpha = sim_bits(control, 7, 1);
    draw->exports_mask = sim_bits(control, 8, 1);
    draw->alpha_to_coverage =
       sim_bits(amdsim_state(draw, DB_ALPHA_TO_MASK), 0, 1) && !sim_bits(control, 11, 1);
