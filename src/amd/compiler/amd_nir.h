@@ -37,6 +37,9 @@ typedef enum amd_fragment_input {
    AMD_INPUT_COUNT,
 } amd_fragment_input;
 
+/* The output that gives the coverage when the colour's own alpha is replaced by one. */
+#define AMD_COVERAGE_ALPHA (SHADER_SLOT_FRAG_DEPTH * 4 + 3)
+
 /* The sources of amd_image_sample and its kin. */
 typedef enum amd_image_src {
    AMD_IMAGE_SRC_IMAGE,

@@ -269,6 +269,11 @@ store_color(nir_builder *b, const shader_graphics_state *state, uint32_t locatio
       value = nir_fit_integer(b, value, format, bits < 16 ? bits : 0);
    else if (nir_bit_size(b, value) == 16)
       value = nir_f2f(b, value, 32);
+   if (channel == 3 && state->alpha_to_one && !util_format_is_integer(format)) {
+      if (gives_coverage && !second_source)
+         nir_store_output(b, value, AMD_COVERAGE_ALPHA);
+      value = nir_imm_float(b, 1, 32);
+   }
    nir_store_output(b, value, second_source ? 4 + channel : location);
 }
 

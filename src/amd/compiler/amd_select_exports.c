@@ -33,6 +33,7 @@ typedef enum export_format {
 #define DB_STENCIL_EXPORT (1u << 1)
 #define DB_EARLY_Z_THEN_LATE_Z (1u << 4)
 #define DB_KILL_ENABLE (1u << 6)
+#define DB_ALPHA_EXPORT (1u << 7)
 #define DB_MASK_EXPORT (1u << 8)
 #define DB_EXEC_ON_HIER_FAIL (1u << 9)
 #define DB_EXEC_ON_NOOP (1u << 10)
@@ -319,26 +320,29 @@ add_colors(amd_selector *s, export_list *list)
    }
 }
 
-/* Depth, stencil and sample mask are x, y and z of one export. Returns their DB_* bits. */
+/* Depth, stencil, sample mask and the alpha for coverage are one export. Returns their DB_* bits.
+ */
 static uint32_t
 add_depth(amd_selector *s, export_list *list)
 {
    static const struct {
-      uint8_t slot, format;
+      uint8_t location, format;
       uint16_t control;
    } parts[] = {
-      {SHADER_SLOT_FRAG_DEPTH, FORMAT_32_R, DB_Z_EXPORT},
-      {SHADER_SLOT_FRAG_STENCIL, FORMAT_32_GR, DB_STENCIL_EXPORT},
-      {SHADER_SLOT_SAMPLE_MASK, FORMAT_32_ABGR, DB_MASK_EXPORT},
+      {SHADER_SLOT_FRAG_DEPTH * 4, FORMAT_32_R, DB_Z_EXPORT},
+      {SHADER_SLOT_FRAG_STENCIL * 4, FORMAT_32_GR, DB_STENCIL_EXPORT},
+      {SHADER_SLOT_SAMPLE_MASK * 4, FORMAT_32_ABGR, DB_MASK_EXPORT},
+      {AMD_COVERAGE_ALPHA, FORMAT_32_ABGR, DB_ALPHA_EXPORT},
    };
    export_request *request = NULL;
    uint32_t control = 0;
    /* Early tests are over before the shader could change what they test. */
    for (unsigned i = s->nir->info.early_fragment_tests ? 2 : 0; i < ARRAY_SIZE(parts); i++) {
-      if (!is_slot_written(s, parts[i].slot))
+      mir_operand value = get_output(s, parts[i].location / 4, parts[i].location % 4);
+      if (!is_present(value))
          continue;
       request = request ? request : add_export(list, AMD_EXP_MRTZ);
-      request->srcs[i] = get_output(s, parts[i].slot, 0);
+      request->srcs[i] = value;
       s->program->info.ps.spi_shader_z_format = parts[i].format;
       control |= parts[i].control;
    }
