@@ -179,4 +179,5 @@ void hal_copy_with_shader(hal_cmd *cmd, uint64_t destination, uint64_t source, u
 void hal_fill_with_shader(hal_cmd *cmd, uint64_t destination, uint64_t size, uint32_t value);
 void hal_copy_if_with_shader(hal_cmd *cmd, uint64_t condition, uint64_t destination,
                              uint64_t source, uint32_t size);
+/* Just a dispatch, with no barrier: it does not end a pass. */
 void hal_increment_with_shader(hal_cmd *cmd, uint64_t word_address);

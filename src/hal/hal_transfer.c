@@ -139,9 +139,7 @@ void
 hal_increment_with_shader(hal_cmd *cmd, uint64_t word_address)
 {
    transfer at = {.destination = word_address, .source = word_address};
-   hal_meta_begin_transfer(cmd);
    advance(cmd, INCREMENT_WORD, &at, sizeof(uint32_t));
-   hal_meta_end_transfer(cmd);
 }
 
 /* Two 64-bit words. */
