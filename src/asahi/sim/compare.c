@@ -28,42 +28,50 @@ enum {
    POP
 };
 
-static bool
-compare_floats(unsigned condition, double a, double b)
+/* All ones in the lanes, active or not, in which the condition holds. A condition is the set of
+ * outcomes that satisfy it, so one loop serves for all.
+ */
+static ALWAYS_INLINE void
+compare_floats(const agxsim_wave *wave, const agxsim_instr *instr, uint32_t holds[restrict LANES])
 {
-   switch (condition) {
-   case EQUAL: return a == b;
-   case LESS: return a < b;
-   case GREATER: return a > b;
-   case GREATER_EQUAL: return a >= b;
-   case LESS_EQUAL: return a <= b;
-   case LESS_NAN_LOSES: return !isnan(a) && !(a >= b);
-   default: return !isnan(a) && !(a <= b);
+   const unsigned condition = instr->condition - FLOAT;
+   const uint32_t nan_loses = -(condition == LESS_NAN_LOSES || condition == GREATER_NAN_LOSES);
+   const uint32_t equal =
+      -(condition == EQUAL || condition == GREATER_EQUAL || condition == LESS_EQUAL);
+   const uint32_t less =
+      -(condition == LESS || condition == LESS_EQUAL || condition == LESS_NAN_LOSES);
+   const uint32_t greater = condition == EQUAL ? 0 : ~less;
+   agxsim_row a, b;
+   agxsim_read_single(wave, instr->src[0], a);
+   agxsim_read_single(wave, instr->src[1], b);
+   FOR_LANES (lane) {
+      float x = util_bits_float(a[lane]), y = util_bits_float(b[lane]);
+      holds[lane] = (x < y ? less : 0) | (x == y ? equal : 0) | (x > y ? greater : 0) |
+                    (isnan(x)   ? 0
+                     : isnan(y) ? nan_loses
+                                : 0);
    }
 }
 
-/* The lanes, active or not, in which the condition holds. */
-static uint32_t
-compare(const agxsim_wave *wave, const agxsim_instr *instr)
+static ALWAYS_INLINE void
+compare(const agxsim_wave *wave, const agxsim_instr *instr, uint32_t holds[restrict LANES])
 {
-   uint32_t holds = 0;
    if (instr->condition & FLOAT) {
-      agxsim_float_row a, b;
-      agxsim_read_float(wave, instr->src[0], a);
-      agxsim_read_float(wave, instr->src[1], b);
-      FOR_LANES (lane)
-         holds |= (uint32_t)compare_floats(instr->condition - FLOAT, a[lane], b[lane]) << lane;
+      compare_floats(wave, instr, holds);
    } else {
-      uint64_t a[LANES], b[LANES];
-      unsigned relation = instr->condition % SIGNED;
-      agxsim_read_wide(wave, instr->src[relation == GREATER], a);
-      agxsim_read_wide(wave, instr->src[relation != GREATER], b);
-      FOR_LANES (lane) {
-         uint64_t difference = a[lane] - b[lane];
-         holds |= (uint32_t)(relation == EQUAL ? !difference : difference >> 63) << lane;
-      }
+      agxsim_row a, b;
+      const unsigned relation = instr->condition % SIGNED;
+      const uint32_t sign = instr->condition & SIGNED ? 0x80000000 : 0,
+                     equal = -(relation == EQUAL);
+      agxsim_read_extended(wave, instr->src[relation == GREATER], a);
+      agxsim_read_extended(wave, instr->src[relation != GREATER], b);
+      FOR_LANES (lane)
+         holds[lane] =
+            (a[lane] == b[lane] ? equal : 0) | ((a[lane] ^ sign) < (b[lane] ^ sign) ? ~equal : 0);
    }
-   return instr->invert ? ~holds : holds;
+   const uint32_t flip = -(uint32_t)instr->invert;
+   FOR_LANES (lane)
+      holds[lane] ^= flip;
 }
 
 static void
@@ -81,51 +89,67 @@ take_comparison(agxsim_decoder *d, bool is_float, unsigned position)
    }
 }
 
-static void
+VECTORISED static void
 run_select(agxsim_wave *wave, const agxsim_instr *instr)
 {
-   uint32_t holds = compare(wave, instr);
-   agxsim_row yes, no;
+   agxsim_row holds, yes, no;
+   compare(wave, instr, holds);
    agxsim_read(wave, instr->src[2], yes);
    agxsim_read(wave, instr->src[3], no);
    FOR_LANES (lane)
-      yes[lane] = holds >> lane & 1 ? yes[lane] : no[lane];
+      yes[lane] = (yes[lane] & holds[lane]) | (no[lane] & ~holds[lane]);
    agxsim_write(wave, instr->dst, yes);
 }
 
 static void
 run_ballot(agxsim_wave *wave, const agxsim_instr *instr)
 {
-   uint32_t holds = compare(wave, instr) & wave->exec;
    agxsim_row row;
+   uint32_t lanes = 0;
+   compare(wave, instr, row);
    FOR_LANES (lane)
-      row[lane] = instr->quad ? holds >> (lane & ~3u) & 0xf : holds;
+      lanes |= row[lane] & wave->exec & 1u << lane;
+   FOR_LANES (lane)
+      row[lane] = instr->quad ? lanes >> (lane & ~3u) & 0xf : lanes;
    agxsim_write(wave, instr->dst, row);
 }
 
-static unsigned
-next_counter(unsigned op, unsigned counter, unsigned levels, bool holds)
+static ALWAYS_INLINE void
+count_levels(unsigned op, uint32_t levels, const uint32_t *restrict holds,
+             uint32_t *restrict counters)
 {
-   switch (op) {
-   case IF: return counter ? counter + levels : !holds;
-   case ELSE: return !counter ? levels : counter == 1 ? !holds : counter;
-   case WHILE: return counter >= levels ? counter : holds ? 0 : levels;
-   default: return counter - MIN2(counter, levels);
+   FOR_LANES (lane) {
+      uint32_t counter = counters[lane], fails = ~holds[lane] & 1;
+      counters[lane] = op == IF      ? (counter ? counter + levels : fails)
+                       : op == ELSE  ? (!counter       ? levels
+                                        : counter == 1 ? fails
+                                                       : counter)
+                       : op == WHILE ? (counter >= levels ? counter : fails * levels)
+                                     : counter - MIN2(counter, levels);
    }
 }
 
-static void
+VECTORISED static void
 run_nesting(agxsim_wave *wave, const agxsim_instr *instr)
 {
-   uint32_t holds = instr->op == POP ? 0 : compare(wave, instr), exec = 0;
-   uint16_t counters[LANES];
-   FOR_LANES (lane) {
-      counters[lane] = (uint16_t)next_counter(instr->op, wave->registers[0][lane],
-                                              (unsigned)instr->immediate, holds >> lane & 1);
-      exec |= (uint32_t)!counters[lane] << lane;
+   const uint32_t levels = (uint32_t)instr->immediate;
+   agxsim_row holds = {0}, counters;
+   if (instr->op != POP)
+      compare(wave, instr, holds);
+   agxsim_read(wave, (agxsim_operand){.file = FILE_REGISTER, .halves = 1}, counters);
+   switch (instr->op) {
+   case IF: count_levels(IF, levels, holds, counters); break;
+   case ELSE: count_levels(ELSE, levels, holds, counters); break;
+   case WHILE: count_levels(WHILE, levels, holds, counters); break;
+   default: count_levels(POP, levels, holds, counters);
    }
    agxsim_discard_sources(wave);
-   memcpy(wave->registers[0], counters, sizeof(counters));
+
+   uint32_t exec = 0;
+   FOR_LANES (lane) {
+      wave->registers[0][lane] = (uint16_t)counters[lane];
+      exec |= (uint32_t) !(uint16_t)counters[lane] << lane;
+   }
    agxsim_set_exec(wave, exec & wave->launched);
 }
 

@@ -54,37 +54,16 @@ agxsim_float_bits(double value, unsigned halves)
    return isnan(value) ? 0x7fc00000 : util_float_bits((float)flushed(value));
 }
 
-/* A sign, three bits of exponent and four of fraction. */
-static double
-small_float(unsigned bits)
-{
-   unsigned exponent = bits >> 4 & 7, fraction = bits & 15;
-   double value = (exponent ? (16 + fraction) << (exponent - 1) : fraction) / 64.0;
-   return bits & 0x80 ? -value : value;
-}
-
 void
 agxsim_read_float(const agxsim_wave *wave, agxsim_operand src, double row[restrict LANES])
 {
    agxsim_row bits;
-   agxsim_read(wave, src, bits);
-   if (src.file == FILE_IMMEDIATE) {
-      uint32_t single = util_float_bits((float)small_float(bits[0]));
-      FOR_LANES (lane)
-         bits[lane] = single;
-   } else if (src.halves == 1) {
-      FOR_LANES (lane)
-         bits[lane] = util_float_bits(util_half_to_float((uint16_t)bits[lane]));
-   }
-
-   uint32_t keep = UINT32_MAX >> src.absolute, flip = (uint32_t)src.negate << 31;
-   FOR_LANES (lane) {
-      uint32_t normal = bits[lane] & 0x7f800000 ? UINT32_MAX : 0x80000000;
-      row[lane] = util_bits_float((bits[lane] & normal & keep) ^ flip);
-   }
+   agxsim_read_single(wave, src, bits);
+   FOR_LANES (lane)
+      row[lane] = util_bits_float(bits[lane]);
 }
 
-static void
+VECTORISED static void
 write_float(agxsim_wave *wave, const agxsim_instr *instr, double *restrict row, unsigned precision)
 {
    if (precision == IN_SINGLE) {
@@ -137,39 +116,22 @@ run_exact_fma(agxsim_wave *wave, const agxsim_instr *instr)
    write_float(wave, instr, a, instr->op);
 }
 
-static ALWAYS_INLINE uint32_t
-flushed_bits(uint32_t bits)
-{
-   return bits & 0x7f800000 ? bits : bits & 0x80000000;
-}
-
-static ALWAYS_INLINE void
-read_single(const agxsim_wave *wave, agxsim_operand src, uint32_t row[restrict LANES])
-{
-   if (src.file == FILE_IMMEDIATE)
-      src.value = (int32_t)util_float_bits((float)small_float((unsigned)src.value));
-   agxsim_read(wave, src, row);
-   uint32_t keep = UINT32_MAX >> src.absolute, flip = (uint32_t)src.negate << 31;
-   FOR_LANES (lane)
-      row[lane] = (flushed_bits(row[lane]) & keep) ^ flip;
-}
-
-/* The same for 32-bit operands alone, which is most of what shaders do. A result that was rounded
+/* The same for a 32-bit result, which is most of what shaders do. A result that was rounded
  * up to the least normal number should have been flushed, so that case is done again.
  */
 VECTORISED static void
 run_single_fma(agxsim_wave *wave, const agxsim_instr *instr)
 {
    agxsim_row a, b, c;
-   read_single(wave, instr->src[0], a);
-   read_single(wave, instr->src[1], b);
-   read_single(wave, instr->src[2], c);
+   agxsim_read_single(wave, instr->src[0], a);
+   agxsim_read_single(wave, instr->src[1], b);
+   agxsim_read_single(wave, instr->src[2], c);
    uint32_t is_least = 0;
    FOR_LANES (lane) {
       uint32_t bits = util_float_bits(
          fmaf(util_bits_float(a[lane]), util_bits_float(b[lane]), util_bits_float(c[lane])));
       is_least |= (bits & 0x7fffffff) == 0x00800000;
-      a[lane] = (int32_t)(bits & 0x7fffffff) > 0x7f800000 ? 0x7fc00000 : flushed_bits(bits);
+      a[lane] = (int32_t)(bits & 0x7fffffff) > 0x7f800000 ? 0x7fc00000 : agxsim_flush(bits);
    }
    if (is_least) {
       run_exact_fma(wave, instr);
@@ -208,11 +170,8 @@ decode_fma(agxsim_decoder *d, unsigned precision)
    } else {
       instr->src[2] = (agxsim_operand){.value = 0x80};
    }
-   for (unsigned i = 0; i < 3; i++) {
-      if (instr->dst.halves == 1 ||
-          (instr->src[i].file != FILE_IMMEDIATE && instr->src[i].halves == 1))
-         instr->run = run_exact_fma;
-   }
+   if (instr->dst.halves == 1)
+      instr->run = run_exact_fma;
 }
 
 /* Only what Mesa makes of three of these is known: x * SQRT_FACTOR(x) is the square root, and with
@@ -281,7 +240,7 @@ decode_unary(agxsim_decoder *d)
 }
 
 /* `op` is whether the integer is signed, and `mask` its width. */
-static void
+VECTORISED static void
 run_to_integer(agxsim_wave *wave, const agxsim_instr *instr)
 {
    agxsim_float_row values;
@@ -293,7 +252,7 @@ run_to_integer(agxsim_wave *wave, const agxsim_instr *instr)
    agxsim_write(wave, instr->dst, row);
 }
 
-static void
+VECTORISED static void
 run_to_float(agxsim_wave *wave, const agxsim_instr *instr)
 {
    agxsim_row row;

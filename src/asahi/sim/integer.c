@@ -50,101 +50,119 @@ run_move(agxsim_wave *wave, const agxsim_instr *instr)
    agxsim_write(wave, instr->dst, row);
 }
 
-static uint32_t
-local_id(const agxsim_wave *wave, unsigned lane, unsigned axis)
-{
-   unsigned index = wave->index * LANES + lane;
-   for (unsigned i = 0; i < axis; i++)
-      index /= wave->group->size[i];
-   return index % wave->group->size[axis];
-}
-
 static _Noreturn void
 refuse_register(agxsim_wave *wave, unsigned number)
 {
    agxsim_fault(wave, "reads special register %u, whose value here is unknown", number);
 }
 
-static uint32_t
-workgroup_register(agxsim_wave *wave, unsigned number, unsigned lane)
+static void
+fill_row(agxsim_row row, uint32_t first, uint32_t step)
+{
+   FOR_LANES (lane)
+      row[lane] = first + lane * step;
+}
+
+/* Counts up from the wave's first thread, since dividing for each lane would be slow. */
+static void
+read_local_ids(const agxsim_wave *wave, unsigned axis, uint32_t base, agxsim_row row)
+{
+   const uint32_t *size = wave->group->size;
+   uint32_t run = axis == 0 ? 1 : axis == 1 ? size[0] : size[0] * size[1];
+   uint32_t index = wave->index * LANES, within = index % run, id = index / run % size[axis];
+   FOR_LANES (lane) {
+      row[lane] = base + id;
+      if (++within == run) {
+         within = 0;
+         id = id + 1 == size[axis] ? 0 : id + 1;
+      }
+   }
+}
+
+static void
+read_workgroup_register(agxsim_wave *wave, unsigned number, agxsim_row row)
 {
    const agxsim_group *group = wave->group;
    const uint32_t *full_size = group->launch->group_size;
    unsigned axis = number % 4;
    switch (axis < 3 ? number - axis : number) {
-   case SR_GROUP_ID: return group->id[axis];
-   case SR_GROUP_SIZE: return group->size[axis];
-   case SR_FULL_GROUP_SIZE: return full_size[axis];
-   case SR_LOCAL_ID: return local_id(wave, lane, axis);
-   case SR_GLOBAL_ID: return group->id[axis] * full_size[axis] + local_id(wave, lane, axis);
-   case SR_LOCAL_INDEX: return wave->index * LANES + lane;
+   case SR_GROUP_ID: fill_row(row, group->id[axis], 0); break;
+   case SR_GROUP_SIZE: fill_row(row, group->size[axis], 0); break;
+   case SR_FULL_GROUP_SIZE: fill_row(row, full_size[axis], 0); break;
+   case SR_LOCAL_ID: read_local_ids(wave, axis, 0, row); break;
+   case SR_GLOBAL_ID: read_local_ids(wave, axis, group->id[axis] * full_size[axis], row); break;
+   case SR_LOCAL_INDEX: fill_row(row, wave->index * LANES, 1); break;
    default: refuse_register(wave, number);
    }
 }
 
-static uint32_t
-pixel_register(agxsim_wave *wave, unsigned number, unsigned lane)
+static void
+read_pixel_register(agxsim_wave *wave, unsigned number, uint32_t *restrict row)
 {
    const agxsim_pixels *pixels = &wave->group->pixels;
    agxsim_stage stage = wave->group->launch->stage;
-   if (number == SR_GROUP_ID + 2)
-      return pixels->layer;
-   if (number == SR_BACK_FACING && stage == AGXSIM_FRAGMENT)
-      return !pixels->fragments->primitive->front_facing;
-   switch (stage == AGXSIM_END_OF_TILE ? UINT32_MAX : number) {
-   case SR_GLOBAL_ID: return pixels->x[lane];
-   case SR_GLOBAL_ID + 1: return pixels->y[lane];
-   case SR_COVERAGE: return pixels->live[lane];
-   case SR_NOT_HELPER: return pixels->live[lane] != 0;
-   case SR_RASTERIZED: return pixels->covered[lane];
-   default: refuse_register(wave, number);
+   bool has_pixels = stage != AGXSIM_END_OF_TILE;
+   if (number == SR_GROUP_ID + 2) {
+      fill_row(row, pixels->layer, 0);
+   } else if (number == SR_BACK_FACING && stage == AGXSIM_FRAGMENT) {
+      fill_row(row, !pixels->fragments->primitive->front_facing, 0);
+   } else if (has_pixels && (number == SR_GLOBAL_ID || number == SR_GLOBAL_ID + 1)) {
+      const uint16_t *places = number == SR_GLOBAL_ID ? pixels->x : pixels->y;
+      FOR_LANES (lane)
+         row[lane] = places[lane];
+   } else if (has_pixels &&
+              (number == SR_COVERAGE || number == SR_NOT_HELPER || number == SR_RASTERIZED)) {
+      const uint8_t *masks = number == SR_RASTERIZED ? pixels->covered : pixels->live;
+      FOR_LANES (lane)
+         row[lane] = number == SR_NOT_HELPER ? masks[lane] != 0 : masks[lane];
+   } else {
+      refuse_register(wave, number);
    }
 }
 
-static uint32_t
-thread_register(agxsim_wave *wave, unsigned number, unsigned lane)
+static void
+read_thread_register(agxsim_wave *wave, unsigned number, agxsim_row row)
 {
-   uint32_t below = (uint32_t)util_mask(lane), quad = 0xfu << (lane & ~3u);
-   switch (number) {
-   case SR_LANE: return lane;
-   case SR_WAVE: return wave->index;
-   case SR_RANK_IN_QUAD: return (uint32_t)__builtin_popcount(wave->exec & quad & below);
-   case SR_ACTIVE_IN_QUAD: return (uint32_t)__builtin_popcount(wave->exec & quad);
-   case SR_RANK: return (uint32_t)__builtin_popcount(wave->exec & below);
-   case SR_ACTIVE: return (uint32_t)__builtin_popcount(wave->exec);
-   default: break;
+   agxsim_stage stage = wave->group->launch->stage;
+   if (number == SR_LANE) {
+      fill_row(row, 0, 1);
+   } else if (number == SR_WAVE) {
+      fill_row(row, wave->index, 0);
+   } else if (number >= SR_RANK_IN_QUAD && number <= SR_ACTIVE) {
+      FOR_LANES (lane) {
+         uint32_t lanes = number < SR_RANK ? 0xfu << (lane & ~3u) : UINT32_MAX;
+         if (number == SR_RANK || number == SR_RANK_IN_QUAD)
+            lanes &= (uint32_t)util_mask(lane);
+         row[lane] = (uint32_t)__builtin_popcount(wave->exec & lanes);
+      }
+   } else if (stage == AGXSIM_COMPUTE) {
+      read_workgroup_register(wave, number, row);
+   } else if (stage != AGXSIM_VERTEX) {
+      read_pixel_register(wave, number, row);
+   } else {
+      refuse_register(wave, number);
    }
-   switch (wave->group->launch->stage) {
-   case AGXSIM_COMPUTE: return workgroup_register(wave, number, lane);
-   case AGXSIM_VERTEX: refuse_register(wave, number);
-   default: return pixel_register(wave, number, lane);
-   }
-}
-
-static uint32_t
-special_register(agxsim_wave *wave, unsigned number, unsigned lane)
-{
-   const agxsim_request *request = &wave->group->request;
-   const agxsim_launch *launch = wave->group->launch;
-   if (number == SR_CORE)
-      return wave->group->worker % AGXSIM_CORES;
-   if (number == SR_SAMPLES_LOG2 && launch->stage == AGXSIM_FRAGMENT)
-      return util_log2(launch->tile.samples);
-   if (wave->role == AGXSIM_MAIN)
-      return thread_register(wave, number, lane);
-   if (wave->role == AGXSIM_HELPER && number == SR_HELPER_OP)
-      return request->op;
-   if (wave->role == AGXSIM_HELPER && (number & ~1u) == SR_HELPER_ARGUMENT)
-      return (uint32_t)(request->argument >> 32 * (number & 1));
-   refuse_register(wave, number);
 }
 
 static void
 run_get_sr(agxsim_wave *wave, const agxsim_instr *instr)
 {
+   const agxsim_request *request = &wave->group->request;
+   const agxsim_launch *launch = wave->group->launch;
+   unsigned number = instr->op;
    agxsim_row row;
-   FOR_LANES (lane)
-      row[lane] = special_register(wave, instr->op, lane);
+   if (number == SR_CORE)
+      fill_row(row, wave->group->worker % AGXSIM_CORES, 0);
+   else if (number == SR_SAMPLES_LOG2 && launch->stage == AGXSIM_FRAGMENT)
+      fill_row(row, util_log2(launch->tile.samples), 0);
+   else if (wave->role == AGXSIM_MAIN)
+      read_thread_register(wave, number, row);
+   else if (wave->role == AGXSIM_HELPER && number == SR_HELPER_OP)
+      fill_row(row, request->op, 0);
+   else if (wave->role == AGXSIM_HELPER && (number & ~1u) == SR_HELPER_ARGUMENT)
+      fill_row(row, (uint32_t)(request->argument >> 32 * (number & 1)), 0);
+   else
+      refuse_register(wave, number);
    agxsim_write(wave, instr->dst, row);
 }
 
@@ -184,12 +202,26 @@ run_multiply_add(agxsim_wave *wave, const agxsim_instr *instr)
       }
    }
    agxsim_write(wave, instr->dst, row);
-   FOR_LANES (lane) {
-      if (instr->dst.halves == 4 && wave->active[lane]) {
-         wave->registers[instr->dst.value + 2][lane] = (uint16_t)(c[lane] >> 32);
-         wave->registers[instr->dst.value + 3][lane] = (uint16_t)(c[lane] >> 48);
-      }
+   if (instr->dst.halves == 4) {
+      FOR_LANES (lane)
+         row[lane] = (uint32_t)(c[lane] >> 32);
+      agxsim_write_half(wave->registers[instr->dst.value + 2], wave->active, row, 0);
+      agxsim_write_half(wave->registers[instr->dst.value + 3], wave->active, row, 16);
    }
+}
+
+/* A result that wraps within 32 bits needs no more than that of its sources. */
+VECTORISED static void
+run_narrow_multiply_add(agxsim_wave *wave, const agxsim_instr *instr)
+{
+   agxsim_row a, b, c;
+   agxsim_read_extended(wave, instr->src[0], a);
+   agxsim_read_extended(wave, instr->src[1], b);
+   agxsim_read_extended(wave, instr->src[2], c);
+   const uint32_t flip = instr->invert ? UINT32_MAX : 0, shift = instr->shift;
+   FOR_LANES (lane)
+      a[lane] = a[lane] * b[lane] + (((c[lane] ^ flip) - flip) << shift);
+   agxsim_write(wave, instr->dst, a);
 }
 
 static void
@@ -211,6 +243,8 @@ decode_multiply_add(agxsim_decoder *d, bool multiplies)
    instr->invert = agxsim_take(d, 27, 1);
    instr->shift = agxsim_take_split(d, 39, 1, 52, 2);
    instr->saturate = agxsim_take(d, 6, 1);
+   if (!instr->saturate && instr->dst.halves < 4)
+      instr->run = run_narrow_multiply_add;
    if (instr->shift > MAX_SHIFT)
       agxsim_fault(d->wave, "shifts by %u", instr->shift);
    if (instr->saturate && (instr->shift || instr->dst.halves == 4 || instr->src[0].halves == 4 ||

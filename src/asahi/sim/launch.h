@@ -27,11 +27,15 @@ enum {
    AGXSIM_POISON_OUTPUT = 0x7fd0,
 };
 
+/* The count is a multiple of 32, which lets the loop be vectorised. */
 static inline void
 agxsim_poison(uint16_t *halves, size_t count, uint16_t pattern)
 {
-   for (size_t i = 0; i < count; i++)
-      halves[i] = pattern;
+   const size_t run = 32;
+   for (size_t done = 0; done < count; done += run) {
+      for (size_t i = 0; i < run; i++)
+         halves[done + i] = pattern;
+   }
 }
 
 /* What an executed instruction is counted as. */

@@ -40,6 +40,16 @@ take_turn(agxsim_group *group)
    group->has_turn = true;
 }
 
+/* Nearly every device access stays in the mapping that the last one found. */
+static ALWAYS_INLINE uint8_t *
+find_element(agxsim_wave *wave, agxsim_locate *locate, const sim_mapping *recent, unsigned lane,
+             uint64_t address, unsigned size, unsigned access)
+{
+   if (likely(recent && address - recent->address < recent->size && !(address & (size - 1))))
+      return recent->data + (address - recent->address);
+   return locate(wave, lane, address, size, access);
+}
+
 /* Helper lanes have stacks, but their stores to device memory are dropped. */
 static void
 store_elements(agxsim_wave *wave, const agxsim_instr *instr, const uint64_t address[LANES],
@@ -47,12 +57,15 @@ store_elements(agxsim_wave *wave, const agxsim_instr *instr, const uint64_t addr
 {
    agxsim_row rows[4];
    unsigned size = instr->element_size;
-   uint32_t lanes = wave->exec & ~(instr->unit == AGXSIM_DEVICE ? wave->helpers : 0);
+   const bool is_device = instr->unit == AGXSIM_DEVICE;
+   const sim_mapping *recent = is_device ? &wave->group->last_written : NULL;
+   uint32_t lanes = wave->exec & ~(is_device ? wave->helpers : 0);
    for (uint64_t mask = agxsim_pack_rows(wave, instr, rows); mask;) {
       uint64_t channel = util_take_bit(&mask);
       for (uint64_t left = lanes; left;) {
          unsigned lane = util_take_bit(&left);
-         uint8_t *to = locate(wave, lane, address[lane] + channel * size, size, SIM_WRITE);
+         uint8_t *to = find_element(wave, locate, recent, lane, address[lane] + channel * size,
+                                    size, SIM_WRITE);
          if (size == 4)
             memcpy(to, &rows[channel][lane], 4);
          else if (size == 2)
@@ -72,6 +85,7 @@ agxsim_transfer(agxsim_wave *wave, const agxsim_instr *instr, const uint64_t add
       store_elements(wave, instr, address, locate);
       return;
    }
+   const sim_mapping *recent = instr->unit == AGXSIM_DEVICE ? &wave->group->last_read : NULL;
    agxsim_operand data = instr->dst;
    unsigned size = instr->element_size;
    for (uint64_t mask = instr->mask; mask; data.value += data.halves) {
@@ -79,7 +93,8 @@ agxsim_transfer(agxsim_wave *wave, const agxsim_instr *instr, const uint64_t add
       unsigned offset = agxsim_format_is_packed(instr->format) ? 0 : channel * size;
       agxsim_row row = {0};
       FOR_ACTIVE_LANES (lane, wave) {
-         const uint8_t *from = locate(wave, lane, address[lane] + offset, size, SIM_READ);
+         const uint8_t *from =
+            find_element(wave, locate, recent, lane, address[lane] + offset, size, SIM_READ);
          if (size == 4)
             memcpy(&row[lane], from, 4);
          else
@@ -109,7 +124,7 @@ locate_local(agxsim_wave *wave, unsigned lane, uint64_t address, unsigned size, 
 }
 
 /* The index counts elements. */
-static void
+VECTORISED static void
 find_addresses(agxsim_wave *wave, const agxsim_instr *instr, uint64_t address[LANES])
 {
    uint64_t index[LANES];

@@ -99,33 +99,33 @@ open_window(const agxsim_pass *pass, const sim_tile *tile, sim_format format, vo
                                    .sample_rows = SIM_TILE_SIZE};
 }
 
-static ALWAYS_INLINE void
-fill(uint8_t *memory, size_t bytes, uint32_t value, size_t size)
-{
-   for (size_t at = 0; at < bytes; at += size)
-      memcpy(memory + at, &value, size);
-}
-
-static void
+VECTORISED static void
 clear_window(const sim_surface *window, uint32_t value)
 {
-   if (window->format.size == 4)
-      fill(window->data, window->size, value, 4);
-   else if (window->format.size == 2)
-      fill(window->data, window->size, value, 2);
-   else
+   const uint32_t word = window->format.size == 4 ? value : (value & 0xffff) * 0x10001u;
+   if (window->format.size == 1) {
       memset(window->data, (uint8_t)value, window->size);
+      return;
+   }
+   for (uint8_t *row = window->data, *end = row + window->size; row < end;
+        row += sizeof(agxsim_row)) {
+      FOR_LANES (lane)
+         memcpy(row + lane * sizeof(word), &word, sizeof(word));
+   }
 }
 
 static ALWAYS_INLINE bool
-move_row(const sim_surface *buffer, const sim_tile *tile, uint32_t y, uint32_t sample,
-         uint32_t width, uint8_t *row, bool stores, size_t size)
+move_row(const sim_surface *buffer, const sim_tile *tile, const sim_address_part *columns,
+         uint32_t y, uint32_t sample, uint32_t width, uint8_t *row, bool stores, size_t size)
 {
+   const sim_address_part start = sim_level_row(buffer->levels, y, tile->layer, sample);
+   const uint64_t limit = sim_surface_limit(buffer);
+   uint8_t *const data = buffer->data;
    for (uint32_t x = 0; x < width; x++, row += size) {
-      uint8_t *element =
-         sim_surface_element(buffer, buffer->levels, tile->x + x, y, tile->layer, sample);
-      if (!element)
+      uint64_t at = sim_address_join(start, columns[x]);
+      if (at >= limit)
          return false;
+      uint8_t *element = data + at;
       memcpy(stores ? element : row, stores ? row : element, size);
    }
    return true;
@@ -139,14 +139,19 @@ move_window(const agxsim_pass *pass, agxsim_group *group, const sim_tile *tile,
    uint32_t width =
       tile->x < level->width ? MIN2(level->width - tile->x, pass->command->tile_width) : 0;
    uint32_t end = MIN2(level->height, tile->y + pass->command->tile_height);
+   sim_address_part columns[SIM_TILE_SIZE];
+   for (uint32_t x = 0; x < width; x++)
+      columns[x] = sim_level_column(level, tile->x + x, buffer->format.size);
+
    bool moved = true;
    for (uint32_t sample = 0; sample < buffer->samples; sample++) {
       for (uint32_t y = tile->y; y < end && moved; y++) {
          uint8_t *row = sim_surface_element(window, window->levels, tile->x, y, 0, sample);
-         moved = buffer->format.size == 4 ? move_row(buffer, tile, y, sample, width, row, stores, 4)
+         moved = buffer->format.size == 4
+                    ? move_row(buffer, tile, columns, y, sample, width, row, stores, 4)
                  : buffer->format.size == 2
-                    ? move_row(buffer, tile, y, sample, width, row, stores, 2)
-                    : move_row(buffer, tile, y, sample, width, row, stores, 1);
+                    ? move_row(buffer, tile, columns, y, sample, width, row, stores, 2)
+                    : move_row(buffer, tile, columns, y, sample, width, row, stores, 1);
       }
    }
    if (!moved) {

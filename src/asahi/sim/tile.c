@@ -19,7 +19,7 @@ require_tile(agxsim_wave *wave, unsigned end)
 }
 
 /* Fills in where each lane's first sample is, and which of its samples the access names. */
-static agxsim_tile_layout
+static ALWAYS_INLINE agxsim_tile_layout
 find_pixels(agxsim_wave *wave, const agxsim_instr *instr, uint32_t *restrict offsets,
             uint32_t *restrict samples)
 {
@@ -104,7 +104,7 @@ scatter(uint8_t *memory, const agxsim_row offsets, const agxsim_row samples, uns
 }
 
 /* Honeykrisp's copies store four channels whatever a sample holds, so the rest must be dropped. */
-static void
+VECTORISED static void
 run_store(agxsim_wave *wave, const agxsim_instr *instr)
 {
    agxsim_row offsets, samples, rows[4];
@@ -156,20 +156,36 @@ typedef struct block {
 } block;
 
 /* The common case, in which the bytes only change places. */
-static bool
+VECTORISED static bool
 store_bytes(const block *b)
 {
    const sim_surface *surface = &b->image->texture.surface;
    const sim_level *level = &surface->levels[b->image->texture.first_level];
    const uint8_t *sources = b->image->sources;
-   const size_t red = sources[0], green = sources[1], blue = sources[2], alpha = sources[3];
-   for (uint32_t y = 0; y < b->height; y++) {
-      const uint8_t *from = b->memory + (size_t)y * b->tile.width * b->tile.sample_bytes;
-      for (uint32_t x = 0; x < b->width; x++, from += b->tile.sample_bytes) {
-         uint8_t *to = sim_surface_element(surface, level, b->x + x, b->y + y, b->layer, 0);
-         if (!to)
+   const unsigned red = 8 * sources[0], green = 8 * sources[1], blue = 8 * sources[2],
+                  alpha = 8 * sources[3];
+   const uint64_t limit = sim_surface_limit(surface);
+   uint8_t *const data = surface->data;
+   sim_address_part columns[LANES];
+   FOR_LANES (x)
+      columns[x] = sim_level_column(level, b->x + x, 4);
+
+   const block own = *b;
+   for (uint32_t y = 0; y < own.height; y++) {
+      const uint8_t *from = own.memory + (size_t)y * own.tile.width * own.tile.sample_bytes;
+      agxsim_row pixels = {0};
+      for (size_t x = 0; x < own.width; x++)
+         memcpy(&pixels[x], from + x * own.tile.sample_bytes, 4);
+      FOR_LANES (x) {
+         pixels[x] = (pixels[x] >> red & 0xff) | (pixels[x] >> green & 0xff) << 8 |
+                     (pixels[x] >> blue & 0xff) << 16 | pixels[x] >> alpha << 24;
+      }
+      const sim_address_part row = sim_level_row(level, own.y + y, own.layer, 0);
+      for (uint32_t x = 0; x < own.width; x++) {
+         uint64_t at = sim_address_join(row, columns[x]);
+         if (at >= limit)
             return false;
-         memcpy(to, (uint8_t[4]){from[red], from[green], from[blue], from[alpha]}, 4);
+         memcpy(data + at, &pixels[x], 4);
       }
    }
    return true;

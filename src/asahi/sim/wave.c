@@ -76,23 +76,6 @@ agxsim_memory(agxsim_wave *wave, uint64_t address, unsigned size, unsigned acces
    return last->data + (address - last->address);
 }
 
-void
-agxsim_read_wide(const agxsim_wave *wave, agxsim_operand src, uint64_t row[restrict LANES])
-{
-   agxsim_row low, high;
-   agxsim_read(wave, src, low);
-   if (src.halves == 4) {
-      src.value += 2;
-      agxsim_read(wave, src, high);
-      FOR_LANES (lane)
-         row[lane] = low[lane] | (uint64_t)high[lane] << 32;
-      return;
-   }
-   uint64_t sign = (uint64_t)src.sign_extend << (16 * src.halves - 1);
-   FOR_LANES (lane)
-      row[lane] = (low[lane] ^ sign) - sign;
-}
-
 /* The register cache holds whole rows, so a discard also loses the values of inactive lanes. */
 void
 agxsim_discard_sources(agxsim_wave *wave)

@@ -153,9 +153,59 @@ agxsim_read(const agxsim_wave *wave, agxsim_operand src, uint32_t row[restrict L
       row[lane] = value;
 }
 
-/* Obeys `sign_extend`. */
-void agxsim_read_wide(const agxsim_wave *wave, agxsim_operand src, uint64_t row[LANES]);
-/* Applies modifiers, and flushes single-precision denormals. */
+/* These two obey `sign_extend`. */
+static ALWAYS_INLINE void
+agxsim_read_extended(const agxsim_wave *wave, agxsim_operand src, uint32_t row[restrict LANES])
+{
+   agxsim_read(wave, src, row);
+   if (src.sign_extend && src.halves == 1) {
+      FOR_LANES (lane)
+         row[lane] = (row[lane] ^ 0x8000) - 0x8000;
+   }
+}
+
+static ALWAYS_INLINE void
+agxsim_read_wide(const agxsim_wave *wave, agxsim_operand src, uint64_t row[restrict LANES])
+{
+   agxsim_row low, high;
+   agxsim_read(wave, src, low);
+   if (src.halves == 4) {
+      src.value += 2;
+      agxsim_read(wave, src, high);
+      FOR_LANES (lane)
+         row[lane] = low[lane] | (uint64_t)high[lane] << 32;
+      return;
+   }
+   uint64_t sign = (uint64_t)src.sign_extend << (16 * src.halves - 1);
+   FOR_LANES (lane)
+      row[lane] = (low[lane] ^ sign) - sign;
+}
+
+static ALWAYS_INLINE uint32_t
+agxsim_flush(uint32_t bits)
+{
+   return bits & 0x7f800000 ? bits : bits & 0x80000000;
+}
+
+/* These two apply modifiers, and flush single-precision denormals. An immediate has a sign, three
+ * bits of exponent and four of fraction.
+ */
+static ALWAYS_INLINE void
+agxsim_read_single(const agxsim_wave *wave, agxsim_operand src, uint32_t row[restrict LANES])
+{
+   if (src.file == FILE_IMMEDIATE) {
+      int32_t exponent = src.value >> 4 & 7, fraction = src.value & 15;
+      float size = (float)(exponent ? (16 + fraction) << (exponent - 1) : fraction) / 64;
+      src.value = (int32_t)util_float_bits(src.value & 0x80 ? -size : size);
+   }
+   agxsim_read(wave, src, row);
+   if (src.file != FILE_IMMEDIATE && src.halves == 1)
+      agxsim_widen_row(SIM_FLOAT, row);
+   const uint32_t keep = UINT32_MAX >> src.absolute, flip = (uint32_t)src.negate << 31;
+   FOR_LANES (lane)
+      row[lane] = (agxsim_flush(row[lane]) & keep) ^ flip;
+}
+
 void agxsim_read_float(const agxsim_wave *wave, agxsim_operand src, agxsim_float_row row);
 
 /* Call after the last read. */
