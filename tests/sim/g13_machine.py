@@ -1,4 +1,4 @@
-"""Runs machine code and compute streams on the simulated g13, with no driver in between.
+"""Runs machine code and control streams on the simulated g13, with no driver in between.
 
 Debian has no assembler for this GPU, so the few instructions that the tests need are put together
 here. Registers are numbered in halves.
@@ -143,6 +143,7 @@ class Image:
 
     def __init__(self, data: Sequence[int] = ()) -> None:
         self.memory = bytearray(STREAM_SPACE) + pack(data).ljust(DATA_SIZE, b"\0")
+        self.render = 0  # the offset of a render command to run, in place of a compute one
 
     def add(self, contents: bytes, alignment: int = 64) -> int:
         self.memory += bytes(-len(self.memory) % alignment)
@@ -176,7 +177,8 @@ class Image:
         file.write_bytes(self.memory)
         size = 4 * (len(stream) - cut)
         outcome = subprocess.run(
-            [BUILD / "tests" / "sim" / "g13_submit", file, str(size), str(helper)],
+            [BUILD / "tests" / "sim" / "g13_submit", file, str(size), str(helper),
+             str(self.render)],
             env={**clean_environment(), **(env or {})}, capture_output=True, text=True, timeout=300)
         self.memory = bytearray(file.read_bytes())
         return outcome

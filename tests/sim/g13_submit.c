@@ -1,9 +1,10 @@
-/* Runs a raw compute stream on the simulated g13, for g13_machine.py.
+/* Runs a raw stream on the simulated g13, for g13_machine.py.
  *
- *    g13_submit IMAGE STREAM_SIZE HELPER
+ *    g13_submit IMAGE STREAM_SIZE HELPER RENDER
  *
  * IMAGE starts with the stream. It is mapped at the USC base, and read-only at twice that, and is
- * rewritten with what the GPU left in it. The status is 1 after a fault.
+ * rewritten with what the GPU left in it. The status is 1 after a fault. RENDER is the offset
+ * of a render command's record in it, or 0 for a compute stream.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,10 +21,22 @@ require(bool condition, const char *what)
    }
 }
 
+static int
+run_render(g13_client client, const uint8_t *record, uint32_t timestamps)
+{
+   struct {
+      asahi_command_header header;
+      asahi_render render;
+   } command = {{ASAHI_RENDER, sizeof(asahi_render)}};
+   memcpy(&command.render, record, sizeof(command.render));
+   command.render.timestamps[3].object = timestamps;
+   return g13_run(client, &command, sizeof(command));
+}
+
 int
 main(int argc, char **argv)
 {
-   require(argc == 4, "arguments");
+   require(argc == 5, "arguments");
    g13_client client = g13_open();
    struct stat status;
    FILE *file = fopen(argv[1], "r+b");
@@ -39,8 +52,11 @@ main(int argc, char **argv)
 
    g13_command command = g13_compute(G13_USC_BASE, strtoul(argv[2], NULL, 10));
    command.compute.helper.code = (uint32_t)strtoul(argv[3], NULL, 10);
-   command.compute.timestamps[1].object = g13_bind_timestamps(client, times);
-   require(g13_run(client, &command, sizeof(command)) == 0, "submission");
+   uint32_t timestamps = command.compute.timestamps[1].object = g13_bind_timestamps(client, times);
+   size_t render = strtoul(argv[4], NULL, 10);
+   require(render ? !run_render(client, image.bytes + render, timestamps)
+                  : !g13_run(client, &command, sizeof(command)),
+           "submission");
 
    uint64_t end_time;
    memcpy(&end_time, times.bytes, sizeof(end_time));
