@@ -1,6 +1,7 @@
 /* A context is a stream of work on a screen, used by one thread at a time.
  *
  * Calls take effect in order: the driver finds the hazards between them, and batches what it can.
+ * Contexts that share a buffer take turns in all their calls.
  * Another context sees their results once they are flushed, and it has set the resource again.
  *
  * The front end has checked every argument. Calls that return nothing can still run out of memory,
@@ -12,9 +13,9 @@
 #include "gallium/include/pipe_screen.h"
 
 typedef enum pipe_aspect {
-   PIPE_ASPECT_COLOR = 1 << 0,
-   PIPE_ASPECT_DEPTH = 1 << 1,
-   PIPE_ASPECT_STENCIL = 1 << 2,
+   PIPE_ASPECT_COLOR,
+   PIPE_ASPECT_DEPTH,
+   PIPE_ASPECT_STENCIL,
 } pipe_aspect;
 
 typedef enum pipe_map_flags {
@@ -27,7 +28,7 @@ typedef enum pipe_map_flags {
 } pipe_map_flags;
 
 /* Host access to part of a resource with one sample. A texture is mapped either to READ, or to
- * WRITE with DISCARD_RANGE. Any context may unmap a buffer.
+ * WRITE with DISCARD_RANGE, and is unmapped before any other call. Any context may unmap a buffer.
  */
 typedef struct pipe_transfer {
    pipe_surface surface;
@@ -41,10 +42,11 @@ typedef struct pipe_transfer {
    void *driver;
 } pipe_transfer;
 
-/* Ignores all state but the framebuffer. */
+/* Ignores all state but the framebuffer, which has each aspect that is to be written. */
 typedef struct pipe_clear_info {
-   uint32_t aspects; /* pipe_aspect, each of which the framebuffer has */
-   pipe_rect rect;   /* not empty, and inside the framebuffer */
+   pipe_rect rect;                   /* not empty, and inside the framebuffer */
+   uint8_t color_mask, stencil_mask; /* the channels and the bits to write */
+   bool clears_depth;
    float color[4], depth;
    uint8_t stencil;
 } pipe_clear_info;
@@ -77,7 +79,7 @@ struct pipe_context {
     */
    void (*set_constants)(pipe_context *pipe, const void *data, uint32_t size);
    void (*set_textures)(pipe_context *pipe, const pipe_texture_state *textures, uint32_t count);
-   /* Element i feeds location i. Elements in host memory are set again for every draw. */
+   /* Element i feeds location i. Elements in host memory are set just before each draw. */
    void (*set_vertex_elements)(pipe_context *pipe, const pipe_vertex_element *elements,
                                uint32_t count);
 

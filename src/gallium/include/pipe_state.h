@@ -218,7 +218,7 @@ typedef struct pipe_buffer_range {
    pipe_resource *resource;
    const void *host;
    uint32_t offset; /* 0 for host memory */
-   uint32_t size;   /* may be 0; what lies beyond it reads as zero */
+   uint32_t size;   /* may be 0 */
 } pipe_buffer_range;
 
 /* The range's offset and the stride are multiples of the size of a channel. */

@@ -180,7 +180,6 @@ release_objects(gles_context *gl)
       gles_object_release(gl, gl->default_textures[target]);
       pipe_resource_assign(&gl->black_textures[target], NULL);
    }
-   pipe_program_assign(&gl->clear_program, NULL);
    gles_object_release(gl, gl->framebuffer);
    gles_object_release(gl, gl->renderbuffer);
    gles_object_release(gl, gl->array_buffer);

@@ -121,7 +121,6 @@ struct gles_context {
 
    /* Each is made when it is first needed. */
    pipe_resource *black_textures[GLES_TEXTURE_TARGETS];
-   pipe_program *clear_program;
    gles_scratch attribute_scratch[GLES_MAX_ATTRIBUTES], index_scratch;
 };
 

@@ -4,8 +4,8 @@
 
 #include "gallium/frontends/gles/gles_program.h"
 
-pipe_program *
-gles_create_pipe_program(pipe_screen *screen, util_job *job, const glsl_es_program *linked)
+static pipe_program *
+create_pipe_program(pipe_screen *screen, util_job *job, const glsl_es_program *linked)
 {
    pipe_program_info info = {
       .vertex = linked->words[SHADER_STAGE_VERTEX],
@@ -100,7 +100,7 @@ gles_executable_init(gles_executable *executable, pipe_screen *screen, util_job 
 {
    keep_attributes(executable, job, linked);
    keep_uniforms(executable, job, linked);
-   executable->program = gles_create_pipe_program(screen, job, linked);
+   executable->program = create_pipe_program(screen, job, linked);
 }
 
 void

@@ -71,9 +71,7 @@ gles_string_size(const char *string)
 /* Runs `work` in a job of the share group. A failure is reported as a lack of memory. */
 bool gles_run_job(gles_context *gl, void (*work)(util_job *job, void *data), void *data);
 
-/* These fail through the job. The second fills an executable that starts as zeros. */
-pipe_program *gles_create_pipe_program(pipe_screen *screen, util_job *job,
-                                       const glsl_es_program *linked);
+/* Fills an executable that starts as zeros, or fails through the job. */
 void gles_executable_init(gles_executable *executable, pipe_screen *screen, util_job *job,
                           const glsl_es_program *linked);
 void gles_executable_destroy(gles_executable *executable);

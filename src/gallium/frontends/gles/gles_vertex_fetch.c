@@ -55,7 +55,7 @@ read_channel(const gles_attribute *a, const uint8_t *data)
    }
 }
 
-/* What lies beyond `size` reads as zero, as it does on the GPU. */
+/* What lies beyond `size` reads as zero. */
 static void
 convert_elements(const gles_attribute *a, const uint8_t *data, uint64_t size, uint32_t count,
                  float *out)

@@ -1,0 +1,118 @@
+/* The screen: opening a GPU, and what it can do. */
+#include <stdlib.h>
+
+#include "gallium/drivers/tepui/tgal_private.h"
+#include "util/debug.h"
+
+#define MAX_VERTEX_STRIDE 2048
+#define SUBPIXEL_BITS 8
+
+static bool
+supports_plane(const hal_gpu *gpu, util_format format, uint32_t bind)
+{
+   uint32_t needed = (bind & PIPE_BIND_VERTEX ? HAL_FORMAT_VERTEX : 0) |
+                     (bind & (PIPE_BIND_SAMPLED | PIPE_BIND_FILTERED) ? HAL_FORMAT_SAMPLED : 0) |
+                     (bind & PIPE_BIND_COLOR_TARGET ? HAL_FORMAT_COLOR_TARGET : 0) |
+                     (bind & PIPE_BIND_DEPTH_STENCIL ? HAL_FORMAT_DEPTH_STENCIL_TARGET : 0);
+   return (hal_format_uses(gpu, format) & needed) == needed &&
+          !((bind & PIPE_BIND_FILTERED) && util_format_is_integer(format));
+}
+
+static bool
+supports_format(pipe_screen *base, util_format format, uint32_t samples, uint32_t bind)
+{
+   const hal_gpu *gpu = &((tgal_screen *)base)->device->gpu;
+   if (!util_is_power_of_two(samples) || !(gpu->sample_counts & samples))
+      return false;
+   if (!(format & UTIL_FORMAT_DEPTH) || !(format & UTIL_FORMAT_STENCIL))
+      return supports_plane(gpu, format, bind);
+   return supports_plane(gpu, format & ~UTIL_FORMAT_STENCIL, bind) &&
+          supports_plane(gpu, UTIL_FORMAT_S8, bind & PIPE_BIND_DEPTH_STENCIL);
+}
+
+static void
+destroy_screen(pipe_screen *base)
+{
+   tgal_screen *screen = (tgal_screen *)base;
+   tgal_destroy_batches(screen);
+   hal_timeline_destroy(screen->device, screen->timeline);
+   hal_device_close(screen->device);
+   util_job_pool_finish(&screen->jobs);
+   pthread_mutex_destroy(&screen->lock);
+   free(screen);
+}
+
+static pipe_screen
+describe_screen(const hal_gpu *gpu)
+{
+   return (pipe_screen){
+      .name = gpu->name,
+      .caps =
+         {
+            .max_texture_size = HAL_MAX_IMAGE_SIZE,
+            .max_vertex_stride = MAX_VERTEX_STRIDE,
+            .subpixel_bits = SUBPIXEL_BITS,
+            .max_point_size =
+               gpu->features & HAL_FEATURE_LARGE_POINTS ? (int)HAL_MAX_POINT_SIZE : 1,
+            .max_line_width = gpu->features & HAL_FEATURE_WIDE_LINES ? (int)HAL_MAX_LINE_WIDTH : 1,
+         },
+      .destroy = destroy_screen,
+      .supports_format = supports_format,
+      .context_create = tgal_context_create,
+      .resource_create = tgal_resource_create,
+      .program_create = tgal_program_create,
+      .resource_destroy = tgal_resource_destroy,
+      .program_destroy = tgal_program_destroy,
+      .fence_wait = tgal_fence_wait,
+      .fence_destroy = tgal_fence_destroy,
+   };
+}
+
+static pipe_screen *
+open_screen(const hal_gpu *gpu, util_error *error)
+{
+   tgal_screen *screen = calloc(1, sizeof(*screen));
+   if (!screen) {
+      tgal_out_of_memory(error);
+      return NULL;
+   }
+   screen->device = hal_device_open(gpu, error);
+   if (!screen->device) {
+      free(screen);
+      return NULL;
+   }
+
+   screen->base = describe_screen(&screen->device->gpu);
+   screen->compiler_flags = util_debug_asks_for("validate") ? COMPILER_VALIDATE : 0;
+   pthread_mutex_init(&screen->lock, NULL);
+   util_job_pool_init(&screen->jobs);
+   tgal_init_layout(screen);
+   if (hal_timeline_create(screen->device, 0, &screen->timeline, error))
+      return &screen->base;
+   destroy_screen(&screen->base);
+   return NULL;
+}
+
+bool
+tgal_is_wanted(void)
+{
+   hal_gpu gpus[HAL_MAX_GPUS];
+   util_error error = {UTIL_OK};
+   return hal_find_gpus(gpus, &error) || error.kind != UTIL_OK;
+}
+
+pipe_screen *
+tgal_screen_create(util_error *error)
+{
+   hal_gpu gpus[HAL_MAX_GPUS];
+   error->kind = UTIL_OK;
+   unsigned count = hal_find_gpus(gpus, error);
+   if (!count && error->kind == UTIL_OK)
+      util_error_set(error, UTIL_ERROR_UNSUPPORTED, "there is no GPU");
+   for (unsigned i = 0; i < count; i++) {
+      if (hal_gpu_draws(&gpus[i]))
+         return open_screen(&gpus[i], error);
+      util_error_set(error, UTIL_ERROR_UNSUPPORTED, "there is no drawing on %s", gpus[i].name);
+   }
+   return NULL;
+}
