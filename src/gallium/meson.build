@@ -1,1 +1,3 @@
 subdir('frontends/gles')
+subdir('drivers/tepui')
+subdir('frontends/egl')
