@@ -1,5 +1,6 @@
 /* What a compiled shader gives: statistics, and its code in each format. */
 #include "api/api.h"
+#include "compiler/analysis/cost.h"
 
 #define INFO(member) offsetof(compiler_shader_info, member)
 
@@ -25,6 +26,8 @@ static const struct {
                                          INFO(stats.preamble_instructions)},
    [TEPUI_STAT_SYNC_NOPS] = {"sync_nops", INFO(stats.sync_nops)},
    [TEPUI_STAT_OCCUPANCY] = {"occupancy", INFO(stats.occupancy)},
+   [TEPUI_STAT_LATENCY] = {"latency", INFO(stats.latency)},
+   [TEPUI_STAT_INVERSE_THROUGHPUT] = {"inverse_throughput", INFO(stats.inverse_throughput)},
 };
 
 const char *
@@ -36,9 +39,13 @@ tepui_stat_name(tepui_stat stat)
 uint64_t
 tepui_shader_stat(const tepui_shader *shader, tepui_stat stat)
 {
+   compiler_binary binary = shader->binary;
+   if (stat == TEPUI_STAT_LATENCY || stat == TEPUI_STAT_INVERSE_THROUGHPUT)
+      cost_add_statistics(shader->target->cost, &binary);
+
    uint32_t value = 0;
    if (tepui_stat_name(stat))
-      memcpy(&value, (const char *)&shader->binary.info + stats[stat].offset, sizeof(value));
+      memcpy(&value, (const char *)&binary.info + stats[stat].offset, sizeof(value));
    return value;
 }
 

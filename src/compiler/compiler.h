@@ -5,6 +5,9 @@
 #include "util/job.h"
 #include "util/text.h"
 
+typedef struct compiler_analysis compiler_analysis;
+typedef struct compiler_lines compiler_lines;
+typedef struct cost_model cost_model;
 typedef struct nir_shader nir_shader;
 typedef struct nir_options nir_options;
 typedef struct nir_builder nir_builder;
@@ -46,10 +49,12 @@ typedef struct compiler_stage {
 
 typedef enum compiler_flags {
    COMPILER_ROBUST_BUFFERS = 1 << 0,
-   COMPILER_KEEP_NIR = 1 << 1,      /* fill compiler_binary.nir_text */
-   COMPILER_VALIDATE = 1 << 2,      /* check the IR after each pass, and the allocation */
-   COMPILER_KEEP_OUTPUTS = 1 << 3,  /* a vertex shader alone keeps its varyings */
-   COMPILER_DISPATCH_BASE = 1 << 4, /* add shader_root.base_workgroup to the workgroup id */
+   COMPILER_KEEP_NIR = 1 << 1,       /* fill compiler_binary.nir_text */
+   COMPILER_VALIDATE = 1 << 2,       /* check the IR after each pass, and the allocation */
+   COMPILER_KEEP_OUTPUTS = 1 << 3,   /* a vertex shader alone keeps its varyings */
+   COMPILER_DISPATCH_BASE = 1 << 4,  /* add shader_root.base_workgroup to the workgroup id */
+   COMPILER_KEEP_POSITIONS = 1 << 8, /* fill compiler_binary.lines */
+   COMPILER_ANALYZE = 1 << 9,        /* that, and compiler_binary.analysis */
 } compiler_flags;
 
 /* For tests of the compiler itself. */
@@ -86,6 +91,7 @@ typedef struct compiler_stats {
    uint32_t preamble_instructions; /* run once for a draw or dispatch; not in `instructions` */
    uint32_t waves;                 /* subgroups that fit one SIMD unit */
    uint32_t occupancy;             /* the same in invocations */
+   uint32_t latency, inverse_throughput; /* 0 until cost_add_statistics */
 } compiler_stats;
 
 /* Free of pointers, so that caches store it as it is. */
@@ -109,6 +115,8 @@ typedef struct compiler_binary {
    uint32_t image_size;
    compiler_shader_info info;
    const char *nir_text;
+   const compiler_lines *lines;       /* see analysis/lines.h */
+   const compiler_analysis *analysis; /* see analysis/analysis.h */
 } compiler_binary;
 
 /* What a back end is given besides its NIR. The layout and the state are never NULL here. */
@@ -119,6 +127,7 @@ typedef struct compiler_backend_input {
    uint32_t flags;
    const compiler_debug *debug;
    bool may_narrow; /* nothing depends on the subgroup size, so a smaller one would do as well */
+   compiler_analysis *analysis; /* NULL unless positions are kept */
 } compiler_backend_input;
 
 typedef struct compiler_target {
@@ -133,6 +142,7 @@ typedef struct compiler_target {
    uint32_t max_shared_size;
    uint32_t max_vertex_attributes; /* that always compile; 0 for SHADER_MAX_VERTEX_ATTRIBUTES */
    uint16_t descriptor_sizes[SHADER_DESCRIPTOR_TYPE_COUNT]; /* in bytes */
+   const cost_model *cost;
 
    /* As a nir_lower_fn, but not shown arithmetic. It joins the last shared pass, which saves the
     * back end a rebuild of its own. It may be NULL.

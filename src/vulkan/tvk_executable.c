@@ -1,6 +1,7 @@
 /* VK_KHR_pipeline_executable_properties: each shader's statistics, NIR and assembly. */
 #include <stdio.h>
 
+#include "compiler/analysis/cost.h"
 #include "vulkan/tvk_pipeline.h"
 
 #define SET_TEXT(array, text) snprintf(array, sizeof(array), "%s", text)
@@ -25,6 +26,9 @@ static const struct {
     INFO(stats.preamble_instructions)},
    {"Scratch size", "Bytes of scratch memory for each invocation", INFO(scratch_size)},
    {"Shared size", "Bytes of shared memory for each workgroup", INFO(shared_size)},
+   {"Latency", "Estimated cycles for one subgroup that runs alone", INFO(stats.latency)},
+   {"Inverse Throughput", "Estimated cycles of one ALU lane for each invocation, on a full GPU",
+    INFO(stats.inverse_throughput)},
    {"Subgroups per SIMD", "Subgroups that fit one SIMD unit at a time; a wave64 counts twice",
     INFO(stats.waves)},
    /* Last, since only a GPU that counts this way has it. */
@@ -59,8 +63,13 @@ VkResult
 tvk_GetPipelineExecutableStatisticsKHR(VkDevice device, const VkPipelineExecutableInfoKHR *info,
                                        uint32_t *count, VkPipelineExecutableStatisticKHR *list)
 {
+   const hal_shader *uploaded = &info->pipeline->shaders[info->executableIndex];
+   compiler_binary binary = {.image = uploaded->code.map, .info = uploaded->info};
+   if (list)
+      cost_add_statistics(device->hal->gpu.target->cost, &binary);
+
    /* Occupancy has the name and the unit that Mesa gives it, so that tools can compare the two. */
-   compiler_shader_info shader = info->pipeline->shaders[info->executableIndex].info;
+   compiler_shader_info shader = binary.info;
    uint32_t unit = device->hal->gpu.target->occupancy_unit;
    if (unit > 1)
       shader.stats.waves = shader.stats.occupancy / unit;

@@ -82,6 +82,23 @@ TEST(pipeline, reports_statistics_nir_and_assembly)
    EXPECT(statistic(c, kernel.pipeline, 0, "Code size") > 4 * instructions);
    EXPECT_EQ(statistic(c, kernel.pipeline, 0, "Shared size"), 1024);
    EXPECT_EQ(statistic(c, kernel.pipeline, 0, "Spills"), 0);
+   EXPECT(statistic(c, kernel.pipeline, 0, "Latency") > 300); /* it waits for a load */
+   EXPECT(statistic(c, kernel.pipeline, 0, "Inverse Throughput") > 8);
+   client_close(c);
+}
+
+TEST(pipeline, capturing_statistics_does_not_change_the_code)
+{
+   client *c = client_open(0);
+   const char *listings[2];
+   for (unsigned i = 0; i < 2; i++) {
+      client_kernel kernel = client_kernel_describe(
+         c, 1, "void main() { for (uint i = 1; i < data[0]; i++) data[i] *= data[i - 1]; }");
+      kernel.info.flags = i ? CAPTURE : VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
+      client_kernel_build(c, &kernel, VK_NULL_HANDLE);
+      listings[i] = listing(c, kernel.pipeline, 0, "Assembly");
+   }
+   EXPECT_STRING(listings[0], listings[1]);
    client_close(c);
 }
 

@@ -1,5 +1,6 @@
 /* The gfx1030 target, and the order of its passes. */
 #include "amd/compiler/amd_allocate.h"
+#include "amd/compiler/amd_cost.h"
 #include "amd/compiler/amd_elf.h"
 #include "amd/compiler/amd_nir.h"
 #include "amd/compiler/amd_passes.h"
@@ -188,6 +189,7 @@ const compiler_target amd_target_gfx1030 = {
          [SHADER_DESCRIPTOR_STORAGE_BUFFER] = AMD_BUFFER_DESCRIPTOR_BYTES,
          [SHADER_DESCRIPTOR_INPUT_ATTACHMENT] = AMD_IMAGE_DESCRIPTOR_BYTES,
       },
+   .cost = &amd_cost_model,
    .lower = amd_lower,
    .compile = compile,
    .disassemble = amd_disassemble,

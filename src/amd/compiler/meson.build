@@ -5,6 +5,7 @@ libamd_compiler = static_library(
     'amd_allocate.c',
     'amd_assemble.c',
     'amd_compile.c',
+    'amd_cost.c',
     'amd_elf.c',
     'amd_emit.c',
     'amd_lower_copies.c',

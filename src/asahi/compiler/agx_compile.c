@@ -1,4 +1,5 @@
 /* The g13 target, and the order of its passes. */
+#include "asahi/compiler/agx_cost.h"
 #include "asahi/compiler/agx_elf.h"
 #include "asahi/compiler/agx_nir.h"
 #include "asahi/compiler/agx_passes.h"
@@ -133,6 +134,7 @@ const compiler_target agx_target_g13 = {
          [SHADER_DESCRIPTOR_STORAGE_BUFFER] = sizeof(agx_buffer_descriptor),
          [SHADER_DESCRIPTOR_INPUT_ATTACHMENT] = sizeof(agx_image_descriptor),
       },
+   .cost = &agx_cost_model,
    .lower = agx_lower,
    .compile = compile,
    .disassemble = agx_disassemble,

@@ -4,6 +4,7 @@ libagx_compiler = static_library(
     'agx_allocate.c',
     'agx_assemble.c',
     'agx_compile.c',
+    'agx_cost.c',
     'agx_elf.c',
     'agx_lower_copies.c',
     'agx_lower_flow.c',

@@ -194,9 +194,15 @@ typedef struct nir_resource_info {
 } nir_resource_info;
 
 typedef struct nir_position {
-   uint32_t file; /* the SPIR-V id of its name */
-   uint32_t line;
+   uint32_t file;     /* an index in nir_shader.files */
+   uint32_t line;     /* from 1; 0 for none */
+   uint32_t variable; /* that first held the value: an index in nir_shader.names, plus 1 */
 } nir_position;
+
+typedef struct nir_source_file {
+   const char *name;
+   const char *text; /* or NULL */
+} nir_source_file;
 
 /* Which values that lanes agree on take no per-lane register. */
 typedef enum nir_uniform_file {
@@ -273,6 +279,8 @@ typedef struct nir_shader {
    UTIL_VEC(nir_var_info) vars;
    UTIL_VEC(nir_resource_info) resources;
    UTIL_VEC(uint8_t) constant_data;
+   UTIL_VEC(nir_source_file) files;
+   UTIL_VEC(const char *) names;
 
    bool has_regs;
    bool keeps_positions;

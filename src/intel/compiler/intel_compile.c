@@ -3,6 +3,7 @@
 #include "compiler/nir/nir_validate.h"
 #include "intel/compiler/intel_assemble.h"
 #include "intel/compiler/intel_binary.h"
+#include "intel/compiler/intel_cost.h"
 #include "intel/compiler/intel_select.h"
 
 #define MIN_WIDTH 8
@@ -244,6 +245,7 @@ compile(nir_shader *shader, const compiler_backend_input *input, intel_gen gen,
             [SHADER_DESCRIPTOR_STORAGE_BUFFER] = INTEL_DESCRIPTOR_BYTES,                           \
             [SHADER_DESCRIPTOR_INPUT_ATTACHMENT] = INTEL_DESCRIPTOR_BYTES,                         \
          },                                                                                        \
+      .cost = &intel_cost_model_##chip,                                                            \
       .lower = lower_##chip,                                                                       \
       .compile = compile_##chip,                                                                   \
       .disassemble = disassemble_##chip,                                                           \

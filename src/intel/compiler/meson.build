@@ -6,6 +6,7 @@ libintel_compiler = static_library(
     'intel_assemble.c',
     'intel_binary.c',
     'intel_compile.c',
+    'intel_cost.c',
     'intel_emit.c',
     'intel_generate.c',
     'intel_nir_lower.c',

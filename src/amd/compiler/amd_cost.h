@@ -1,0 +1,6 @@
+/* RDNA2 code as the cost model sees it. */
+#pragma once
+
+#include "compiler/analysis/cost.h"
+
+extern const cost_model amd_cost_model;
