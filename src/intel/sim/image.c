@@ -124,8 +124,6 @@ static const char *
 lay_out(intelsim_image *image, geometry *g)
 {
    sim_surface *surface = &image->texture.surface;
-   if (g->levels > SIM_MAX_LEVELS)
-      return "it has more than 16 levels";
    if (g->samples > SIM_MAX_SAMPLES)
       return "16 samples are not simulated";
    sim_level level;
@@ -206,7 +204,7 @@ choose_view(intelsim_image *image)
 
    texture->dimension = (sim_dimension)image->type;
    texture->first_level = sim_bits(state[5], 4, 4);
-   texture->level_count = image->target_level + 1;
+   texture->level_count = MIN2(image->target_level + 1, SIM_MAX_LEVELS - texture->first_level);
    texture->first_layer = image->type == SURFACE_3D ? 0 : first_layer;
    texture->layer_count = image->type == SURFACE_CUBE ? 6 * layers : layers;
    texture->min_lod = MAX2((float)sim_bits(state[7], 0, 12) / 256 - (float)texture->first_level, 0);
