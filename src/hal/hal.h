@@ -218,6 +218,7 @@ typedef enum hal_compare {
 typedef struct hal_sampler {
    bool linear_magnify, linear_minify, linear_mip;
    bool unnormalized;
+   bool separate_faces; /* a cube's faces obey `wrap`, and are not filtered into each other */
    hal_wrap wrap[3];
    hal_border border;
    bool integer_border;

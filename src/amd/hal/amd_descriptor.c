@@ -187,7 +187,7 @@ amd_write_sampler_descriptor(hal_device *device, const hal_sampler *sampler, voi
    const uint32_t words[AMD_SAMPLER_DESCRIPTOR_BYTES / 4] = {
       wraps[sampler->wrap[0]] | wraps[sampler->wrap[1]] << 3 | wraps[sampler->wrap[2]] << 6 |
          anisotropy | sampler->compare << 12 | (uint32_t)sampler->unnormalized << 15 |
-         (uint32_t)truncate << 27,
+         (uint32_t)truncate << 27 | (uint32_t)sampler->separate_faces << 28,
       hal_fixed_point(sampler->min_lod, 0, 15, 12, 8) |
          hal_fixed_point(sampler->max_lod, 0, 15, 12, 8) << 12 | mip_economy,
       hal_fixed_point(sampler->lod_bias, -16, 16, 14, 8) |

@@ -303,7 +303,8 @@ pack_sampler(const hal_sampler *sampler)
                    hal_fixed_point(sampler->max_lod, 0, highest_level, 10, 6) << 10 |
                    (sampler->anisotropy > 1 ? util_log2(sampler->anisotropy - 1) + 1 : 0) << 20 |
                    sampler->linear_magnify << 23 | sampler->linear_minify << 25 |
-                   (sampler->linear_mip ? 2 : 1) << 27 | (uint64_t)sampler->unnormalized << 38;
+                   (sampler->linear_mip ? 2 : 1) << 27 | (uint64_t)sampler->unnormalized << 38 |
+                   (uint64_t)sampler->separate_faces << 57;
    for (unsigned axis = 0; axis < 3; axis++) {
       word |= (uint64_t)wraps[sampler->wrap[axis]] << (29 + 3 * axis);
       if (sampler->wrap[axis] == HAL_WRAP_BORDER)

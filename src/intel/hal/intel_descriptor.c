@@ -79,7 +79,7 @@ intel_write_sampler_descriptor(hal_device *device, const hal_sampler *sampler, v
       [HAL_WRAP_REPEAT] = 0, [HAL_WRAP_MIRROR] = 1,      [HAL_WRAP_EDGE] = 2,
       [HAL_WRAP_BORDER] = 4, [HAL_WRAP_MIRROR_EDGE] = 5,
    };
-   const uint32_t clamp_lod_first = 2u << 27, seamless_cubes = 1;
+   const uint32_t clamp_lod_first = 2u << 27, seamless_cubes = !sampler->separate_faces;
    const uint32_t round_to_minify = 0x15u << 13, round_to_magnify = 0x15u << 14;
 
    /* The hardware names the outcomes that fail, with its operands the other way round. */
