@@ -15,8 +15,10 @@ import sys
 from typing import Iterator
 
 import amber
+import deqp_gles2
 import expectations
 import piglit
+import piglit_gles2
 import vkrunner
 from suite import Launcher, Result, SetupError, Status, Suite
 
@@ -24,7 +26,9 @@ ROOT = pathlib.Path(__file__).resolve().parents[2]
 TARGETS = ["gfx1030", "tgl", "dg2", "g13"]
 SUITES: dict[str, type[Suite]] = {
     "amber": amber.Amber,
+    "deqp-gles2": deqp_gles2.DeqpGles2,
     "piglit": piglit.Piglit,
+    "piglit-gles2": piglit_gles2.PiglitGles2,
     "vkrunner": vkrunner.Vkrunner,
 }
 # Of the time limit, for each test after the first that a process runs.

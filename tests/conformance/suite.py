@@ -74,6 +74,16 @@ class Launcher:
                 os.killpg(process.pid, signal.SIGKILL)
                 return Outcome(process.communicate()[0], None)
 
+    def egl_variables(self) -> dict[str, str]:
+        """Those that make our EGL the only one, unless the system's drivers are used."""
+        if not self.drivers:
+            return {}
+        manifests = [*self.drivers.glob("src/gallium/frontends/egl/tepui_egl.json"),
+                     *self.drivers.glob("share/glvnd/egl_vendor.d/90_tepui.json")]
+        if not manifests:
+            raise SetupError(f"{self.drivers} has no OpenGL ES driver")
+        return {"__EGL_VENDOR_LIBRARY_FILENAMES": str(manifests[0])}
+
     @functools.cached_property
     def vulkan_report(self) -> str:
         outcome = self.run([find_program("vulkaninfo")])
