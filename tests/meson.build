@@ -14,6 +14,9 @@ if with_vulkan
   subdir('vulkan')
   subdir('wsi')
 endif
+if with_gallium
+  subdir('gallium')
+endif
 subdir('generator')
 subdir('tools')
 if with_intel

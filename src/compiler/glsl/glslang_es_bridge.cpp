@@ -22,6 +22,13 @@ const int es_version = 100;
 const size_t max_nodes = 1 << 16;
 const size_t spirv_header_words = 5;
 
+/* glslang expands these three itself, but would not call them defined. Only that extension lets a
+ * reserved name be defined.
+ */
+const char preamble[] = "#extension GL_EXT_spirv_intrinsics : enable\n"
+                        "#define __FILE__\n#define __LINE__\n#define __VERSION__\n"
+                        "#extension GL_EXT_spirv_intrinsics : disable\n";
+
 TBuiltInResource
 describe_limits()
 {
@@ -174,6 +181,7 @@ compile(const glslang_es_input *input)
    TBuiltInResource limits = describe_limits();
    glslang::TShader shader(stage);
    shader.setStrings(&input->source, 1);
+   shader.setPreamble(preamble);
    result.compiled = shader.parse(&limits, es_version, EEsProfile, false, false, EShMsgDefault);
    result.log = shader.getInfoLog();
    if (result.compiled && shader.getIntermediate()->getVersion() != es_version) {

@@ -145,6 +145,10 @@ index_bytes(spv_translator *t, spv_pointer *p, nir_value index)
       stride = p->component_stride;
       p->component_stride = 0;
    }
+   /* Nothing else bounds a read of OpenGL's uniforms from the root table. */
+   if (p->space == SPV_SPACE_PUSH && p->packed)
+      index =
+         nir_umin(t->b, resize_index(t->b, index, 32), nir_imm_int(t->b, type->length - 1, 32));
    add_bytes(t->b, p, index, stride);
 }
 

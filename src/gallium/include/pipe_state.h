@@ -203,6 +203,7 @@ typedef enum pipe_wrap {
 /* The level of detail is limited only by the view's levels. */
 typedef struct pipe_sampler_state {
    bool linear_magnify, linear_minify, linear_mip;
+   bool separate_faces; /* a cube's faces obey `wrap`, and are not filtered into each other */
    pipe_wrap wrap[2];
 } pipe_sampler_state;
 
@@ -218,7 +219,7 @@ typedef struct pipe_buffer_range {
    pipe_resource *resource;
    const void *host;
    uint32_t offset; /* 0 for host memory */
-   uint32_t size;   /* may be 0 */
+   uint32_t size;   /* may be 0; reading beyond it does no harm */
 } pipe_buffer_range;
 
 /* The range's offset and the stride are multiples of the size of a channel. */

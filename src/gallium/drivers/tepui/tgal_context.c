@@ -25,7 +25,8 @@ set_rasterizer(pipe_context *pipe, const pipe_rasterizer_state *from)
    raster->cull_back = from->cull_back;
    raster->front_clockwise = from->front_clockwise;
    raster->depth_bias = from->depth_bias;
-   raster->bias_constant = from->depth_bias_constant;
+   /* OpenGL's unit must always change the stored depth. The GPU's may be lost in rounding. */
+   raster->bias_constant = 2 * from->depth_bias_constant;
    raster->bias_slope = from->depth_bias_slope;
    raster->line_width = from->line_width;
 }

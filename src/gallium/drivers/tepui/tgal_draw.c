@@ -95,6 +95,7 @@ write_texture(tgal_context *context, const pipe_texture_state *texture, uint8_t 
       .linear_magnify = from->linear_magnify,
       .linear_minify = from->linear_minify,
       .linear_mip = from->linear_mip,
+      .separate_faces = from->separate_faces,
       .wrap = {(hal_wrap)from->wrap[0], (hal_wrap)from->wrap[1], HAL_WRAP_EDGE},
       .max_lod = HAL_MAX_IMAGE_LEVELS,
    };

@@ -83,7 +83,8 @@ open_screen(const hal_gpu *gpu, util_error *error)
    }
 
    screen->base = describe_screen(&screen->device->gpu);
-   screen->compiler_flags = util_debug_asks_for("validate") ? COMPILER_VALIDATE : 0;
+   screen->compiler_flags =
+      COMPILER_ROBUST_BUFFERS | (util_debug_asks_for("validate") ? COMPILER_VALIDATE : 0);
    pthread_mutex_init(&screen->lock, NULL);
    util_job_pool_init(&screen->jobs);
    tgal_init_layout(screen);

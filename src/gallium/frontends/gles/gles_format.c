@@ -28,6 +28,37 @@ static const gles_format formats[] = {
 static const gles_format stencil_format = {GL_STENCIL_INDEX8, GL_UNSIGNED_BYTE, UTIL_FORMAT_S8, 0,
                                            8};
 
+typedef struct sized_format {
+   GLenum name, base;
+   GLenum types[2];
+} sized_format;
+
+static const sized_format sized_formats[] = {
+   {GL_RGBA8_OES, GL_RGBA, {GL_UNSIGNED_BYTE}},
+   {GL_RGBA4, GL_RGBA, {GL_UNSIGNED_BYTE, GL_UNSIGNED_SHORT_4_4_4_4}},
+   {GL_RGB5_A1, GL_RGBA, {GL_UNSIGNED_BYTE, GL_UNSIGNED_SHORT_5_5_5_1}},
+   {GL_BGRA8_EXT, GL_BGRA_EXT, {GL_UNSIGNED_BYTE}},
+   {GL_RGB8_OES, GL_RGB, {GL_UNSIGNED_BYTE}},
+   {GL_RGB565, GL_RGB, {GL_UNSIGNED_BYTE, GL_UNSIGNED_SHORT_5_6_5}},
+   {GL_RG8_EXT, GL_RG_EXT, {GL_UNSIGNED_BYTE}},
+   {GL_R8_EXT, GL_RED_EXT, {GL_UNSIGNED_BYTE}},
+   {GL_LUMINANCE8_ALPHA8_OES, GL_LUMINANCE_ALPHA, {GL_UNSIGNED_BYTE}},
+   {GL_LUMINANCE4_ALPHA4_OES, GL_LUMINANCE_ALPHA, {GL_UNSIGNED_BYTE}},
+   {GL_LUMINANCE8_OES, GL_LUMINANCE, {GL_UNSIGNED_BYTE}},
+   {GL_ALPHA8_OES, GL_ALPHA, {GL_UNSIGNED_BYTE}},
+   {GL_DEPTH_COMPONENT16, GL_DEPTH_COMPONENT, {GL_UNSIGNED_SHORT, GL_UNSIGNED_INT}},
+   {GL_DEPTH_COMPONENT24_OES, GL_DEPTH_COMPONENT, {GL_UNSIGNED_INT}},
+   {GL_DEPTH24_STENCIL8_OES, GL_DEPTH_STENCIL_OES, {GL_UNSIGNED_INT_24_8_OES}},
+};
+
+static bool
+is_color_renderable(const gles_format *format)
+{
+   return format->type == GL_UNSIGNED_BYTE && util_format_is_color(format->storage) &&
+          format->base != GL_ALPHA && format->base != GL_LUMINANCE &&
+          format->base != GL_LUMINANCE_ALPHA;
+}
+
 /* The widths of a packed type's channels, from the highest bits down; NULL for other types. */
 static const uint8_t *
 packed_widths(GLenum type)
@@ -54,26 +85,39 @@ gles_texture_format(GLenum format, GLenum type)
    return NULL;
 }
 
+static const sized_format *
+find_sized(GLenum name)
+{
+   for (size_t i = 0; i < ARRAY_SIZE(sized_formats); i++) {
+      if (sized_formats[i].name == name)
+         return &sized_formats[i];
+   }
+   return NULL;
+}
+
 const gles_format *
 gles_renderbuffer_format(GLenum internal_format)
 {
-   switch (internal_format) {
-   case GL_RGBA4:
-   case GL_RGB5_A1:
-   case GL_RGBA8_OES: return gles_texture_format(GL_RGBA, GL_UNSIGNED_BYTE);
-   case GL_RGB565:
-   case GL_RGB8_OES: return gles_texture_format(GL_RGB, GL_UNSIGNED_BYTE);
-   case GL_RG8_EXT: return gles_texture_format(GL_RG_EXT, GL_UNSIGNED_BYTE);
-   case GL_R8_EXT: return gles_texture_format(GL_RED_EXT, GL_UNSIGNED_BYTE);
-   case GL_BGRA_EXT:
-   case GL_BGRA8_EXT: return gles_texture_format(GL_BGRA_EXT, GL_UNSIGNED_BYTE);
-   case GL_DEPTH_COMPONENT16: return gles_texture_format(GL_DEPTH_COMPONENT, GL_UNSIGNED_SHORT);
-   case GL_DEPTH_COMPONENT24_OES: return gles_texture_format(GL_DEPTH_COMPONENT, GL_UNSIGNED_INT);
-   case GL_DEPTH24_STENCIL8_OES:
-      return gles_texture_format(GL_DEPTH_STENCIL_OES, GL_UNSIGNED_INT_24_8_OES);
-   case GL_STENCIL_INDEX8: return &stencil_format;
-   default: return NULL;
-   }
+   if (internal_format == GL_STENCIL_INDEX8)
+      return &stencil_format;
+   const sized_format *sized =
+      find_sized(internal_format == GL_BGRA_EXT ? GL_BGRA8_EXT : internal_format);
+   const gles_format *format = sized ? gles_texture_format(sized->base, sized->types[0]) : NULL;
+   return format && (format->depth_bits || is_color_renderable(format)) ? format : NULL;
+}
+
+GLenum
+gles_base_format(GLenum internal_format)
+{
+   const sized_format *sized = find_sized(internal_format);
+   return sized ? sized->base : gles_is_pixel_format(internal_format) ? internal_format : 0;
+}
+
+bool
+gles_type_suits(GLenum internal_format, GLenum type)
+{
+   const sized_format *sized = find_sized(internal_format);
+   return !sized || type == sized->types[0] || type == sized->types[1];
 }
 
 bool
@@ -105,11 +149,8 @@ count_channels(const gles_format *format)
 void
 gles_format_color_bits(const gles_format *format, uint8_t bits[4])
 {
-   bool renders = format->type == GL_UNSIGNED_BYTE && util_format_is_color(format->storage) &&
-                  format->base != GL_ALPHA && format->base != GL_LUMINANCE &&
-                  format->base != GL_LUMINANCE_ALPHA;
    for (unsigned i = 0; i < 4; i++)
-      bits[i] = renders && i < count_channels(format) ? 8 : 0;
+      bits[i] = is_color_renderable(format) && i < count_channels(format) ? 8 : 0;
 }
 
 void

@@ -15,6 +15,11 @@ typedef struct gles_format {
 const gles_format *gles_texture_format(GLenum format, GLenum type);
 const gles_format *gles_renderbuffer_format(GLenum internal_format);
 
+/* Of a texture's internal format, which may have a size; or 0 if it is none. */
+GLenum gles_base_format(GLenum internal_format);
+/* Whether pixels of this type may specify an image of that internal format. */
+bool gles_type_suits(GLenum internal_format, GLenum type);
+
 bool gles_is_pixel_format(GLenum format);
 bool gles_is_pixel_type(GLenum type);
 

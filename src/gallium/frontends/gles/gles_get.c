@@ -132,6 +132,8 @@ get_limit(const pipe_caps *caps, GLenum name, answer *a)
    case GL_MAX_VERTEX_TEXTURE_IMAGE_UNITS:
    case GL_MAX_TEXTURE_IMAGE_UNITS: return one(a, GLSL_ES_MAX_TEXTURES);
    case GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS: return one(a, GLES_MAX_TEXTURE_UNITS);
+   /* Not OpenGL ES 2.0's, but Mesa answers, and piglit's runner counts on that. */
+   case GL_MAX_CLIP_DISTANCES_EXT: return one(a, 0);
    case GL_SHADER_COMPILER: return one(a, true);
    case GL_NUM_COMPRESSED_TEXTURE_FORMATS:
    case GL_NUM_SHADER_BINARY_FORMATS: return one(a, 0);

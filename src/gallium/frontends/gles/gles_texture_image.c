@@ -86,10 +86,11 @@ gles_TexImage2D(gles_context *gl, GLenum target, GLint level, GLint internalform
        !check_enums(gl, format, type))
       return;
 
+   GLenum base = gles_base_format((GLenum)internalformat);
    const gles_format *stored = gles_texture_format(format, type);
-   if (!gles_is_pixel_format((GLenum)internalformat))
+   if (!base)
       gles_error(gl, GL_INVALID_VALUE, "0x%04x is not an internal format", internalformat);
-   else if (!stored || (GLenum)internalformat != format)
+   else if (!stored || base != format || !gles_type_suits((GLenum)internalformat, type))
       mismatch(gl, format, type);
    else if (gles_texture_define(gl, p.texture, p.face, p.level, stored, width, height))
       write_box(gl, p.image, (GLint[]){0, 0, width, height}, type, pixels);
@@ -199,10 +200,14 @@ gles_CopyTexImage2D(gles_context *gl, GLenum target, GLint level, GLenum interna
                     GLint y, GLsizei width, GLsizei height, GLint border)
 {
    place p;
-   if (!find_place(gl, target, level, &p) || !check_size(gl, &p, width, height, border) ||
-       !check_enums(gl, internalformat, GL_UNSIGNED_BYTE))
+   if (!find_place(gl, target, level, &p) || !check_size(gl, &p, width, height, border))
       return;
-   const gles_format *format = gles_texture_format(internalformat, GL_UNSIGNED_BYTE);
+   GLenum base = gles_base_format(internalformat);
+   if (!base) {
+      gles_bad_enum(gl, "an internal format", internalformat);
+      return;
+   }
+   const gles_format *format = gles_texture_format(base, GL_UNSIGNED_BYTE);
    gles_target source;
    if (!find_source(gl, format, &source))
       return;

@@ -137,6 +137,7 @@ describe_sampler(const gles_texture *texture)
       .linear_minify =
          min == GL_LINEAR || min == GL_LINEAR_MIPMAP_NEAREST || min == GL_LINEAR_MIPMAP_LINEAR,
       .linear_mip = min == GL_NEAREST_MIPMAP_LINEAR || min == GL_LINEAR_MIPMAP_LINEAR,
+      .separate_faces = texture->target == GLES_TEXTURE_CUBE,
       .wrap = {wrap_mode(texture->wrap[0]), wrap_mode(texture->wrap[1])},
    };
 }
