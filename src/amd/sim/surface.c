@@ -41,9 +41,15 @@ amdsim_find_surface(amdsim_tilings *tilings, const sim_vm *vm, unsigned access,
       .width = DIV_ROUND_UP(image->width, texels),
       .height = DIV_ROUND_UP(image->height, texels),
    };
+   /* Texels of three words are laid out as single words are, and only in rows. */
+   bool in_thirds = !util_is_power_of_two(image->format.size);
+   if (in_thirds) {
+      shape.log_bytes = 2;
+      shape.width *= 3;
+   }
    amdsim_layout layout;
-   if (!util_is_power_of_two(image->format.size) || (shape.is_3d && shape.log_samples) ||
-       !amdsim_lay_out(&shape, &layout))
+   if ((in_thirds && (shape.mode != AMDSIM_SWIZZLE_LINEAR || shape.levels > 1)) ||
+       (shape.is_3d && shape.log_samples) || !amdsim_lay_out(&shape, &layout))
       return "has a swizzle mode that is not simulated for its format, type and samples";
 
    const char *why;
