@@ -47,9 +47,9 @@ TEST(vertex, blue_first_formats_are_swapped)
    EXPECT_IN_ORDER(c.code, "tbuffer_load_format_xyzw v[0:3]", "exp pos0 v2, v1, v0, v3");
 }
 
-TEST(vertex, an_offset_beyond_the_stride_moves_into_the_index)
+TEST(vertex, an_offset_beyond_the_stride_leaves_the_index_for_the_bounds_check)
 {
-   EXPECT_IN_ORDER(fetch(UTIL_FORMAT(32, FLOAT), 44, 8).code, "5", "idxen offset:4\n");
+   EXPECT_CONTAINS(fetch(UTIL_FORMAT(32, FLOAT), 44, 8).code, "idxen offset:44\n");
 }
 
 TEST(vertex, instanced_attributes_ask_for_the_instance_id)
