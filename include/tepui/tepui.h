@@ -83,6 +83,10 @@ typedef struct tepui_glsl_source {
    size_t lines_before; /* added to line numbers, for text taken from a longer file */
 } tepui_glsl_source;
 
+typedef enum tepui_glsl_flags {
+   TEPUI_GLSL_POSITIONS = 1 << 0, /* put line numbers and the sources' text in the module */
+} tepui_glsl_flags;
+
 typedef struct tepui_glsl_options {
    size_t struct_size;
    tepui_stage stage;
@@ -93,6 +97,7 @@ typedef struct tepui_glsl_options {
    size_t num_include_folders;
    const char *const *defines; /* "NAME" or "NAME=VALUE" */
    size_t num_defines;
+   size_t flags; /* tepui_glsl_flags */
 } tepui_glsl_options;
 
 /* The result belongs to the context, and lasts until the next call with it returns. `size` is in

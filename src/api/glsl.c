@@ -63,6 +63,9 @@ translate(util_job *job, void *data)
    api_read_struct(job, &options, sizeof(options), call->options, "options");
 
    glsl_request request = {.include_folders = options.include_folders, .defines = options.defines};
+   if (options.flags & ~(size_t)TEPUI_GLSL_POSITIONS)
+      util_job_fail(job, UTIL_ERROR_UNSUPPORTED, "a flag is newer than Tepui " TEPUI_VERSION);
+   request.keeps_positions = options.flags & TEPUI_GLSL_POSITIONS;
    request.stage = api_internal_stage(job, options.stage);
    request.vulkan_minor = vulkan_minor(job, options.vulkan_version);
    request.num_include_folders =

@@ -1,6 +1,7 @@
 /* The order of the passes that all targets share. */
 #include "compiler/compiler.h"
 
+#include "compiler/analysis/analysis.h"
 #include "compiler/compiler_defaults.h"
 #include "compiler/nir/nir_builder.h"
 #include "compiler/nir/nir_passes.h"
@@ -87,9 +88,10 @@ choose_subgroup_size(const compiler_target *target, const compiler_stage *stage,
 }
 
 static nir_shader *
-build_nir(util_job *job, const compiler_stage *stage, const nir_options *options)
+build_nir(util_job *job, const compiler_stage *stage, const nir_options *options, bool positions)
 {
    nir_shader *shader = nir_shader_create(job, stage->stage, options);
+   shader->keeps_positions = positions;
    nir_builder *b = nir_builder_create(shader, 64);
    stage->build(b, stage->build_data);
    nir_builder_finish(b);
@@ -98,23 +100,25 @@ build_nir(util_job *job, const compiler_stage *stage, const nir_options *options
 
 /* The padding that allows wide accesses must not push workgroup memory over the limit. */
 static nir_shader *
-read_spirv(util_job *job, const compiler_target *target, const compiler_stage *stage)
+read_spirv(util_job *job, const compiler_target *target, const compiler_stage *stage,
+           bool positions)
 {
-   nir_shader *shader = spirv_to_nir(job, stage, target->nir_options, false);
+   nir_shader *shader = spirv_to_nir(job, stage, target->nir_options, positions);
    if (shader->info.shared_size <= target->max_shared_size)
       return shader;
 
    nir_options *tight = util_memdup(&job->arena, target->nir_options, sizeof(*tight));
    tight->packs_shared = true;
-   return spirv_to_nir(job, stage, tight, false);
+   return spirv_to_nir(job, stage, tight, positions);
 }
 
 static nir_shader *
 translate(util_job *job, compilation *c, const compiler_stage *stage)
 {
    const nir_options *options = c->target->nir_options;
-   nir_shader *shader =
-      stage->build ? build_nir(job, stage, options) : read_spirv(job, c->target, stage);
+   bool positions = c->request->flags & (COMPILER_KEEP_POSITIONS | COMPILER_ANALYZE);
+   nir_shader *shader = stage->build ? build_nir(job, stage, options, positions)
+                                     : read_spirv(job, c->target, stage, positions);
    check_limits(c->target, shader);
    shader->info.subgroup_size = choose_subgroup_size(c->target, stage, shader);
    c->may_narrow[stage->stage] = !stage->required_subgroup_size && !can_see_subgroup_size(shader);
@@ -177,7 +181,11 @@ finish(compilation *c, nir_shader *shader, const compiler_stage *stage, compiler
       nir_print_live(shader, nir_count_uses(shader), &text);
 
    *binary = (compiler_binary){0};
+   if (shader->keeps_positions)
+      c->input.analysis = analysis_begin(shader, c->request->flags & COMPILER_ANALYZE);
    c->target->compile(shader, &c->input, binary);
+   if (shader->keeps_positions)
+      analysis_finish(c->input.analysis, binary);
    binary->info.stats.occupancy = binary->info.stats.waves * binary->info.subgroup_size;
    binary->nir_text = text.chars.data;
 }

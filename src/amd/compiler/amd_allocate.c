@@ -6,6 +6,7 @@
  */
 #include "amd/compiler/amd_allocate.h"
 
+#include "compiler/analysis/analysis.h"
 #include "compiler/mir/mir_allocate.h"
 #include "compiler/mir/mir_check.h"
 #include "compiler/mir/mir_schedule.h"
@@ -108,6 +109,7 @@ amd_allocate(amd_program *program)
    sgprs -= sgprs % files[AMD_FILE_SGPR].max_alignment;
    sgprs = mir_cap_limit(live, AMD_FILE_SGPR, sgprs, debug ? debug->max_scalar_registers : 0);
    schedule(program, live, sgprs);
+   analysis_note_pressure(program->input->analysis, live, AMD_FILE_VGPR, 4);
    mir_spill(live, AMD_FILE_SGPR, sgprs);
    place_sgpr_slots(program, &layout);
 

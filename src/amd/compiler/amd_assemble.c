@@ -6,6 +6,7 @@
 #include "amd/compiler/amd_program.h"
 
 #include "amd/isa/amd_decode.h"
+#include "compiler/analysis/analysis.h"
 #include "compiler/mir/mir_print.h"
 
 /* The instruction cache fetches three lines beyond the one that is running. */
@@ -277,6 +278,7 @@ put_clause(assembler *a, mir_instr *const *instrs, uint32_t count)
 static void
 put_blocks(assembler *a)
 {
+   compiler_analysis *analysis = a->program->input->analysis;
    a->next = a->words;
    a->num_instrs = a->num_branches = 0;
    memset(&a->fixups, 0, sizeof(a->fixups));
@@ -289,6 +291,7 @@ put_blocks(assembler *a)
 
       for (uint32_t i = 0, clause_end = 0; i < count; i++) {
          const mir_instr *instr = block->instrs.data[i];
+         analysis_note_code(analysis, 4 * here(a), instr->position);
          if (amd_op_has(instr->op, AMD_PROP_LOAD) && i >= clause_end)
             clause_end = i + put_clause(a, block->instrs.data + i, count - i);
          if (unlikely(amd_op_infos[instr->op].format == AMD_FORMAT_PSEUDO)) {
@@ -298,6 +301,8 @@ put_blocks(assembler *a)
             a->num_instrs++;
          }
       }
+      if (count < block->instrs.count)
+         analysis_note_code(analysis, 4 * here(a), block->instrs.data[count]->position);
       end_block(a, block, place);
    }
    if (a->exits_early)

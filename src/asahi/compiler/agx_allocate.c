@@ -2,6 +2,7 @@
  * to there cost nothing. Only a demand above the last step that a workgroup allows is spilled.
  */
 #include "asahi/compiler/agx_passes.h"
+#include "compiler/analysis/analysis.h"
 #include "compiler/mir/mir_allocate.h"
 #include "compiler/mir/mir_check.h"
 #include "compiler/mir/mir_schedule.h"
@@ -55,6 +56,8 @@ agx_allocate(agx_program *program, mir_shader *mir)
 
    if (fits) {
       mir_schedule(live, (unsigned[MIR_MAX_FILES]){limit - MIN2(limit, SPARE_UNITS)}, describe);
+      if (!is_preamble)
+         analysis_note_pressure(program->input->analysis, live, AGX_FILE_GPR, 2);
       mir_spill(live, AGX_FILE_GPR, limit);
       mir_assign(live, (unsigned[MIR_MAX_FILES]){limit});
       if (before)

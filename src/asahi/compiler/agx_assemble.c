@@ -4,6 +4,7 @@
 #include "asahi/compiler/agx_program.h"
 #include "asahi/compiler/agx_waits.h"
 #include "asahi/isa/agx_decode.h"
+#include "compiler/analysis/analysis.h"
 
 #define TRAPS_AFTER_STOP 8
 #define DATA_ALIGNMENT 16
@@ -126,12 +127,14 @@ emit_blocks(assembler *a, mir_shader *mir)
    util_arena_mark mark = util_arena_save(scratch);
    uint32_t *starts = util_new(scratch, uint32_t, mir->blocks.count);
    UTIL_VEC(jump) jumps = {0};
+   compiler_analysis *analysis = a->program->input->analysis;
 
    for (uint32_t block = 0; block < mir->blocks.count; block++) {
       const mir_instr_vec *instrs = &mir->blocks.data[block].instrs;
       starts[block] = a->image.count;
       for (uint32_t i = 0; i < instrs->count; i++) {
          mir_instr *instr = instrs->data[i];
+         analysis_note_code(analysis, a->image.count, instr->position);
          if (instr->op == MIR_OP_SPILL || instr->op == MIR_OP_FILL) {
             emit_spill(a, instr);
          } else if (instr->op != MIR_OP_INPUT) {

@@ -25,9 +25,10 @@ typedef enum agx_block_exit {
 } agx_block_exit;
 
 typedef struct agx_flow_block {
-   bool ends_level; /* at its start */
-   uint8_t exit;    /* agx_block_exit */
-   uint32_t region; /* the innermost arm or block of NIR around it */
+   bool ends_level;   /* at its start */
+   uint8_t exit;      /* agx_block_exit */
+   uint32_t region;   /* the innermost arm or block of NIR around it */
+   uint32_t position; /* of the marker that ends it */
    union {
       uint32_t arm;    /* the region of an if's first arm. The block that ends it is left empty */
       uint32_t levels; /* that a break leaves */

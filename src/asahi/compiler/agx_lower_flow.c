@@ -34,6 +34,7 @@ append(const lowering *l, uint32_t index, unsigned op, uint32_t modifiers,
        const mir_operand *operands)
 {
    mir_instr *instr = new_instr(l->mir, op, modifiers, operands);
+   instr->position = l->flow->blocks.data[index].position;
    util_vec_push(&l->mir->job->arena, &l->mir->blocks.data[index].instrs, instr);
    return instr;
 }

@@ -199,6 +199,7 @@ glsl_compile(util_job *job, const glsl_request *request, size_t *num_words)
    glslang_bridge_input input = {
       .stage = request->stage,
       .vulkan_minor = request->vulkan_minor,
+      .keeps_positions = request->keeps_positions,
       .preamble = write_preamble(job, request),
       .files = files,
       .num_files = request->num_sources,

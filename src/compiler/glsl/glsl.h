@@ -22,6 +22,7 @@ typedef struct glsl_request {
    const char *const *defines; /* NAME or NAME=VALUE */
    uint32_t num_defines;
    uint32_t vulkan_minor; /* the module is for Vulkan 1.0 to 1.3 */
+   bool keeps_positions;  /* the module gets line numbers, and the text of its sources */
 } glsl_request;
 
 /* Returns words in the job's arena, or fails through the job. A message starts with the name of a

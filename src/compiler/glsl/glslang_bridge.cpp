@@ -75,6 +75,7 @@ compile(const glslang_bridge_input *input)
    includer.input = input;
    std::list<glslang::TShader> shaders;
    glslang::TProgram program;
+   auto messages = input->keeps_positions ? EShMessages(rules | EShMsgDebugInfo) : rules;
 
    for (uint32_t i = 0; i < input->num_files; i++) {
       const glslang_bridge_file &file = input->files[i];
@@ -83,16 +84,18 @@ compile(const glslang_bridge_input *input)
       shader.setStringsWithLengthsAndNames(&file.text, &length, &file.name, 1);
       shader.setPreamble(input->preamble);
       set_environment(shader, input->vulkan_minor);
-      if (!shader.parse(GetDefaultResources(), default_glsl_version, false, rules, includer))
+      if (!shader.parse(GetDefaultResources(), default_glsl_version, false, messages, includer))
          return input->fail(input->data, shader.getInfoLog());
       program.addShader(&shader);
    }
-   if (!program.link(rules) || !program.mapIO())
+   if (!program.link(messages) || !program.mapIO())
       return input->fail(input->data, program.getInfoLog());
 
    std::vector<uint32_t> words;
    spv::SpvBuildLogger logger;
-   glslang::GlslangToSpv(*program.getIntermediate(stage), words, &logger);
+   glslang::SpvOptions options;
+   options.generateDebugInfo = input->keeps_positions;
+   glslang::GlslangToSpv(*program.getIntermediate(stage), words, &logger, &options);
    std::string log = logger.getAllMessages();
    if (log.find("error: ") != log.npos || log.find("Missing functionality") != log.npos)
       return input->fail(input->data, log.c_str());

@@ -24,6 +24,7 @@ typedef struct glslang_bridge_file {
 typedef struct glslang_bridge_input {
    shader_stage stage;
    uint32_t vulkan_minor;
+   bool keeps_positions;
    const char *preamble;
    const glslang_bridge_file *files;
    uint32_t num_files;

@@ -15,6 +15,7 @@ libspirv = static_library(
     'spirv_atomics.c',
     'spirv_cfg.c',
     'spirv_composites.c',
+    'spirv_debug.c',
     'spirv_glsl450.c',
     'spirv_image.c',
     'spirv_io.c',

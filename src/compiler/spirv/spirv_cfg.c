@@ -64,6 +64,7 @@ typedef struct frame {
          const uint32_t *call; /* NULL for the entry point */
          spv_id *function;
          uint32_t caller_frame, caller_label;
+         nir_position caller_position;
          bool has_block;
          spv_join join;
          const spv_id *result; /* of a function without a block */
@@ -175,6 +176,14 @@ first_instruction(flow *f, const spv_id *label)
    return w + spv_length(w);
 }
 
+static bool
+is_debug_info(const spv_translator *t, const uint32_t *w)
+{
+   SpvOp op = spv_opcode(w);
+   return op == SpvOpLine || op == SpvOpNoLine ||
+          (op == SpvOpExtInst && spv_peek(t, w[3])->kind == SPV_ID_IGNORED_SET);
+}
+
 static void
 open_exit(flow *f, exit_point *point)
 {
@@ -257,8 +266,7 @@ store_phis(flow *f, uint32_t from, uint32_t to)
       if (op == SpvOpPhi) {
          t->at = w;
          store_phi(f, w, label, from);
-      } else if (op == SpvOpLine || op == SpvOpNoLine ||
-                 (op == SpvOpExtInst && spv_peek(t, w[3])->kind == SPV_ID_IGNORED_SET)) {
+      } else if (is_debug_info(t, w)) {
          spv_charge(t, 1);
       } else {
          break;
@@ -306,6 +314,8 @@ begin_block(flow *f, uint32_t id)
       spv_fail(t, "the branch to block %u makes a cycle that is not a structured loop", id);
    label->region = t->region;
    f->label = id;
+   if (unlikely(t->debug))
+      spv_note_block(t, id);
    if (label->label.loop_merge)
       begin_loop(f, id, t->words + label->label.loop_merge);
    return first_instruction(f, label);
@@ -347,6 +357,8 @@ try_conditional_exit(flow *f, uint32_t id, nir_value condition, bool when, uint3
    uint32_t from = f->label;
    exit_point *point = find_exit(f, id);
    const uint32_t *w = first_instruction(f, find_label(f, id));
+   for (; !point && is_debug_info(f->t, w); w += spv_length(w))
+      spv_charge(f->t, 1);
    if (!point && spv_opcode(w) == SpvOpBranch && w[1] != fall) {
       from = id;
       id = w[1];
@@ -605,6 +617,7 @@ begin_function(flow *f, uint32_t id, const uint32_t *call)
    top->function.function = function;
    top->function.caller_frame = f->function_frame;
    top->function.caller_label = f->label;
+   top->function.caller_position = f->b->position;
    top->function.has_block = function->function->num_exits > 1 || (!call && t->has_kill);
    top->function.join = (spv_join){0};
    top->function.result = NULL;
@@ -661,6 +674,7 @@ end_function(flow *f, frame *top)
    top->function.function->function->active = false;
    f->function_frame = top->function.caller_frame;
    f->label = top->function.caller_label;
+   f->b->position = top->function.caller_position;
    f->frames.count--;
 
    const uint32_t *call = top->function.call;

@@ -310,6 +310,8 @@ spv_translate_load(spv_translator *t, const uint32_t *w)
    spv_check_type(t, p->type, type);
    nir_value *dst = spv_new_scalars(t, type);
    spv_load(t, p, read_access(t, w, &(unsigned){4}), dst);
+   if (unlikely(t->debug) && p->space == SPV_SPACE_INPUT)
+      spv_name_values(t, w[3], dst, type->num_scalars);
    spv_set_value(t, w[2], type, dst);
 }
 
@@ -317,8 +319,12 @@ void
 spv_translate_store(spv_translator *t, const uint32_t *w)
 {
    const spv_pointer *p = spv_pointer_of(t, w[1]);
-   if (p->space != SPV_SPACE_TABLE)
-      spv_store(t, p, read_access(t, w, &(unsigned){3}), spv_typed(t, w[2], p->type));
+   if (p->space == SPV_SPACE_TABLE)
+      return;
+   const nir_value *src = spv_typed(t, w[2], p->type);
+   spv_store(t, p, read_access(t, w, &(unsigned){3}), src);
+   if (unlikely(t->debug) && (p->space == SPV_SPACE_REGS || p->space == SPV_SPACE_ARRAY))
+      spv_name_values(t, w[1], src, p->type->num_scalars);
 }
 
 void

@@ -38,11 +38,11 @@ static _Noreturn void
 fail_here(spv_translator *t, util_error_kind kind, const char *cause)
 {
    char message[sizeof(t->job->error.message)];
-   const spv_id *file = spv_peek(t, t->b ? t->b->position.file : 0);
-   if (t->b && file->word && spv_opcode(t->words + file->word) == SpvOpString) {
+   const spv_id *file = spv_peek(t, t->line ? t->line[1] : 0);
+   if (t->line && file->word && spv_opcode(t->words + file->word) == SpvOpString) {
       char name[256];
       decode_string(t->words + file->word, 2, name, sizeof(name));
-      snprintf(message, sizeof(message), "%s (%s:%u)", cause, name, t->b->position.line);
+      snprintf(message, sizeof(message), "%s (%s:%u)", cause, name, t->line[2]);
    } else {
       snprintf(message, sizeof(message), "%s", cause);
    }

@@ -242,6 +242,7 @@ typedef struct spv_join {
    const spv_pointer *like; /* what pointers that meet here have in common */
 } spv_join;
 
+typedef struct spv_debug spv_debug;
 typedef struct spv_variable_use spv_variable_use;
 typedef UTIL_VEC(uint32_t) spv_word_vec;
 
@@ -250,7 +251,9 @@ typedef struct spv_translator {
    util_arena *arena;
    nir_builder *b;
    const uint32_t *words;
-   const uint32_t *at; /* the instruction that a message is about */
+   const uint32_t *at;   /* the instruction that a message is about */
+   const uint32_t *line; /* the last OpLine, or NULL */
+   spv_debug *debug;     /* NULL unless the shader keeps positions */
    uint32_t num_words, bound;
    int64_t work_left;
 
@@ -365,6 +368,14 @@ spv_require_stage(spv_translator *t, shader_stage stage, const char *what)
    if (t->shader->info.stage != stage)
       spv_fail(t, "%s is allowed only in a %s shader", what, names[stage]);
 }
+
+/* spirv_debug.c. All but the first need t->debug. */
+void spv_index_debug_info(spv_translator *t);
+/* Moves the builder's position, if the instruction gives one. */
+void spv_note_line(spv_translator *t, const uint32_t *w);
+void spv_note_block(spv_translator *t, uint32_t label);
+/* Values that have no name yet take that of the variable. */
+void spv_name_values(spv_translator *t, uint32_t pointer, const nir_value *values, uint32_t count);
 
 /* spirv_types.c */
 void spv_build_type(spv_translator *t, const uint32_t *w);

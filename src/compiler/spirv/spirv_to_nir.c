@@ -120,6 +120,8 @@ translate_extended(spv_translator *t, const uint32_t *w)
          spv_fail(t, "id %u is not an instruction set", w[3]);
       spv_refuse(t, "instructions of the set %s are not supported",
                  spv_string(t, t->words + set->word, 2, NULL));
+   } else if (t->debug) {
+      spv_note_line(t, w);
    }
 }
 
@@ -209,8 +211,12 @@ spv_translate_straight(spv_translator *t, const uint32_t *w)
       case SpvOpVectorShuffle: spv_translate_composite(t, w); break;
       case SpvOpControlBarrier:
       case SpvOpMemoryBarrier: spv_translate_barrier(t, w); break;
-      case SpvOpLine: t->b->position = (nir_position){w[1], w[2]}; break;
-      case SpvOpNoLine: t->b->position = (nir_position){0}; break;
+      case SpvOpLine:
+      case SpvOpNoLine:
+         t->line = spv_opcode(w) == SpvOpLine ? w : NULL;
+         if (t->debug)
+            spv_note_line(t, w);
+         break;
       case SpvOpNop:
       case SpvOpAssumeTrueKHR: break;
       case SpvOpPhi:
@@ -237,6 +243,8 @@ begin_translation(spv_translator *t, const nir_options *options, bool keep_posit
 {
    t->shader = nir_shader_create(t->job, t->stage->stage, options);
    t->shader->keeps_positions = keep_positions;
+   if (keep_positions)
+      spv_index_debug_info(t);
    uint32_t code_words = t->first_function ? t->num_words - t->first_function : 0;
    t->b = nir_builder_create(t->shader, 128 + code_words / 2);
    t->all_exact = t->has_invariant;
@@ -276,6 +284,7 @@ spirv_to_nir(util_job *job, const compiler_stage *stage, const nir_options *opti
    t->at = t->entry_point;
    spv_translate_entry_function(t, t->entry_point[2]);
    t->at = t->entry_point;
+   t->line = NULL;
    t->b->position = (nir_position){0};
    if (stage->opengl)
       spv_convert_clip_depth(t);

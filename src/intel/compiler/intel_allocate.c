@@ -3,6 +3,7 @@
  * A thread has all 128 registers whatever it uses, so each file gets its demand and a share of what
  * is left over, which saves copies.
  */
+#include "compiler/analysis/analysis.h"
 #include "compiler/mir/mir_allocate.h"
 #include "compiler/mir/mir_check.h"
 #include "compiler/mir/mir_schedule.h"
@@ -153,6 +154,7 @@ allocate(intel_program *p, bool may_spill)
    uniform_grfs = MIN2(uniform_grfs + room - units * unit, MAX_UNIFORM_GRFS);
 
    schedule(live, uniform_grfs * DWORDS_PER_GRF, units);
+   analysis_note_pressure(p->input->analysis, live, INTEL_FILE_LANE, 4);
    bool has_slack = demand > units && units >= least + 4 * SPILL_SLACK_UNITS;
    mir_spill(live, INTEL_FILE_LANE, units - (has_slack ? SPILL_SLACK_UNITS : 0));
    aim_last_payload(p, live, units);

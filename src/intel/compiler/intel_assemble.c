@@ -3,6 +3,7 @@
  */
 #include "intel/compiler/intel_assemble.h"
 
+#include "compiler/analysis/analysis.h"
 #include "intel/compiler/intel_compiler.h"
 #include "intel/compiler/intel_scoreboard.h"
 #include "intel/isa/intel_encoding.h"
@@ -206,6 +207,10 @@ intel_assemble(util_job *job, const intel_code *code, bool validate, compiler_bi
    starts[instrs->count] = a.words.count;
 
    patch_branches(&a, instrs, starts);
+   for (uint32_t i = 0; code->analysis && i < code->analysis->marks.count; i++) {
+      uint32_t *offset = &code->analysis->marks.data[i].offset;
+      *offset = starts[MIN2(*offset, instrs->count)] * 8;
+   }
    finish_image(&a, code, out);
    util_arena_restore(&job->scratch, mark);
 }

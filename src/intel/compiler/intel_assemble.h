@@ -12,6 +12,7 @@ typedef struct intel_code {
    intel_instr_vec instrs; /* legal, in their final order, and without scoreboard annotations */
    const uint8_t *constant_data;
    uint32_t constant_size;
+   compiler_analysis *analysis; /* or NULL; its marks count instructions, and are left in bytes */
 } intel_code;
 
 /* Applies the errata, annotates, encodes and compacts. It fills the image, the statistics

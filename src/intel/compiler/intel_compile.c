@@ -1,4 +1,5 @@
 /* The tgl and dg2 targets, the order of their passes, and the choice of width. */
+#include "compiler/analysis/analysis.h"
 #include "compiler/nir/nir_subgroups.h"
 #include "compiler/nir/nir_validate.h"
 #include "intel/compiler/intel_assemble.h"
@@ -142,6 +143,8 @@ select_and_allocate(const nir_shader *shader, const compiler_backend_input *inpu
          uniform_slack = 0;
       } else if (width > narrowest) {
          width /= 2;
+         if (input->analysis)
+            input->analysis->was_narrowed = true;
       } else {
          util_job_fail(shader->job, UTIL_ERROR_UNSUPPORTED,
                        "the shader's inputs take %u of %u registers, which leaves too few",
@@ -193,7 +196,8 @@ compile(nir_shader *shader, const compiler_backend_input *input, intel_gen gen,
    intel_code code = {.gen = gen,
                       .instrs = program->code,
                       .constant_data = shader->constant_data.data,
-                      .constant_size = shader->constant_data.count};
+                      .constant_size = shader->constant_data.count,
+                      .analysis = input->analysis};
    intel_assemble(job, &code, input->flags & COMPILER_VALIDATE, binary);
 }
 

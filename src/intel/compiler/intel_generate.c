@@ -1,6 +1,7 @@
 /* From allocated MIR to physical instructions: templates get their registers and are issued for
  * each bank, copies become moves, and the branches go between the blocks.
  */
+#include "compiler/analysis/analysis.h"
 #include "compiler/mir/mir_moves.h"
 #include "intel/compiler/intel_program.h"
 
@@ -296,6 +297,7 @@ generate_body(generator *g, const mir_block *block, const intel_block_flow *flow
 
    for (uint32_t i = 0; i < block->instrs.count; i++) {
       const mir_instr *instr = block->instrs.data[i];
+      analysis_note_code(g->p->input->analysis, g->p->code.count, instr->position);
       switch (instr->op) {
       case MIR_OP_COPY: lower_copy(g, instr); break;
       case MIR_OP_SPILL:
@@ -390,6 +392,7 @@ intel_generate(intel_program *p)
 
       generate_body(&g, &mir->blocks.data[index], flow);
       if (flow->exit && !drop_empty_then(&g, flow, index)) {
+         analysis_note_code(p->input->analysis, p->code.count, flow->position);
          intel_instr *branch = push_branch(p, flow->exit, flow->exit_jip, flow->exit_uip);
          branch->predicate = flow->predicated ? INTEL_PRED_NORMAL : INTEL_PRED_NONE;
          branch->flag = flow->flag;

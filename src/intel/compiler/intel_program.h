@@ -65,6 +65,7 @@ typedef struct intel_block_flow {
    uint32_t first_temp; /* that selection made in it */
    /* Labels. A join's is where the thread goes if no lane is on; 0 if some always are. */
    uint32_t entry_jip, exit_jip, exit_uip;
+   uint32_t position; /* of the marker that the exit comes from */
 } intel_block_flow;
 
 typedef struct intel_program {

@@ -248,6 +248,7 @@ set_exit(intel_selector *s, intel_op op, uint32_t jip, uint32_t uip)
 {
    intel_block_flow *flow = current_flow(s);
    flow->exit = op;
+   flow->position = s->current.id;
    flow->exit_jip = jip;
    flow->exit_uip = uip;
 }
