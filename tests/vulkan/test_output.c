@@ -369,6 +369,26 @@ TEST(multisample, keeps_only_the_samples_that_masks_and_alpha_cover)
    scene_close(s);
 }
 
+TEST(multisample, needs_both_the_shaders_mask_and_its_alpha)
+{
+   scene *s = scene_open(0);
+   const picture *p = PICTURE(s, RGBA8, .extent = {4, 1}, .samples = 4);
+   BEGIN(s, {{p}});
+   recipe *r = recipe_create(s, NULL,
+                             "void main() { int x = int(gl_FragCoord.x);"
+                             "gl_SampleMask[0] = x == 2 ? 9 : 15;"
+                             "color = vec4(1, 0, 0, x / 2.0); }");
+   r->multisample.alphaToCoverageEnable = true;
+   recipe_bind(s, r);
+   scene_rect(s, 0, 0, 4, 1, 'r', 0);
+   scene_end(s);
+   const uint32_t *masks = read_coverage(s, p, COLOR);
+   EXPECT_EQ(masks[0], 0);
+   EXPECT_EQ(__builtin_popcount(masks[1]), 2);
+   EXPECT_WORDS(masks + 2, 0x9, 0xf);
+   scene_close(s);
+}
+
 #define PIXEL_VARYING(qualifier)                                                                   \
    "layout(location = 0) " qualifier " out vec2 v;"                                                \
    "void main() { v = corner(); gl_Position = at(v); }"

@@ -8,6 +8,7 @@ typedef enum channel_order {
    BGRX,
    ABGR,
    ALPHA,
+   LUMINANCE,
 } channel_order;
 
 /* A run of consecutive ids with one layout. `numbers` has a letter for each id, or a dash for one
@@ -58,6 +59,7 @@ static const format_run runs[] = {
    {0x125, {4, 4, 4, 4}, "n", ABGR},
    {0x140, {8}, "nNIi-----Ss"},
    {0x144, {8}, "n", ALPHA},
+   {0x146, {8}, "n-----g", LUMINANCE},
    {0x180, {0}, "g----------------n", RGBX, SIM_BC1},
    {0x186, {0}, "n----g", RGBA, SIM_BC1},
    {0x187, {0}, "n----g", RGBA, SIM_BC2},
@@ -94,6 +96,7 @@ intelsim_find_format(uint32_t id, intelsim_format *format)
       [RGBX] = {SIM_SWIZZLE_X, SIM_SWIZZLE_Y, SIM_SWIZZLE_Z, SIM_SWIZZLE_ONE},
       [BGRX] = {SIM_SWIZZLE_Z, SIM_SWIZZLE_Y, SIM_SWIZZLE_X, SIM_SWIZZLE_ONE},
       [ABGR] = {SIM_SWIZZLE_W, SIM_SWIZZLE_Z, SIM_SWIZZLE_Y, SIM_SWIZZLE_X},
+      [LUMINANCE] = {SIM_SWIZZLE_X, SIM_SWIZZLE_X, SIM_SWIZZLE_X, SIM_SWIZZLE_ONE},
       [ALPHA] = {SIM_SWIZZLE_ZERO, SIM_SWIZZLE_ZERO, SIM_SWIZZLE_ZERO, SIM_SWIZZLE_X},
    };
    for (const format_run *run = runs; run < runs + ARRAY_SIZE(runs) && run->first_id <= id; run++) {

@@ -26,16 +26,43 @@ image_target(const intelsim_image *image)
 }
 
 static sim_target
-open_buffer(intelsim_draw *draw, intelsim_image *image, bool is_stencil)
+open_buffer(intelsim_streamer *s, intelsim_image *image, bool is_stencil, unsigned samples)
 {
-   intelsim_streamer *s = draw->streamer;
    const uint32_t *dwords =
       intelsim_require_packet(s, is_stencil ? PACKET_STENCIL_BUFFER : PACKET_DEPTH_BUFFER);
-   const char *error =
-      intelsim_decode_depth_buffer(image, dwords, is_stencil, draw->shared.raster.samples, s->dg2);
+   const char *error = intelsim_decode_depth_buffer(image, dwords, is_stencil, samples, s->dg2);
    if (error || (error = intelsim_map_image(image, s->vm)))
       intelsim_refuse(s, "the %s buffer: %s", is_stencil ? "stencil" : "depth", error);
    return image_target(image);
+}
+
+/* 3DSTATE_WM_HZ_OP. Of its operations, only a clear of stencil needs no hierarchical buffer. */
+void
+intelsim_depth_operation(intelsim_streamer *s)
+{
+   const uint32_t hierarchical = 1u << 24 | 3u << 27 | 1u << 30, *dwords = s->dwords;
+   if (s->length < 5 || (dwords[1] & hierarchical))
+      intelsim_refuse(s, "is too short, or needs hierarchical depth, which is not simulated");
+   if (!(dwords[1] >> 31))
+      return;
+
+   intelsim_image image = {0};
+   sim_target target = open_buffer(s, &image, true, 1u << sim_bits(dwords[1], 13, 3));
+   if (!target.surface)
+      return;
+   const sim_level *level = &target.surface->levels[target.level];
+   for (uint32_t y = dwords[2] >> 16; y < MIN2(dwords[3] >> 16, level->height); y++) {
+      for (uint32_t x = dwords[2] & 0xffff; x < MIN2(dwords[3] & 0xffff, level->width); x++) {
+         FOR_CHANNELS(sample, dwords[4] & util_mask(target.surface->samples))
+         {
+            uint8_t *value = sim_surface_element(target.surface, level, x, y, target.first_layer,
+                                                 (uint32_t)sample);
+            if (!value)
+               intelsim_refuse(s, DEPTH_OVERRUN);
+            *value = (uint8_t)(dwords[1] >> 16);
+         }
+      }
+   }
 }
 
 static sim_stencil_op
@@ -91,9 +118,10 @@ intelsim_prepare_depth_stencil(intelsim_draw *draw)
       .back = stencil_face(state, sim_bits(state[1], 4, 1), writes_stencil),
    };
    if (tests_depth || tests->depth_write || tests->bounds_test)
-      tests->depth = open_buffer(draw, &stage->depth, false);
+      tests->depth = open_buffer(draw->streamer, &stage->depth, false, draw->shared.raster.samples);
    if (tests->stencil_test)
-      tests->stencil = open_buffer(draw, &stage->stencil, true);
+      tests->stencil =
+         open_buffer(draw->streamer, &stage->stencil, true, draw->shared.raster.samples);
    stage->tests = tests->depth.surface || tests->stencil.surface;
 }
 

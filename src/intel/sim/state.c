@@ -5,7 +5,6 @@
 #define UPDATES_VERTEX_STAGE 8
 #define UPDATES_PIXEL_STAGE 12
 #define ADDRESS_MODIFY (1u << 14)
-#define DEPTH_OPERATIONS 0xd9000000u
 
 static void
 store(intelsim_streamer *s)
@@ -154,13 +153,6 @@ stream_declarations(intelsim_streamer *s)
       state->declarations[i] = (uint16_t)s->dwords[3 + 2 * i];
 }
 
-static void
-depth_operation(intelsim_streamer *s)
-{
-   if (s->dwords[1] & DEPTH_OPERATIONS)
-      intelsim_refuse(s, "hierarchical depth is not simulated");
-}
-
 #define BOTH(opcode, length, name, run)                                                            \
    {                                                                                               \
       opcode, length, INTELSIM_BOTH, "3DSTATE_" name, run                                          \
@@ -226,7 +218,7 @@ static const intelsim_command commands[] = {
    BOTH(0x784f, 2, "PS_EXTRA", store),
    BOTH(0x7850, 5, "RASTER", store),
    BOTH(0x7851, 11, "SBE_SWIZ", store),
-   BOTH(0x7852, 0, "WM_HZ_OP", depth_operation),
+   BOTH(0x7852, 0, "WM_HZ_OP", intelsim_depth_operation),
    BOTH(0x7855, 5, "VF_COMPONENT_PACKING", store),
    BOTH(0x7856, 3, "VF_SGVS_2", store),
    DG2(0x7857, 4, "VFG", NULL),

@@ -135,3 +135,4 @@ void intelsim_engine_destroy(intelsim_engine *engine);
 void intelsim_gpgpu_walker(intelsim_streamer *streamer);
 void intelsim_compute_walker(intelsim_streamer *streamer);
 void intelsim_primitive(intelsim_streamer *streamer);
+void intelsim_depth_operation(intelsim_streamer *streamer);
