@@ -58,6 +58,8 @@ nir_tool_files = files(
   'nir_expand_int64.c',
   'nir_expand_narrow.c',
   'nir_interpret.c',
+  'nir_interpret_graphics.c',
+  'nir_interpret_image.c',
   'nir_interpret_lanes.c',
   'nir_interpret_memory.c',
   'nir_parse.c',

@@ -116,7 +116,8 @@ run_instr(nir_interpreter *in, const nir_instr *instr)
    else if (nir_op_has(instr->op, NIR_PROP_CONTROL))
       run_marker(in, instr);
    else
-      return nir_interpret_memory(in, instr) || nir_interpret_lanes(in, instr);
+      return nir_interpret_memory(in, instr) || nir_interpret_lanes(in, instr) ||
+             nir_interpret_graphics(in, instr) || nir_interpret_image(in, instr);
    return true;
 }
 
@@ -240,6 +241,18 @@ lay_out_memory(nir_interpreter *in)
    }
 }
 
+static nir_interpreter
+create_interpreter(const nir_shader *shader, const nir_dispatch *dispatch)
+{
+   nir_interpreter in = {.shader = shader, .dispatch = dispatch};
+   in.width = shader->info.subgroup_size ? shader->info.subgroup_size : dispatch->subgroup_size;
+   assert(in.width >= 1 && in.width <= 64 && "a ballot has 64 bits");
+   in.arm_ends = find_arm_ends(shader);
+   in.arguments = util_new(&shader->job->scratch, uint64_t, MAX2(shader->code.operands.count, 3));
+   lay_out_memory(&in);
+   return in;
+}
+
 uint64_t
 nir_interpret(const nir_shader *shader, const nir_dispatch *dispatch)
 {
@@ -248,13 +261,8 @@ nir_interpret(const nir_shader *shader, const nir_dispatch *dispatch)
    const uint32_t *size = shader->info.workgroup_size;
    uint32_t invocations = size[0] * size[1] * size[2];
 
-   nir_interpreter in = {.shader = shader, .dispatch = dispatch};
-   in.width = shader->info.subgroup_size ? shader->info.subgroup_size : dispatch->subgroup_size;
-   assert(in.width >= 1 && in.width <= 64 && "a ballot has 64 bits");
+   nir_interpreter in = create_interpreter(shader, dispatch);
    in.num_subgroups = DIV_ROUND_UP(invocations, in.width);
-   in.arm_ends = find_arm_ends(shader);
-   in.arguments = util_new(arena, uint64_t, MAX2(shader->code.operands.count, 3));
-   lay_out_memory(&in);
 
    nir_subgroup *subgroups = util_new(arena, nir_subgroup, in.num_subgroups);
    for (uint32_t i = 0; i < in.num_subgroups; i++)
@@ -268,6 +276,30 @@ nir_interpret(const nir_shader *shader, const nir_dispatch *dispatch)
       }
    }
    util_arena_restore(arena, mark);
+   return in.steps;
+}
+
+uint64_t
+nir_interpret_stage(const nir_shader *shader, const nir_dispatch *dispatch,
+                    nir_invocation *invocations, uint32_t count)
+{
+   util_arena_mark mark = util_arena_save(&shader->job->scratch);
+   nir_interpreter in = create_interpreter(shader, dispatch);
+   nir_subgroup subgroup = create_subgroup(&in, 0, in.width);
+
+   for (uint32_t first = 0; first < count; first += in.width, subgroup.index++) {
+      in.invocations = &invocations[first];
+      subgroup.lanes = util_mask(MIN2(in.width, count - first));
+      subgroup.helpers = 0;
+      NIR_FOR_EACH_LANE (lane, subgroup.lanes)
+         subgroup.helpers |= (uint64_t)in.invocations[lane].is_helper << lane;
+
+      restart_subgroup(&in, &subgroup);
+      run_subgroup(&in, &subgroup);
+      NIR_FOR_EACH_LANE (lane, subgroup.helpers)
+         in.invocations[lane].is_helper = true;
+   }
+   util_arena_restore(&shader->job->scratch, mark);
    return in.steps;
 }
 

@@ -203,6 +203,19 @@ names_buffer(const nir_interpreter *in, const nir_instr *instr, uint64_t lane,
           buffer->element == first;
 }
 
+static uint32_t
+find_image(const nir_interpreter *in, const nir_instr *instr, uint64_t lane)
+{
+   const nir_resource_info *resource = &in->shader->resources.data[instr->imm];
+   for (uint32_t i = 0; i < in->dispatch->num_images; i++) {
+      const nir_dispatch_image *image = &in->dispatch->images[i];
+      if (image->set == resource->set && image->binding == resource->binding &&
+          image->element == nir_interpret_source(in, instr, 0)[lane])
+         return i;
+   }
+   return in->dispatch->num_images;
+}
+
 /* An unbound descriptor is an error only once it is used. */
 static void
 find_handle(nir_interpreter *in, const nir_instr *instr, uint64_t lane)
@@ -211,6 +224,9 @@ find_handle(nir_interpreter *in, const nir_instr *instr, uint64_t lane)
    while (handle < in->dispatch->num_buffers &&
           !names_buffer(in, instr, lane, &in->dispatch->buffers[handle]))
       handle++;
+   if (handle == in->dispatch->num_buffers)
+      handle +=
+         instr->op == NIR_OP_RESOURCE ? find_image(in, instr, lane) : in->dispatch->num_images;
    nir_interpret_result(in, 0)[lane] = handle;
 }
 
@@ -249,7 +265,9 @@ nir_interpret_memory(nir_interpreter *in, const nir_instr *instr)
    default: return false;
    }
 
-   NIR_FOR_EACH_LANE (lane, in->subgroup->active)
+   bool writes_buffer =
+      nir_op_has(instr->op, NIR_PROP_EFFECT) && nir_op_infos[instr->op].space == NIR_SPACE_DEVICE;
+   NIR_FOR_EACH_LANE (lane, in->subgroup->active & ~(writes_buffer ? in->subgroup->helpers : 0))
       run(in, instr, lane);
    return true;
 }

@@ -7,12 +7,12 @@
 #define NIR_UNDEFINED_BITS (UINT64_MAX / 0xff * NIR_UNDEFINED_BYTE)
 
 /* Values, registers and array elements are rows, with one zero-extended number for each lane. A
- * handle is an index into nir_dispatch.buffers.
+ * handle is an index into nir_dispatch.buffers, and after those into its images.
  */
 typedef struct nir_subgroup {
    uint32_t index;
    uint32_t position;
-   uint64_t lanes, active;
+   uint64_t lanes, active, helpers;
    uint64_t *waiting; /* for each marker, the lanes that go on from there */
    uint64_t *values, *regs, *elements;
    uint8_t *scratch;
@@ -29,7 +29,8 @@ typedef struct nir_interpreter {
    uint64_t steps;
    shader_root root;
    uint8_t *shared;
-   nir_subgroup *subgroup; /* the one that is running */
+   nir_subgroup *subgroup;      /* the one that is running */
+   nir_invocation *invocations; /* of its lanes, in a graphics stage */
 } nir_interpreter;
 
 #define NIR_FOR_EACH_LANE(lane, mask)                                                              \
@@ -62,3 +63,9 @@ _Noreturn void nir_interpret_fail(const nir_interpreter *in, const char *cause);
  */
 bool nir_interpret_memory(nir_interpreter *in, const nir_instr *instr);
 bool nir_interpret_lanes(const nir_interpreter *in, const nir_instr *instr);
+bool nir_interpret_graphics(const nir_interpreter *in, const nir_instr *instr);
+bool nir_interpret_image(const nir_interpreter *in, const nir_instr *instr);
+
+/* The bits of a float's difference across the lane's quad: along x if `axis` is 0, or else y. */
+uint64_t nir_interpret_derivative(const nir_interpreter *in, nir_value value, uint64_t lane,
+                                  unsigned axis, bool fine);
