@@ -146,7 +146,7 @@ from_memory(generator *g, gen_type type, gen_request request)
    unsigned choice = gen_below(g, 10);
 
    if (choice < 2 && gen_same_type(type, GEN_WORD))
-      return builtin_value(g, request.uniform);
+      return g->program->pipeline ? gen_stage_word(g, request) : builtin_value(g, request.uniform);
    if (choice < 4 && gen_same_type(type, GEN_WORD))
       return gen_load(
          g, gen_pointer(g, gen_push_constants(g),
@@ -155,7 +155,7 @@ from_memory(generator *g, gen_type type, gen_request request)
       return from_descriptor_array(g, type, request);
    if (choice == 4 && type.bits == 32 && type.components % 3 == 1)
       array = gen_view(g, GEN_BINDING_UNIFORMS, gen_vector(type, 4));
-   if (choice == 5 && !request.uniform) {
+   if (choice == 5 && !request.uniform && g->may_read_back) {
       gen_node *index = gen_index(g, MAX2(GEN_SLOT_WORK_BYTES / gen_stride(type), 1), request);
       return gen_load(g, gen_own_pointer(g, gen_view(g, GEN_BINDING_OUTPUT, type), index));
    }
@@ -398,8 +398,12 @@ repetition(generator *g, gen_type type, bool uniform)
 static gen_node *
 fresh(generator *g, gen_type type, gen_request request)
 {
-   if (request.depth > 0 && !request.uniform && gen_chance(g, g->subgroup_rate))
-      return gen_subgroup_operation(g, type, request);
+   bool draws = g->program->pipeline;
+   if (request.depth > 0 && !request.uniform && !g->helpers_matter &&
+       gen_chance(g, g->subgroup_rate))
+      return (draws ? gen_subgroup_identity : gen_subgroup_operation)(g, type, request);
+   if (draws && type.base == GEN_UINT && type.components == 1 && gen_chance(g, g->stage_rate))
+      return gen_resize(g, gen_stage_word(g, request), type.bits, false);
    if (request.depth > 0 && gen_chance(g, 9))
       return selection(g, type, gen_deeper(request));
    if (request.depth > 0 && gen_chance(g, type.components > 1 ? 25 : g->vector_rate / 5))

@@ -24,26 +24,35 @@ typedef struct formula {
    bool wild;
 } formula;
 
-static gen_node *
-number(generator *g, gen_type type, double value)
+gen_node *
+gen_number(generator *g, gen_type type, double value)
 {
    return gen_constant(
       g, type, type.bits == 16 ? util_half_round_even(value) : util_float_bits((float)value));
 }
 
-static gen_node *
-scale(generator *g, gen_node *x, double factor)
+gen_node *
+gen_scale(generator *g, gen_node *x, double factor)
 {
-   gen_node *product = GEN_APPLY(g, SpvOpFMul, x->type, x, gen_pin(number(g, x->type, factor)));
+   gen_node *product = GEN_APPLY(g, SpvOpFMul, x->type, x, gen_pin(gen_number(g, x->type, factor)));
    product->decoration = SpvDecorationNoContraction;
    return product;
+}
+
+gen_node *
+gen_snap(generator *g, gen_node *x, double scale)
+{
+   x = GEN_APPLY(g, SpvOpFAdd, x->type, gen_pin(gen_scale(g, x, scale)),
+                 gen_pin(gen_number(g, x->type, 0.5)));
+   x = gen_pin(GEN_GLSL(g, GLSLstd450Floor, x->type, gen_pin(x)));
+   return GEN_APPLY(g, SpvOpConvertFToS, gen_vector(GEN_WORD, x->type.components), x);
 }
 
 static gen_node *
 clamp(generator *g, gen_node *x, double least, double most)
 {
-   return gen_pin(GEN_GLSL(g, GLSLstd450FClamp, x->type, x, gen_pin(number(g, x->type, least)),
-                           gen_pin(number(g, x->type, most))));
+   return gen_pin(GEN_GLSL(g, GLSLstd450FClamp, x->type, x, gen_pin(gen_number(g, x->type, least)),
+                           gen_pin(gen_number(g, x->type, most))));
 }
 
 static gen_node *
@@ -52,7 +61,7 @@ tame_leaf(generator *g, gen_type type, gen_request request)
    if (gen_chance(g, g->constant_rate)) {
       int sixteenths =
          gen_chance(g, 60) ? (int)GEN_PICK(g, 0, 8, 16, 16, 32, 64) : (int)gen_below(g, 256);
-      return number(g, type, (gen_chance(g, 30) ? -sixteenths : sixteenths) / 16.0);
+      return gen_number(g, type, (gen_chance(g, 30) ? -sixteenths : sixteenths) / 16.0);
    }
    gen_node *place = gen_chance(g, 70) ? gen_find_place(g, type, request) : NULL;
    if (place)
@@ -63,7 +72,7 @@ tame_leaf(generator *g, gen_type type, gen_request request)
    x = is_signed ? gen_guard(g, SpvOpShiftRightArithmetic, x, x->type.bits - 8u)
                  : gen_guard(g, SpvOpBitwiseAnd, x, 0xff);
    x = gen_pin(GEN_APPLY(g, is_signed ? SpvOpConvertSToF : SpvOpConvertUToF, type, x));
-   return gen_pin(scale(g, x, 1 / 16.0));
+   return gen_pin(gen_scale(g, x, 1 / 16.0));
 }
 
 static gen_node *build(generator *g, formula f);
@@ -79,7 +88,7 @@ wide_leaf(generator *g, formula f)
    }
    gen_node *x = gen_expression(g, gen_integer_type(g, f.type.components), request);
    x = gen_pin(GEN_APPLY(g, GEN_PICK(g, SpvOpConvertSToF, SpvOpConvertUToF), f.type, x));
-   return gen_pin(scale(g, x, 0x1p-30));
+   return gen_pin(gen_scale(g, x, 0x1p-30));
 }
 
 static gen_node *
@@ -87,7 +96,7 @@ wild_leaf(generator *g, formula f)
 {
    static const double specials[] = {0.0, -0.0, 1.0, -1.0, 0.5, 2.0, INFINITY, -INFINITY, NAN};
    if (gen_chance(g, 30))
-      return number(g, f.type, specials[gen_below(g, ARRAY_SIZE(specials))]);
+      return gen_number(g, f.type, specials[gen_below(g, ARRAY_SIZE(specials))]);
 
    if (f.request.depth >= 0 && gen_chance(g, 25) && !g->program->flushes_float32) {
       formula other = f;
@@ -121,7 +130,7 @@ unary(generator *g, formula f)
    case 0: return GEN_APPLY(g, SpvOpFNegate, f.type, x);
    case 1:
       return GEN_GLSL(g, f.wild ? GLSLstd450NClamp : GLSLstd450FClamp, f.type, x,
-                      gen_pin(number(g, f.type, 0)), gen_pin(number(g, f.type, 1)));
+                      gen_pin(gen_number(g, f.type, 0)), gen_pin(gen_number(g, f.type, 1)));
    default:
       return GEN_GLSL(g,
                       GEN_PICK(g, GLSLstd450Floor, GLSLstd450Ceil, GLSLstd450Trunc,
@@ -212,8 +221,8 @@ gen_tame_float(generator *g, gen_type type, gen_request request)
 
    gen_node *x =
       any_formula(g, gen_chance(g, 80) ? type.bits : any_size(g), type.components, request);
-   x = gen_pin(scale(g, clamp(g, x, -TAME_LIMIT, TAME_LIMIT), 16));
-   x = scale(g, gen_pin(GEN_GLSL(g, GLSLstd450Floor, x->type, x)), 1 / 16.0);
+   x = gen_pin(gen_scale(g, clamp(g, x, -TAME_LIMIT, TAME_LIMIT), 16));
+   x = gen_scale(g, gen_pin(GEN_GLSL(g, GLSLstd450Floor, x->type, x)), 1 / 16.0);
    if (x->type.bits != type.bits)
       return GEN_APPLY(g, SpvOpFConvert, type, gen_pin(x));
    return gen_pin(x);
@@ -225,7 +234,7 @@ bits_of(generator *g, gen_node *x)
 {
    gen_type type = {GEN_UINT, x->type.bits, x->type.components};
    gen_node *is_zero =
-      GEN_APPLY(g, SpvOpFUnordEqual, gen_boolean_like(type), x, gen_pin(number(g, x->type, 0)));
+      GEN_APPLY(g, SpvOpFUnordEqual, gen_boolean_like(type), x, gen_pin(gen_number(g, x->type, 0)));
    gen_node *bits = gen_pin(GEN_APPLY(g, SpvOpBitcast, type, x));
    return GEN_APPLY(g, SpvOpSelect, type, gen_pin(is_zero), gen_constant(g, type, 0), bits);
 }

@@ -141,22 +141,41 @@ gen_push_constants(generator *g)
                                       .storage = SpvStorageClassPushConstant});
 }
 
+const gen_variable *
+gen_texture_variable(generator *g, uint32_t index)
+{
+   return find_view(g, (gen_variable){.type = {GEN_TEXTURE, (uint8_t)index, 1},
+                                      .length = GEN_TEXTURE_DESCRIPTORS,
+                                      .storage = SpvStorageClassUniformConstant,
+                                      .binding = GEN_BINDING_COUNT + index,
+                                      .read_only = true});
+}
+
+const gen_variable *
+gen_builtin_variable(generator *g, SpvStorageClass storage, SpvBuiltIn builtin, gen_type type)
+{
+   bool is_flat = g->program->stage == SHADER_STAGE_FRAGMENT && type.base == GEN_UINT;
+   return find_view(g, (gen_variable){.type = type,
+                                      .storage = storage,
+                                      .binding = builtin,
+                                      .interpolation = is_flat ? SpvDecorationFlat : 0});
+}
+
 gen_node *
 gen_builtin(generator *g, SpvBuiltIn builtin, unsigned axis)
 {
    bool has_axes = builtin == SpvBuiltInWorkgroupId || builtin == SpvBuiltInNumWorkgroups ||
                    builtin == SpvBuiltInLocalInvocationId ||
                    builtin == SpvBuiltInGlobalInvocationId;
-   gen_variable input = {.type = gen_vector(GEN_WORD, has_axes ? 3 : 1),
-                         .storage = SpvStorageClassInput,
-                         .binding = builtin};
-   gen_node *pointer = gen_pointer(g, find_view(g, input), has_axes ? gen_fixed(g, axis) : NULL);
+   const gen_variable *input = gen_builtin_variable(g, SpvStorageClassInput, builtin,
+                                                    gen_vector(GEN_WORD, has_axes ? 3 : 1));
+   gen_node *pointer = gen_pointer(g, input, has_axes ? gen_fixed(g, axis) : NULL);
    pointer->type = GEN_WORD;
    return gen_pin(gen_load(g, pointer));
 }
 
-static gen_node *
-multiply_add(generator *g, gen_node *x, uint32_t factor, gen_node *y)
+gen_node *
+gen_multiply_add(generator *g, gen_node *x, uint32_t factor, gen_node *y)
 {
    return gen_pin(GEN_APPLY(g, SpvOpIAdd, GEN_WORD, gen_guard(g, SpvOpIMul, x, factor), y));
 }
@@ -170,15 +189,26 @@ gen_invocation_pointer(generator *g, const gen_variable *array, gen_node *invoca
    for (unsigned axis = 0; axis < 3 && array->storage != SpvStorageClassWorkgroup; axis++) {
       if (program->num_workgroups[axis] > 1)
          invocation =
-            multiply_add(g, gen_builtin(g, SpvBuiltInWorkgroupId, axis), count, invocation);
+            gen_multiply_add(g, gen_builtin(g, SpvBuiltInWorkgroupId, axis), count, invocation);
       count *= program->num_workgroups[axis];
    }
-   return gen_pointer(g, array, multiply_add(g, invocation, array->length / count, index));
+   return gen_pointer(g, array, gen_multiply_add(g, invocation, array->length / count, index));
+}
+
+gen_node *
+gen_invocation_index(generator *g)
+{
+   if (g->own_slot)
+      return gen_pin(gen_load(g, gen_pointer(g, g->own_slot, NULL)));
+   return gen_builtin(g, SpvBuiltInLocalInvocationIndex, 0);
 }
 
 gen_node *
 gen_own_pointer(generator *g, const gen_variable *array, gen_node *index)
 {
-   return gen_invocation_pointer(g, array, gen_builtin(g, SpvBuiltInLocalInvocationIndex, 0),
-                                 index);
+   gen_node *self = gen_invocation_index(g);
+   if (!g->own_slot)
+      return gen_invocation_pointer(g, array, self, index);
+   uint32_t slot_length = GEN_SLOT_BYTES / gen_stride(array->type);
+   return gen_pointer(g, array, gen_multiply_add(g, self, slot_length, index));
 }

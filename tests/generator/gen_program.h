@@ -1,4 +1,4 @@
-/* A random compute shader, as a tree that is close to SPIR-V.
+/* A random shader, as a tree that is close to SPIR-V.
  *
  * Every program is fully defined and free of races. The nodes that make it so, such as the mask on
  * an index or a loop's counter, are pinned. Any other statement may be deleted, and any other
@@ -10,6 +10,7 @@
 #include <spirv/unified1/GLSL.std.450.h>
 #include <spirv/unified1/spirv.h>
 
+#include "compiler/shader_enums.h"
 #include "util/arena.h"
 
 typedef enum gen_base {
@@ -17,7 +18,9 @@ typedef enum gen_base {
    GEN_BOOL,
    GEN_UINT, /* signed operations use these too */
    GEN_FLOAT,
-   GEN_PAIR, /* a structure of two integers */
+   GEN_PAIR,    /* a structure of two integers */
+   GEN_IMAGE,   /* of the pipeline's texture with index `bits` */
+   GEN_TEXTURE, /* likewise, with its sampler */
 } gen_base;
 
 typedef struct gen_type {
@@ -27,6 +30,7 @@ typedef struct gen_type {
 #define GEN_NOTHING ((gen_type){GEN_VOID, 0, 0})
 #define GEN_BOOLEAN ((gen_type){GEN_BOOL, 1, 1})
 #define GEN_WORD ((gen_type){GEN_UINT, 32, 1})
+#define GEN_REAL ((gen_type){GEN_FLOAT, 32, 1})
 
 typedef enum gen_binding {
    GEN_BINDING_INPUT,
@@ -50,20 +54,29 @@ typedef enum gen_binding {
 #define GEN_SLOT_BYTES 512u
 #define GEN_SLOT_WORK_BYTES 64u /* the rest of a slot takes the variables' last values */
 
+/* A draw's pixels have the first slots, and its vertices the rest. */
+#define GEN_AREA_WIDTH 16u
+#define GEN_AREA_HEIGHT 8u
+#define GEN_MAX_VERTICES 96u
+
 typedef struct gen_variable {
    uint32_t index; /* among all of the program's */
    gen_type type;
    uint32_t length; /* 0 if it is not an array */
    SpvStorageClass storage;
-   uint32_t binding;          /* or the SpvBuiltIn of an input */
+   uint32_t binding;          /* or the location or the SpvBuiltIn of an input or an output */
    const uint64_t *constants; /* a table's elements; all else that is private starts as zero */
    bool by_value;             /* a parameter that is not a pointer */
    bool uniform;              /* the whole workgroup agrees on it */
    bool read_only;
+
+   bool has_location, at_centroid;
+   uint32_t component;
+   SpvDecoration interpolation; /* Flat, NoPerspective or 0 */
 } gen_variable;
 
 typedef enum gen_kind {
-   GEN_CONSTANT, /* `value` in every component */
+   GEN_CONSTANT, /* `value` in every component, unless the operands give them */
    GEN_LITERAL,  /* `value` as an operand word */
    GEN_POINTER,  /* to `type`, in `variable`; the operands are indices, or one address */
    GEN_OP,       /* the SpvOp `value` */
@@ -77,6 +90,7 @@ typedef enum gen_kind {
    GEN_BREAK,    /* out of `target` */
    GEN_CONTINUE, /* likewise */
    GEN_RETURN,   /* with a value or none */
+   GEN_DISCARD,  /* the SpvOp `value`, which ends its block */
 } gen_kind;
 
 typedef enum gen_loop_form {
@@ -111,8 +125,14 @@ typedef struct gen_function {
    gen_node *body;
 } gen_function;
 
-typedef struct gen_program {
+typedef struct gen_pipeline gen_pipeline;
+
+typedef struct gen_program gen_program;
+struct gen_program {
    uint64_t seed;
+   shader_stage stage;
+   const gen_pipeline *pipeline; /* or NULL, for a compute shader */
+   gen_program *vertex;          /* the stage before a fragment shader */
    uint32_t workgroup_size[3], num_workgroups[3];
    gen_function functions[GEN_MAX_FUNCTIONS]; /* the last is the entry point */
    uint32_t num_functions, num_variables;
@@ -120,7 +140,7 @@ typedef struct gen_program {
    bool preserves_floats; /* denormals, infinities and NaNs, and it rounds to even */
    bool is_coherent;      /* its storage buffers are */
    bool uses_addresses;   /* in place of storage buffers' descriptors */
-} gen_program;
+};
 
 static inline bool
 gen_same_type(gen_type a, gen_type b)
@@ -162,6 +182,8 @@ gen_buffer_size(const gen_program *program, unsigned buffer)
    case GEN_BINDING_INPUT: return GEN_INPUT_BYTES;
    case GEN_BINDING_COUNTERS: return GEN_COUNTER_BYTES;
    case GEN_BINDING_OUTPUT:
+      if (program->pipeline)
+         return GEN_SLOT_BYTES * (GEN_AREA_WIDTH * GEN_AREA_HEIGHT + GEN_MAX_VERTICES);
       return GEN_SLOT_BYTES * gen_volume(program->workgroup_size) *
              gen_volume(program->num_workgroups);
    default: return GEN_TABLE_BYTES;
@@ -169,11 +191,13 @@ gen_buffer_size(const gen_program *program, unsigned buffer)
 }
 
 typedef enum gen_limits {
-   GEN_NO_ADDRESSES = 1 << 0, /* of buffers, which scripts cannot pass */
+   GEN_FOR_SCRIPT = 1 << 0, /* which has no buffer addresses or textures, among other things */
    GEN_NO_FLOAT32_DENORMALS = 1 << 1,
 } gen_limits;
 
 gen_program *gen_create_program(util_arena *arena, uint64_t seed, unsigned limits);
+/* Returns the fragment shader. */
+gen_program *gen_create_graphics(util_arena *arena, uint64_t seed, unsigned limits);
 
 typedef struct gen_module {
    const uint32_t *words; /* NULL if a break or continue has lost its target */
@@ -183,6 +207,7 @@ typedef struct gen_module {
 /* SPIR-V 1.5, with only the functions and variables that are used. */
 gen_module gen_write_spirv(util_arena *arena, const gen_program *program);
 
-/* Simplifies the program for as long as `still_fails` accepts the result. */
+/* Simplifies the program, and its vertex shader, for as long as `still_fails` accepts the result.
+ */
 void gen_shrink(util_arena *arena, gen_program *program,
                 bool (*still_fails)(const gen_program *program, void *data), void *data);

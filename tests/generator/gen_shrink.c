@@ -7,6 +7,7 @@
 typedef struct shrinker {
    util_arena *arena;
    gen_program *program;
+   gen_program *stage; /* it, or its vertex shader */
    bool (*still_fails)(const gen_program *program, void *data);
    void *data;
    bool in_expressions;
@@ -67,7 +68,7 @@ try_deleting(shrinker *s, gen_node *block, uint32_t first, uint32_t end)
    shorter.operands.count = shorter.operands.capacity = 0;
    for (uint32_t i = 0; i < block->operands.count; i++) {
       gen_node *statement = block->operands.data[i];
-      if (i < first || i >= end || !may_delete(s->program, statement))
+      if (i < first || i >= end || !may_delete(s->stage, statement))
          util_vec_push(s->arena, &shorter.operands, statement);
    }
    return shorter.operands.count < block->operands.count && try_replacing(s, block, shorter);
@@ -143,12 +144,14 @@ void
 gen_shrink(util_arena *arena, gen_program *program,
            bool (*still_fails)(const gen_program *program, void *data), void *data)
 {
-   shrinker s = {arena, program, still_fails, data};
+   shrinker s = {.arena = arena, .program = program, .still_fails = still_fails, .data = data};
    for (;;) {
       s.progress = false;
-      for (uint32_t i = program->num_functions; i-- > 0;) {
-         if (is_called(program, i))
-            shrink_node(&s, program->functions[i].body);
+      for (s.stage = program; s.stage; s.stage = s.stage->vertex) {
+         for (uint32_t i = s.stage->num_functions; i-- > 0;) {
+            if (is_called(s.stage, i))
+               shrink_node(&s, s.stage->functions[i].body);
+         }
       }
       if (s.in_expressions && !s.progress)
          return;

@@ -1,7 +1,7 @@
 /* Writes a generated program as SPIR-V. Types, constants, variables and functions get their
  * declarations when they are first used.
  */
-#include "generator/gen_program.h"
+#include "generator/gen_pipeline.h"
 
 typedef UTIL_VEC(uint32_t) words;
 
@@ -79,6 +79,14 @@ declare(writer *w, SpvOp op, unsigned id_index, uint32_t *operands, size_t count
 static uint32_t
 type_id(writer *w, gen_type type)
 {
+   if (type.base == GEN_IMAGE || type.base == GEN_TEXTURE) {
+      const gen_texture *t = &w->program->pipeline->textures[type.bits];
+      uint32_t texel = type_id(w, util_format_is_integer(t->format) ? GEN_WORD : GEN_REAL);
+      uint32_t image = declare(w, SpvOpTypeImage, 0,
+                               LIST(0, texel, t->dimension, !util_format_is_color(t->format),
+                                    t->arrayed, false, true, SpvImageFormatUnknown));
+      return type.base == GEN_IMAGE ? image : declare(w, SpvOpTypeSampledImage, 0, LIST(0, image));
+   }
    if (type.base == GEN_PAIR) {
       uint32_t member = type_id(w, (gen_type){GEN_UINT, type.bits, type.components});
       return declare(w, SpvOpTypeStruct, 0, LIST(0, member, member));
@@ -115,6 +123,17 @@ constant_id(writer *w, gen_type type, uint64_t value)
    return declare(w, SpvOpConstant, 1,
                   (uint32_t[]){id, 0, (uint32_t)value, (uint32_t)(value >> 32)},
                   type.bits == 64 ? 4 : 3);
+}
+
+static uint32_t
+constant_node_id(writer *w, const gen_node *node)
+{
+   if (!node->operands.count)
+      return constant_id(w, node->type, node->value);
+   uint32_t operands[6] = {type_id(w, node->type)};
+   for (uint32_t i = 0; i < node->operands.count; i++)
+      operands[2 + i] = constant_node_id(w, node->operands.data[i]);
+   return declare(w, SpvOpConstantComposite, 1, operands, 2 + node->operands.count);
 }
 
 /* Each block has types of its own, since they carry its layout. */
@@ -173,9 +192,17 @@ static void
 decorate_variable(writer *w, const gen_variable *variable, uint32_t id)
 {
    words *out = &w->decorations;
-   if (variable->storage == SpvStorageClassInput) {
-      put(w, out, SpvOpDecorate, LIST(id, SpvDecorationBuiltIn, variable->binding));
-   } else if (gen_is_in_block(variable) && variable->storage != SpvStorageClassPushConstant) {
+   if (variable->storage == SpvStorageClassInput || variable->storage == SpvStorageClassOutput) {
+      SpvDecoration kind = variable->has_location ? SpvDecorationLocation : SpvDecorationBuiltIn;
+      put(w, out, SpvOpDecorate, LIST(id, kind, variable->binding));
+      if (variable->component)
+         put(w, out, SpvOpDecorate, LIST(id, SpvDecorationComponent, variable->component));
+      if (variable->interpolation)
+         put(w, out, SpvOpDecorate, LIST(id, variable->interpolation));
+      if (variable->at_centroid)
+         put(w, out, SpvOpDecorate, LIST(id, SpvDecorationCentroid));
+   } else if (variable->type.base == GEN_TEXTURE ||
+              (gen_is_in_block(variable) && variable->storage != SpvStorageClassPushConstant)) {
       put(w, out, SpvOpDecorate, LIST(id, SpvDecorationDescriptorSet, 0));
       put(w, out, SpvOpDecorate, LIST(id, SpvDecorationBinding, variable->binding));
       if (!variable->read_only)
@@ -400,7 +427,7 @@ write_node(writer *w, const gen_node *node)
    uint32_t value = (uint32_t)node->value;
    uint32_t type = node->type.base == GEN_VOID ? 0 : type_id(w, node->type);
    switch (node->kind) {
-   case GEN_CONSTANT: return constant_id(w, node->type, node->value);
+   case GEN_CONSTANT: return constant_node_id(w, node);
    case GEN_LITERAL: return value;
    case GEN_POINTER: return write_pointer(w, node);
    case GEN_OP: return write_instruction(w, node, value, type, NULL, 0);
@@ -419,6 +446,7 @@ write_node(writer *w, const gen_node *node)
    case GEN_SWITCH: write_switch(w, node); break;
    case GEN_BREAK:
    case GEN_CONTINUE: write_jump(w, node); break;
+   case GEN_DISCARD: end_block(w, value, NULL, 0); break;
    case GEN_RETURN:
       write_instruction(w, node, node->operands.count ? SpvOpReturnValue : SpvOpReturn, 0, NULL, 0);
       w->block = 0;
@@ -494,20 +522,58 @@ put_with_string(writer *w, words *out, SpvOp op, const uint32_t *before, size_t 
 }
 
 static void
+write_graphics_needs(writer *w, words *out)
+{
+   static const SpvCapability always[] = {
+      SpvCapabilityDrawParameters, SpvCapabilityDerivativeControl,
+      SpvCapabilityInterpolationFunction, SpvCapabilityDemoteToHelperInvocation};
+   static const SpvCapability beyond_scripts[] = {SpvCapabilityStorageInputOutput16,
+                                                  SpvCapabilitySampled1D, SpvCapabilityImageQuery,
+                                                  SpvCapabilitySampledImageArrayDynamicIndexing,
+                                                  SpvCapabilitySampledImageArrayNonUniformIndexing};
+   for (size_t i = 0; i < ARRAY_SIZE(always); i++)
+      put(w, out, SpvOpCapability, LIST(always[i]));
+   for (size_t i = 0; i < ARRAY_SIZE(beyond_scripts) && !w->program->pipeline->fits_script; i++)
+      put(w, out, SpvOpCapability, LIST(beyond_scripts[i]));
+   put_with_string(w, out, SpvOpExtension, NULL, 0, "SPV_EXT_demote_to_helper_invocation", NULL);
+   put_with_string(w, out, SpvOpExtension, NULL, 0, "SPV_KHR_terminate_invocation", NULL);
+}
+
+static void
+write_entry_point(writer *w, words *out, uint32_t entry)
+{
+   static const SpvExecutionModel models[] = {[SHADER_STAGE_VERTEX] = SpvExecutionModelVertex,
+                                              [SHADER_STAGE_FRAGMENT] = SpvExecutionModelFragment,
+                                              [SHADER_STAGE_COMPUTE] = SpvExecutionModelGLCompute};
+   const gen_program *program = w->program;
+   const uint32_t *size = program->workgroup_size;
+   put_with_string(w, out, SpvOpEntryPoint, LIST(models[program->stage], entry), "main",
+                   &w->interface);
+   if (program->stage == SHADER_STAGE_COMPUTE)
+      put(w, out, SpvOpExecutionMode,
+          LIST(entry, SpvExecutionModeLocalSize, size[0], size[1], size[2]));
+   if (program->stage != SHADER_STAGE_FRAGMENT)
+      return;
+   put(w, out, SpvOpExecutionMode, LIST(entry, SpvExecutionModeOriginUpperLeft));
+   if (program->pipeline->tests_early)
+      put(w, out, SpvOpExecutionMode, LIST(entry, SpvExecutionModeEarlyFragmentTests));
+   if (program->pipeline->writes_depth)
+      put(w, out, SpvOpExecutionMode, LIST(entry, SpvExecutionModeDepthReplacing));
+}
+
+static void
 write_preamble(writer *w, words *out, uint32_t entry)
 {
-   const uint32_t *size = w->program->workgroup_size;
    append(w, out, LIST(SpvMagicNumber, 0x00010500, 0, w->num_ids + 1, 0));
    for (size_t i = 0; i < ARRAY_SIZE(capabilities); i++)
       put(w, out, SpvOpCapability, LIST(capabilities[i]));
+   if (w->program->pipeline)
+      write_graphics_needs(w, out);
    put_with_string(w, out, SpvOpExtension, NULL, 0, "SPV_KHR_integer_dot_product", NULL);
    put_with_string(w, out, SpvOpExtInstImport, LIST(w->glsl), "GLSL.std.450", NULL);
    put(w, out, SpvOpMemoryModel,
        LIST(SpvAddressingModelPhysicalStorageBuffer64, SpvMemoryModelGLSL450));
-   put_with_string(w, out, SpvOpEntryPoint, LIST(SpvExecutionModelGLCompute, entry), "main",
-                   &w->interface);
-   put(w, out, SpvOpExecutionMode,
-       LIST(entry, SpvExecutionModeLocalSize, size[0], size[1], size[2]));
+   write_entry_point(w, out, entry);
    for (uint32_t bits = 16; bits <= 32 && w->program->preserves_floats; bits *= 2) {
       if (bits == 16 || !w->program->flushes_float32)
          put(w, out, SpvOpExecutionMode, LIST(entry, SpvExecutionModeDenormPreserve, bits));

@@ -6,12 +6,10 @@
 /* Every target has subgroups at least this wide. */
 #define LEAST_WIDTH 8
 
-#define ACROSS(g, op, type, ...) GEN_APPLY(g, op, type, gen_fixed(g, SpvScopeSubgroup), __VA_ARGS__)
-
 static gen_node *
 ballot(generator *g, gen_node *condition)
 {
-   return ACROSS(g, SpvOpGroupNonUniformBallot, gen_vector(GEN_WORD, 4), condition);
+   return GEN_ACROSS(g, SpvOpGroupNonUniformBallot, gen_vector(GEN_WORD, 4), condition);
 }
 
 static gen_node *
@@ -33,7 +31,7 @@ if_present(generator *g, gen_node *value, gen_node *lane)
    gen_node *active = gen_pin(ballot(g, gen_pin(gen_constant(g, GEN_BOOLEAN, true))));
    gen_node *wrapped = wrap_lane(g, lane);
    gen_node *is_active =
-      ACROSS(g, SpvOpGroupNonUniformBallotBitExtract, GEN_BOOLEAN, active, wrapped);
+      GEN_ACROSS(g, SpvOpGroupNonUniformBallotBitExtract, GEN_BOOLEAN, active, wrapped);
    gen_node *exists = GEN_APPLY(g, SpvOpIEqual, GEN_BOOLEAN, lane, wrapped);
    gen_node *present =
       GEN_APPLY(g, SpvOpLogicalAnd, GEN_BOOLEAN, gen_pin(exists), gen_pin(is_active));
@@ -73,7 +71,7 @@ from_other_lane(generator *g, gen_node *x, gen_request operand)
          combine(g, op == SpvOpGroupNonUniformShuffleUp ? SpvOpISub : SpvOpIAdd, self, argument);
       break;
    }
-   return if_present(g, ACROSS(g, op, x->type, x, argument), lane);
+   return if_present(g, GEN_ACROSS(g, op, x->type, x, argument), lane);
 }
 
 /* Floats have only minimum and maximum, which stay tame unless a scan's identity shows. */
@@ -96,7 +94,7 @@ reduction(generator *g, gen_node *x)
    SpvGroupOperation how = GEN_PICK(
       g, SpvGroupOperationReduce, SpvGroupOperationInclusiveScan, SpvGroupOperationClusteredReduce,
       x->type.base == GEN_FLOAT ? SpvGroupOperationReduce : SpvGroupOperationExclusiveScan);
-   gen_node *node = ACROSS(g, op, x->type, gen_literal(g, how), x);
+   gen_node *node = GEN_ACROSS(g, op, x->type, gen_literal(g, how), x);
    if (how == SpvGroupOperationClusteredReduce) {
       /* A cluster wider than the subgroup is undefined, even if its result is not used. */
       uint32_t size = 1u << gen_below(g, 7);
@@ -118,11 +116,11 @@ vote(generator *g, gen_request operand)
       return GEN_APPLY(g, SpvOpGroupNonUniformElect, GEN_BOOLEAN, gen_fixed(g, SpvScopeSubgroup));
    if (gen_chance(g, 25)) {
       gen_node *x = gen_expression(g, gen_any_type(g), operand);
-      return ACROSS(g, SpvOpGroupNonUniformAllEqual, GEN_BOOLEAN, x);
+      return GEN_ACROSS(g, SpvOpGroupNonUniformAllEqual, GEN_BOOLEAN, x);
    }
    gen_node *condition = gen_expression(g, GEN_BOOLEAN, operand);
-   return ACROSS(g, GEN_PICK(g, SpvOpGroupNonUniformAny, SpvOpGroupNonUniformAll), GEN_BOOLEAN,
-                 condition);
+   return GEN_ACROSS(g, GEN_PICK(g, SpvOpGroupNonUniformAny, SpvOpGroupNonUniformAll), GEN_BOOLEAN,
+                     condition);
 }
 
 static gen_node *
@@ -133,7 +131,7 @@ from_ballot(generator *g, gen_request operand)
       return GEN_APPLY(g, SpvOpCompositeExtract, GEN_WORD, mask, gen_literal(g, gen_below(g, 2)));
    SpvGroupOperation how = GEN_PICK(g, SpvGroupOperationReduce, SpvGroupOperationInclusiveScan,
                                     SpvGroupOperationExclusiveScan);
-   return ACROSS(g, SpvOpGroupNonUniformBallotBitCount, GEN_WORD, gen_literal(g, how), mask);
+   return GEN_ACROSS(g, SpvOpGroupNonUniformBallotBitCount, GEN_WORD, gen_literal(g, how), mask);
 }
 
 gen_node *
@@ -147,6 +145,6 @@ gen_subgroup_operation(generator *g, gen_type type, gen_request request)
 
    gen_node *x = gen_expression(g, type, operand);
    if (gen_chance(g, 20))
-      return ACROSS(g, SpvOpGroupNonUniformBroadcastFirst, type, x);
+      return GEN_ACROSS(g, SpvOpGroupNonUniformBroadcastFirst, type, x);
    return gen_chance(g, 50) ? reduction(g, x) : from_other_lane(g, x, operand);
 }

@@ -8,116 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "compiler/nir/nir_interpret.h"
-#include "compiler/nir/nir_validate.h"
-#include "compiler/spirv/spirv.h"
-#include "generator/gen_build.h"
-#include "hal/hal_cmd.h"
-
-#define INTERPRETER_BUDGET 50000000
 #define TIME_LIMIT_SECONDS 60
-#define DESCRIPTOR_STRIDE 64u /* a multiple of every target's buffer descriptor */
-
-#define BINDING(index, descriptors, kind)                                                          \
-   index, descriptors, (index)*DESCRIPTOR_STRIDE, DESCRIPTOR_STRIDE, SHADER_DESCRIPTOR_##kind
-
-static const shader_binding bindings[GEN_BINDING_COUNT] = {
-   {BINDING(GEN_BINDING_INPUT, 1, STORAGE_BUFFER)},
-   {BINDING(GEN_BINDING_UNIFORMS, 1, UNIFORM_BUFFER)},
-   {BINDING(GEN_BINDING_OUTPUT, 1, STORAGE_BUFFER)},
-   {BINDING(GEN_BINDING_COUNTERS, 1, STORAGE_BUFFER)},
-   {BINDING(GEN_BINDING_ARRAY, GEN_ARRAY_DESCRIPTORS, STORAGE_BUFFER)},
-};
-static const shader_layout layout = {.sets[0] = {bindings, GEN_BINDING_COUNT}};
-
-static void
-push_address(uint32_t *push_constants, uint32_t buffer, uint64_t address)
-{
-   if (buffer < GEN_BINDING_ARRAY)
-      memcpy(&push_constants[GEN_PUSH_ADDRESS_WORD(buffer)], &address, sizeof(address));
-}
-
-static void
-fill_randomly(generator *g, uint32_t *words, uint32_t size)
-{
-   for (uint32_t i = 0; i < size / 4; i++)
-      words[i] =
-         (uint32_t)(gen_chance(g, 25) ? gen_random_bits(g, 32) : util_random_next(&g->random));
-}
-
-gen_case
-gen_create_case(util_arena *arena, const gen_program *program, const compiler_target *target)
-{
-   generator g = {.random = {~program->seed}};
-   gen_case c = {.program = program, .module = gen_write_spirv(arena, program)};
-   uint32_t widths = util_log2(target->max_subgroup_size / target->min_subgroup_size) + 1;
-   c.subgroup_size = target->min_subgroup_size << gen_below(&g, widths);
-   c.max_registers = GEN_PICK(&g, 0, 0, 0, 16, 24, 40);
-   c.max_scalar_registers = GEN_PICK(&g, 0, 0, 0, 0, 32, 48);
-   c.robust = gen_chance(&g, 20);
-
-   uint32_t invocations = gen_volume(program->workgroup_size) * gen_volume(program->num_workgroups);
-   for (unsigned i = 0; i < GEN_BUFFER_COUNT; i++) {
-      uint32_t size = gen_buffer_size(program, i);
-      c.buffers[i] = (gen_buffer){util_zalloc(arena, size), size};
-      if (i != GEN_BINDING_OUTPUT)
-         fill_randomly(&g, c.buffers[i].words, size);
-   }
-   for (size_t i = 0; i < invocations; i++)
-      fill_randomly(&g, c.buffers[GEN_BINDING_OUTPUT].words + i * GEN_SLOT_BYTES / 4,
-                    GEN_SLOT_WORK_BYTES);
-   fill_randomly(&g, c.push_constants, sizeof(c.push_constants));
-   return c;
-}
-
-static compiler_stage
-stage_of(const gen_case *c)
-{
-   return (compiler_stage){.stage = SHADER_STAGE_COMPUTE,
-                           .spirv = c->module.words,
-                           .spirv_size = c->module.num_words * sizeof(uint32_t),
-                           .entry_point = "main",
-                           .required_subgroup_size = c->subgroup_size};
-}
-
-void
-gen_interpret(const nir_shader *shader, const gen_case *c, gen_buffer results[GEN_BUFFER_COUNT])
-{
-   nir_dispatch_buffer buffers[GEN_BUFFER_COUNT];
-   uint32_t push_constants[ARRAY_SIZE(c->push_constants)];
-   memcpy(push_constants, c->push_constants, sizeof(push_constants));
-   for (uint32_t i = 0; i < GEN_BUFFER_COUNT; i++) {
-      uint32_t size = c->buffers[i].size;
-      results[i] = (gen_buffer){util_memdup(&shader->job->arena, c->buffers[i].words, size), size};
-      uint32_t binding = MIN2(i, GEN_BINDING_ARRAY);
-      buffers[i] = (nir_dispatch_buffer){.binding = binding,
-                                         .element = i - binding,
-                                         .address = (i + UINT64_C(1)) << 32,
-                                         .data = (uint8_t *)results[i].words,
-                                         .size = size};
-      push_address(push_constants, i, buffers[i].address);
-   }
-
-   nir_dispatch dispatch = {.subgroup_size = c->subgroup_size,
-                            .buffers = buffers,
-                            .num_buffers = GEN_BUFFER_COUNT,
-                            .push_constants = push_constants,
-                            .push_constant_size = sizeof(push_constants),
-                            .layout = &layout,
-                            .budget = INTERPRETER_BUDGET};
-   memcpy(dispatch.num_workgroups, c->program->num_workgroups, sizeof(dispatch.num_workgroups));
-   nir_interpret(shader, &dispatch);
-}
-
-nir_shader *
-gen_translate(util_job *job, const gen_case *c)
-{
-   static const nir_options unoptimised = {.verbatim = true};
-   compiler_stage stage = stage_of(c);
-   nir_shader *shader = spirv_to_nir(job, &stage, &unoptimised, false);
-   nir_validate(shader, "spirv_to_nir");
-   return shader;
-}
 
 /* Each step sets the verdict that holds if it fails. */
 typedef struct attempt {
@@ -126,20 +17,32 @@ typedef struct attempt {
    bool check_passes;
    char *const *command;
    gen_verdict *verdict;
-   gen_buffer expected[GEN_BUFFER_COUNT];
+   gen_buffer expected[GEN_RESULT_COUNT];
 } attempt;
+
+static _Noreturn void
+fail_word(util_job *job, const attempt *a, uint32_t result, uint32_t word, uint32_t got)
+{
+   uint32_t want = a->expected[result].words[word];
+   if (result < GEN_BUFFER_COUNT) {
+      util_job_fail(job, UTIL_ERROR_INTERNAL, "binding %u, slot %u, word %u is 0x%08x, not 0x%08x",
+                    result, word / (GEN_SLOT_BYTES / 4), word % (GEN_SLOT_BYTES / 4), got, want);
+   }
+   uint32_t attachment = result - GEN_BUFFER_COUNT;
+   uint32_t pixel_words = util_format_bytes(a->c->program->pipeline->attachments[attachment]) / 4;
+   uint32_t pixel = word / pixel_words;
+   util_job_fail(job, UTIL_ERROR_INTERNAL,
+                 "attachment %u, pixel (%u, %u), word %u is 0x%08x, not 0x%08x", attachment,
+                 pixel % GEN_FRAME_WIDTH, pixel / GEN_FRAME_WIDTH, word % pixel_words, got, want);
+}
 
 static void
 compare(util_job *job, const attempt *a, const gen_buffer *results)
 {
-   for (uint32_t binding = 0; binding < GEN_BUFFER_COUNT; binding++) {
-      const uint32_t *got = results[binding].words, *want = a->expected[binding].words;
-      for (uint32_t i = 0; i < results[binding].size / 4; i++) {
-         if (got[i] == want[i])
-            continue;
-         util_job_fail(job, UTIL_ERROR_INTERNAL,
-                       "binding %u, slot %u, word %u is 0x%08x, not 0x%08x", binding,
-                       i / (GEN_SLOT_BYTES / 4), i % (GEN_SLOT_BYTES / 4), got[i], want[i]);
+   for (uint32_t result = 0; result < GEN_RESULT_COUNT; result++) {
+      for (uint32_t i = 0; i < a->expected[result].size / 4; i++) {
+         if (results[result].words[i] != a->expected[result].words[i])
+            fail_word(job, a, result, i, results[result].words[i]);
       }
    }
 }
@@ -148,13 +51,16 @@ static void
 check_pass(const nir_shader *shader, const char *pass, void *data)
 {
    attempt *a = data;
-   memcpy(a->verdict->had, shader->had, sizeof(shader->had));
-   if (!a->check_passes || !nir_can_interpret(shader))
+   for (unsigned i = 0; i < NIR_TRANSFORM_COUNT; i++)
+      a->verdict->had[i] |= shader->had[i];
+   /* A linked stage no longer fits the other's untouched NIR. */
+   bool is_linked = a->c->program->pipeline && shader->lowers_alu;
+   if (!a->check_passes || is_linked || !nir_can_interpret(shader))
       return;
 
    a->verdict->outcome = GEN_WRONG_PASS;
    (void)snprintf(a->verdict->message, sizeof(a->verdict->message), "after %s: ", pass);
-   gen_buffer results[GEN_BUFFER_COUNT];
+   gen_buffer results[GEN_RESULT_COUNT];
    gen_interpret(shader, a->c, results);
    compare(shader->job, a, results);
    a->verdict->outcome = GEN_NOT_COMPILED;
@@ -162,79 +68,34 @@ check_pass(const nir_shader *shader, const char *pass, void *data)
 }
 
 static void
-require(util_job *job, bool succeeded, const util_error *cause)
+compile(util_job *job, attempt *a, compiler_binary *binaries)
 {
-   util_error copy = *cause;
-   if (!succeeded)
-      util_job_fail(job, copy.kind, "%s", copy.message);
-}
-
-static void
-compile(util_job *job, attempt *a, compiler_binary *binary)
-{
+   const gen_case *c = a->c;
    compiler_request request = {
-      .stages = {stage_of(a->c)},
-      .num_stages = 1,
-      .layout = &layout,
-      .flags = COMPILER_VALIDATE | (a->c->robust ? COMPILER_ROBUST_BUFFERS : 0),
-      .debug = {a->c->max_registers, a->c->max_scalar_registers, check_pass, a},
+      .layout = &gen_layout,
+      .flags = COMPILER_VALIDATE | (c->robust ? COMPILER_ROBUST_BUFFERS : 0),
+      .debug = {c->max_registers, c->max_scalar_registers, check_pass, a},
    };
-   require(job, compiler_compile(job, a->gpu->target, &request, binary), &job->error);
-}
-
-static hal_bo *
-create_buffer(util_job *job, hal_device *device, uint32_t size, uint32_t flags)
-{
-   util_error error = {0};
-   hal_bo *bo =
-      hal_bo_create(device, size, HAL_MEMORY_MAPPABLE | HAL_MEMORY_HOST_CACHED | flags, &error);
-   require(job, bo && hal_bo_map(device, bo, &error), &error);
-   return bo;
-}
-
-static void
-submit_and_wait(util_job *job, hal_device *device, hal_cmd *cmd)
-{
-   util_error error = {0};
-   hal_point done = {.value = 1};
-   hal_submission submission = {.cmds = &cmd, .num_cmds = 1, .signals = &done, .num_signals = 1};
-   require(job, hal_cmd_end(cmd), &cmd->error);
-   require(job, hal_timeline_create(device, 0, &done.timeline, &error), &error);
-   require(job, hal_submit(device, &submission, &error), &error);
-   if (hal_wait(device, &done, 1, HAL_WAIT_ALL, UINT64_MAX, &error) != HAL_WAIT_DONE ||
-       hal_device_check_lost(device))
-      util_job_fail(job, UTIL_ERROR_SYSTEM, "the device is lost");
-}
-
-/* The process ends after this, which frees the device and all that was made from it. */
-static void
-execute(util_job *job, const attempt *a, const compiler_binary *binary, gen_buffer *results)
-{
-   util_error error = {0};
-   hal_shader shader;
-   hal_device *device = hal_device_open(a->gpu, &error);
-   require(job, device && hal_shader_create(device, binary, &shader, &error), &error);
-
-   hal_bo *set =
-      create_buffer(job, device, GEN_BUFFER_COUNT * DESCRIPTOR_STRIDE, HAL_MEMORY_DESCRIPTORS);
-   shader_root root = {.set_addresses[0] = set->address};
-   memcpy(root.push_constants, a->c->push_constants, sizeof(a->c->push_constants));
-   for (uint32_t i = 0; i < GEN_BUFFER_COUNT; i++) {
-      gen_buffer initial = a->c->buffers[i];
-      hal_bo *bo = create_buffer(job, device, initial.size, 0);
-      results[i] = (gen_buffer){memcpy(bo->map, initial.words, initial.size), initial.size};
-      hal_write_buffer_descriptor(a->gpu, SHADER_DESCRIPTOR_STORAGE_BUFFER, bo->address,
-                                  initial.size, (uint8_t *)set->map + i * DESCRIPTOR_STRIDE);
-      push_address(root.push_constants, i, bo->address);
+   shader_graphics_state graphics;
+   if (c->program->pipeline) {
+      graphics = gen_graphics_state(c->program->pipeline);
+      request.graphics = &graphics;
+      request.stages[request.num_stages++] = gen_compiler_stage(c, SHADER_STAGE_VERTEX);
+   }
+   request.stages[request.num_stages++] = gen_compiler_stage(c, c->program->stage);
+   if (!compiler_compile(job, a->gpu->target, &request, binaries)) {
+      util_error error = job->error;
+      util_job_fail(job, error.kind, "%s", error.message);
    }
 
-   hal_grid grid = {0};
-   memcpy(grid.size, a->c->program->num_workgroups, sizeof(grid.size));
-
-   hal_cmd cmd;
-   hal_cmd_init(&cmd, device);
-   hal_cmd_dispatch(&cmd, &shader, &root, &grid);
-   submit_and_wait(job, device, &cmd);
+   compiler_stats *total = &a->verdict->stats;
+   for (uint32_t i = 0; i < request.num_stages; i++) {
+      const compiler_stats *stats = &binaries[i].info.stats;
+      total->instructions += stats->instructions;
+      total->spills += stats->spills;
+      total->scalar_spills += stats->scalar_spills;
+      total->splits += stats->splits;
+   }
 }
 
 static void
@@ -244,14 +105,13 @@ run_attempt(util_job *job, void *data)
    a->verdict->outcome = GEN_NO_REFERENCE;
    gen_interpret(gen_translate(job, a->c), a->c, a->expected);
 
-   compiler_binary binary;
+   compiler_binary binaries[2];
    a->verdict->outcome = GEN_NOT_COMPILED;
-   compile(job, a, &binary);
-   a->verdict->stats = binary.info.stats;
+   compile(job, a, binaries);
 
-   gen_buffer results[GEN_BUFFER_COUNT];
+   gen_buffer results[GEN_RESULT_COUNT];
    a->verdict->outcome = GEN_GPU_FAULT;
-   execute(job, a, &binary, results);
+   gen_execute(job, a->gpu, a->c, binaries, results);
 
    a->verdict->outcome = GEN_WRONG_RESULT;
    compare(job, a, results);

@@ -3,9 +3,19 @@
 
 #include <sys/types.h>
 
-#include "compiler/nir/nir.h"
-#include "generator/gen_program.h"
+#include "generator/gen_pipeline.h"
 #include "hal/hal.h"
+
+/* A run's results are the buffers and then the attachments, which are empty if they are absent. */
+#define GEN_RESULT_COUNT (GEN_BUFFER_COUNT + GEN_ATTACHMENT_COUNT)
+
+/* In the descriptor set. The strides are multiples of what any target needs. */
+#define GEN_DESCRIPTOR_STRIDE 64u
+#define GEN_TEXTURE_STRIDE 128u
+#define GEN_TEXTURE_OFFSET(image)                                                                  \
+   ((image)*GEN_TEXTURE_STRIDE + GEN_BUFFER_COUNT * GEN_DESCRIPTOR_STRIDE)
+
+extern const shader_layout gen_layout;
 
 typedef struct gen_buffer {
    uint32_t *words;
@@ -15,8 +25,8 @@ typedef struct gen_buffer {
 /* A program with all that it needs to run. The rest follows from its seed. */
 typedef struct gen_case {
    const gen_program *program;
-   gen_module module;
-   uint32_t subgroup_size;
+   gen_module module, vertex_module;
+   uint32_t subgroup_size; /* in a graphics stage, only the interpreter's */
    uint32_t max_registers, max_scalar_registers;
    bool robust;
    gen_buffer buffers[GEN_BUFFER_COUNT];
@@ -35,7 +45,7 @@ typedef enum gen_outcome {
 
 typedef struct gen_verdict {
    gen_outcome outcome;
-   compiler_stats stats;
+   compiler_stats stats; /* the counts of all stages, added */
    bool had[NIR_TRANSFORM_COUNT];
    char message[2048];
 } gen_verdict;
@@ -43,12 +53,36 @@ typedef struct gen_verdict {
 gen_case gen_create_case(util_arena *arena, const gen_program *program,
                          const compiler_target *target);
 
-/* The NIR that no rule or pass has touched. Fails through the job. */
-nir_shader *gen_translate(util_job *job, const gen_case *c);
+static inline unsigned
+gen_count_stages(const gen_case *c)
+{
+   return c->program->vertex ? 2 : 1;
+}
 
-/* Gives the buffers after the run, in the arena of the shader's job. Fails through that job. */
+compiler_stage gen_compiler_stage(const gen_case *c, shader_stage stage);
+shader_graphics_state gen_graphics_state(const gen_pipeline *p);
+void gen_push_address(uint32_t *push_constants, uint32_t buffer, uint64_t address);
+
+/* The NIR that no rule or pass has touched. Fails through the job. */
+nir_shader *gen_translate_stage(util_job *job, const gen_case *c, shader_stage which);
+
+static inline nir_shader *
+gen_translate(util_job *job, const gen_case *c)
+{
+   return gen_translate_stage(job, c, c->program->stage);
+}
+
+/* Gives the results in the arena of the shader's job, and fails through that job. Either stage of a
+ * pipeline runs with the other's untouched NIR.
+ */
 void gen_interpret(const nir_shader *shader, const gen_case *c,
-                   gen_buffer results[GEN_BUFFER_COUNT]);
+                   gen_buffer results[GEN_RESULT_COUNT]);
+void gen_draw_reference(const gen_pipeline *p, const nir_shader *vertex, const nir_shader *fragment,
+                        nir_dispatch dispatch, gen_buffer attachments[GEN_ATTACHMENT_COUNT]);
+
+/* Likewise on a GPU, with one binary for each stage. It frees nothing. */
+void gen_execute(util_job *job, const hal_gpu *gpu, const gen_case *c,
+                 const compiler_binary *binaries, gen_buffer results[GEN_RESULT_COUNT]);
 
 /* A trial has a process of its own, so that a crash is a verdict like any other, and can be shrunk.
  */
@@ -70,6 +104,7 @@ gen_verdict gen_finish_trial(gen_trial trial);
 /* A script for `tepui run`, which checks the reference's results. Fails through the job. */
 util_text gen_write_script(util_job *job, const gen_case *c);
 
-/* Writes seed-N.spv, seed-N.nir and seed-N.shader_test. A script cannot
- * pass addresses, so a program that uses them has none. */
+/* Writes seed-N.spv and seed-N.nir, or such a pair for seed-N.vert and seed-N.frag; and
+ * seed-N.shader_test, if a script can express the case.
+ */
 bool gen_save_case(const char *folder, const gen_case *c, util_error *error);

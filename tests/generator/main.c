@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "generator/gen_trial.h"
+#include "hal/hal_image.h"
 
 #define MAX_JOBS 256
 #define MAX_PROGRAMS 100000000
@@ -19,6 +20,7 @@ static const char usage[] =
    "With a command such as `tepui run --system`, that runs each program instead.\n"
    "\n"
    "  -t, --target T        the GPU to simulate\n"
+   "  -g, --graphics        draws with a vertex and a fragment shader, in place of compute\n"
    "  -s, --seed N          the first program's seed (1)\n"
    "  -n, --count N         how many programs (100)\n"
    "  -j, --jobs N          how many at a time (1)\n"
@@ -32,7 +34,7 @@ typedef struct options {
    const char *target, *folder;
    char **command; /* or NULL */
    uint64_t seed, count, jobs, max_failures;
-   bool save_all, check_passes, shows_reach;
+   bool graphics, save_all, check_passes, shows_reach;
 } options;
 
 typedef struct campaign {
@@ -69,9 +71,10 @@ static const char *const transform_names[NIR_TRANSFORM_COUNT] = {
 static gen_program *
 create(const campaign *run, uint64_t seed)
 {
-   unsigned limits = run->options.command ? GEN_NO_ADDRESSES : 0;
+   unsigned limits = run->options.command ? GEN_FOR_SCRIPT : 0;
    limits |= run->gpu.features & HAL_FEATURE_FLOAT32_DENORMALS ? 0 : GEN_NO_FLOAT32_DENORMALS;
-   return gen_create_program(&run->job->arena, seed, limits);
+   return (run->options.graphics ? gen_create_graphics : gen_create_program)(&run->job->arena, seed,
+                                                                             limits);
 }
 
 static gen_trial
@@ -80,9 +83,10 @@ start(campaign *run, const gen_program *program, bool check_passes)
    util_arena_mark mark = util_arena_save(&run->job->scratch);
    gen_case c = gen_create_case(&run->job->scratch, program, run->gpu.target);
    gen_trial trial = {0};
-   if (c.module.words && run->options.command && !check_passes)
+   bool is_whole = c.module.words && (!program->vertex || c.vertex_module.words);
+   if (is_whole && run->options.command && !check_passes)
       trial = gen_start_command(run->options.command, &c);
-   else if (c.module.words)
+   else if (is_whole)
       trial = gen_start_trial(&run->gpu, &c, check_passes);
    util_arena_restore(&run->job->scratch, mark);
    return trial;
@@ -130,11 +134,12 @@ report_failure(campaign *run, gen_program *program, gen_verdict verdict)
    if (!run->options.folder)
       return;
 
-   uint32_t original_words = c.module.num_words;
+   uint32_t original_words = c.module.num_words + c.vertex_module.num_words;
    gen_shrink(&run->job->arena, program, still_fails, &f);
    c = gen_create_case(&run->job->arena, program, run->gpu.target);
-   printf("  shrunk from %u to %u words, as %s/seed-%" PRIu64 ".spv: %s\n", original_words,
-          c.module.num_words, run->options.folder, program->seed, f.verdict.message);
+   printf("  shrunk from %u to %u words, as %s/seed-%" PRIu64 ".*: %s\n", original_words,
+          c.module.num_words + c.vertex_module.num_words, run->options.folder, program->seed,
+          f.verdict.message);
    save(run, &c);
 }
 
@@ -236,6 +241,7 @@ parse_options(int argc, char **argv)
 {
    static const struct option known[] = {
       {"target", required_argument, NULL, 't'},
+      {"graphics", no_argument, NULL, 'g'},
       {"seed", required_argument, NULL, 's'},
       {"count", required_argument, NULL, 'n'},
       {"jobs", required_argument, NULL, 'j'},
@@ -248,9 +254,10 @@ parse_options(int argc, char **argv)
       {0},
    };
    options o = {.seed = 1, .count = 100, .jobs = 1, .max_failures = 5};
-   for (int letter; (letter = getopt_long(argc, argv, "+t:s:n:j:o:h", known, NULL)) != -1;) {
+   for (int letter; (letter = getopt_long(argc, argv, "+t:gs:n:j:o:h", known, NULL)) != -1;) {
       switch (letter) {
       case 't': o.target = optarg; break;
+      case 'g': o.graphics = true; break;
       case 's': o.seed = to_number(optarg, 0, UINT64_MAX); break;
       case 'n': o.count = to_number(optarg, 1, MAX_PROGRAMS); break;
       case 'j': o.jobs = to_number(optarg, 1, MAX_JOBS); break;
@@ -284,6 +291,8 @@ prepare(campaign *run, util_error *error)
    if (!hal_find_gpus(gpus, error))
       return false;
    run->gpu = gpus[0];
+   if (o->graphics && !hal_gpu_draws(&run->gpu))
+      return util_error_set(error, UTIL_ERROR_UNSUPPORTED, "%s does not draw", o->target);
    if (o->folder && mkdir(o->folder, 0777) != 0 && errno != EEXIST)
       return util_error_set(error, UTIL_ERROR_SYSTEM, "%s: %s", o->folder, strerror(errno));
    return true;

@@ -12,7 +12,7 @@
 typedef struct subject {
    gen_case c;
    nir_shader *shader;
-   gen_buffer expected[GEN_BUFFER_COUNT];
+   gen_buffer expected[GEN_RESULT_COUNT];
 } subject;
 
 /* Frees the last subject. Once the reference has run, builders simplify again and use `options`. */
@@ -33,7 +33,7 @@ create_subject(uint64_t seed, const nir_options *options)
 static void
 expect_same_results(const subject *s, const char *step)
 {
-   gen_buffer results[GEN_BUFFER_COUNT];
+   gen_buffer results[GEN_RESULT_COUNT];
    nir_validate(s->shader, step);
    gen_interpret(s->shader, &s->c, results);
    for (unsigned i = 0; i < GEN_BUFFER_COUNT; i++) {

@@ -38,7 +38,7 @@ expect_shrinks_around(SpvOp op)
       EXPECT(c.module.num_words < 600);
 
       /* This fails if an index has lost its mask, or a loop its counter. */
-      gen_buffer results[GEN_BUFFER_COUNT];
+      gen_buffer results[GEN_RESULT_COUNT];
       gen_interpret(gen_translate(test_job(), &c), &c, results);
    }
 }
