@@ -109,6 +109,9 @@ struct hal_backend {
 
    /* Uploads the words, of which there are some, and sets the stream's entry. */
    void (*cmd_end)(hal_cmd *cmd);
+   /* Leaves the stream as an empty one starts. NULL if any stream's words may follow any other's.
+    */
+   void (*cmd_before_append)(hal_cmd *cmd);
    /* Sets root->scratch_address, if the shader reads it. NULL if a dispatch carries all state. */
    void (*cmd_bind_compute)(hal_cmd *cmd, const hal_shader *shader, shader_root *root);
    void (*cmd_dispatch)(hal_cmd *cmd, const shader_root *root, const hal_grid *grid);
@@ -125,7 +128,7 @@ struct hal_backend {
    void (*cmd_barrier)(hal_cmd *cmd, uint32_t flags);
    void (*cmd_wait_word)(hal_cmd *cmd, uint64_t address, uint32_t value);
 
-   const hal_graphics_backend *graphics; /* NULL if there are no images and no drawing */
+   const hal_graphics_backend *graphics;
 };
 
 /* On failure sets `error`, if it is not NULL, and leaves errno as the kernel set it. */

@@ -48,8 +48,8 @@ reset_chunks(hal_device *device, hal_chunks *chunks)
 void
 hal_cmd_reset(hal_cmd *cmd)
 {
-   reset_chunks(cmd->device, &cmd->uploads);
-   reset_chunks(cmd->device, &cmd->descriptors);
+   for (unsigned i = 0; i < HAL_HEAP_COUNT; i++)
+      reset_chunks(cmd->device, &cmd->chunks[i]);
    cmd->in_pass = cmd->has_drawn = false;
    cmd->occlusion_query = 0;
    cmd->num_late_writes = 0;
@@ -64,8 +64,8 @@ hal_cmd_reset(hal_cmd *cmd)
 void
 hal_cmd_finish(hal_cmd *cmd)
 {
-   free_chunks(cmd->device, &cmd->uploads.newest);
-   free_chunks(cmd->device, &cmd->descriptors.newest);
+   for (unsigned i = 0; i < HAL_HEAP_COUNT; i++)
+      free_chunks(cmd->device, &cmd->chunks[i].newest);
    free(cmd->late_writes);
    free(cmd->words);
    hal_cmd_init(cmd, cmd->device);
@@ -114,7 +114,7 @@ allocate(hal_cmd *cmd, hal_heap_kind heap, size_t size, uint32_t alignment, uint
    if (cmd->error.kind != UTIL_OK)
       return NULL;
 
-   hal_chunks *chunks = heap == HAL_HEAP_UPLOAD ? &cmd->uploads : &cmd->descriptors;
+   hal_chunks *chunks = &cmd->chunks[heap];
    uint64_t offset = util_align(chunks->used, alignment);
    if (!chunks->newest || offset + size > chunks->newest->block.size) {
       if (!add_chunk(cmd, chunks, heap, size))
@@ -138,6 +138,12 @@ hal_cmd_allocate_descriptors(hal_cmd *cmd, size_t size, uint64_t *address)
    return allocate(cmd, HAL_HEAP_DESCRIPTORS, size, DATA_ALIGNMENT, address);
 }
 
+void *
+hal_cmd_allocate_writable(hal_cmd *cmd, size_t size, uint64_t *address)
+{
+   return allocate(cmd, HAL_HEAP_SIGNALS, size, DATA_ALIGNMENT, address);
+}
+
 void
 hal_cmd_upload(hal_cmd *cmd, const void *data, size_t size, uint64_t *address)
 {
@@ -159,6 +165,8 @@ hal_cmd_append(hal_cmd *cmd, const hal_cmd *other)
 {
    if (other->error.kind != UTIL_OK)
       cmd->error = other->error;
+   if (other->num_words && backend(cmd)->cmd_before_append)
+      backend(cmd)->cmd_before_append(cmd);
    hal_cmd_emit(cmd, other->words, other->num_words);
    cmd->scratch_size = MAX2(cmd->scratch_size, other->scratch_size);
    cmd->compute_shader = NULL;

@@ -26,7 +26,7 @@ struct hal_cmd {
    uint32_t *words;
    size_t num_words, capacity;
 
-   hal_chunks uploads, descriptors;
+   hal_chunks chunks[HAL_HEAP_COUNT];
 
    const hal_shader *compute_shader; /* the one that the hardware is set up for, or NULL */
    uint32_t scratch_size; /* the most that a shader needs, where the kernel has to be told */
@@ -58,11 +58,12 @@ bool hal_cmd_end(hal_cmd *cmd);
 /* Records the commands of `other`, which must not be reset while `cmd` is in use. */
 void hal_cmd_append(hal_cmd *cmd, const hal_cmd *other);
 
-/* Mapped memory that lives until the stream is reset: for constants and vertices, and for a
- * descriptor set. NULL, with the stream failed, if there is none.
+/* Mapped memory that lives until the stream is reset: for constants and vertices, for a
+ * descriptor set, and for the GPU to write. NULL, with the stream failed, if there is none.
  */
 void *hal_cmd_allocate(hal_cmd *cmd, size_t size, uint32_t alignment, uint64_t *address);
 void *hal_cmd_allocate_descriptors(hal_cmd *cmd, size_t size, uint64_t *address);
+void *hal_cmd_allocate_writable(hal_cmd *cmd, size_t size, uint64_t *address);
 /* `address` may point into `data`, and is set before the copy. */
 void hal_cmd_upload(hal_cmd *cmd, const void *data, size_t size, uint64_t *address);
 

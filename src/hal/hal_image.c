@@ -1,14 +1,7 @@
 /* What is the same about images on all GPUs: the shapes allowed, planes, views and format uses. */
 #include "hal/hal_backend.h"
 
-#define IMAGE_USES (HAL_FORMAT_SAMPLED | HAL_FORMAT_STORAGE | HAL_FORMAT_DEPTH_STENCIL_TARGET)
 #define PLANE_FLAGS (UTIL_FORMAT_DEPTH | UTIL_FORMAT_STENCIL)
-
-bool
-hal_gpu_draws(const hal_gpu *gpu)
-{
-   return gpu->backend->graphics != NULL;
-}
 
 static uint32_t
 possible_uses(util_format format)
@@ -31,8 +24,7 @@ hal_format_uses(const hal_gpu *gpu, util_format format)
    if (format == UTIL_FORMAT_NONE)
       return 0;
 
-   uint32_t uses =
-      possible_uses(format) & (hal_gpu_draws(gpu) ? UINT32_MAX : ~(uint32_t)IMAGE_USES);
+   uint32_t uses = possible_uses(format);
    if ((format & PLANE_FLAGS) == PLANE_FLAGS) {
       uses &= gpu->backend->format_uses(gpu, UTIL_FORMAT_S8);
       format &= ~UTIL_FORMAT_STENCIL;
@@ -103,9 +95,6 @@ bool
 hal_image_init(const hal_gpu *gpu, const hal_image_shape *shape, hal_image *image,
                util_error *error)
 {
-   if (!hal_gpu_draws(gpu))
-      return util_error_set(error, UTIL_ERROR_UNSUPPORTED, "there are no images on %s",
-                            gpu->target->name);
    if (!check_size(shape, error) || !check_kind(gpu, shape, error))
       return false;
 

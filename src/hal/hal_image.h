@@ -49,9 +49,6 @@ typedef struct hal_image {
    uint64_t size;
 } hal_image;
 
-/* Whether the GPU's hardware layer has images, passes and draws. */
-bool hal_gpu_draws(const hal_gpu *gpu);
-
 /* Checks the shape and lays the image out, at address 0. */
 bool hal_image_init(const hal_gpu *gpu, const hal_image_shape *shape, hal_image *image,
                     util_error *error);

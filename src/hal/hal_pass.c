@@ -86,9 +86,9 @@ hal_cmd_end_occlusion(hal_cmd *cmd)
 static void
 open_pass(hal_cmd *cmd)
 {
-   cmd->in_pass = true;
    cmd->has_drawn = false;
    hal_graphics(cmd)->begin_pass(cmd);
+   cmd->in_pass = true;
    start_counting(cmd);
 }
 
@@ -125,9 +125,6 @@ plan_load(hal_cmd *cmd, hal_attachment *attachment)
 void
 hal_cmd_begin_pass(hal_cmd *cmd, const hal_pass *pass)
 {
-   if (!hal_graphics(cmd) && cmd->error.kind == UTIL_OK)
-      util_error_set(&cmd->error, UTIL_ERROR_UNSUPPORTED, "there is no drawing on %s",
-                     cmd->device->gpu.target->name);
    if (cmd->error.kind != UTIL_OK || is_empty(pass))
       return;
 
@@ -149,8 +146,8 @@ hal_cmd_end_pass(hal_cmd *cmd)
    if (!cmd->in_pass)
       return;
    stop_counting(cmd);
+   cmd->in_pass = false; /* the back end may record transfers of its own */
    hal_graphics(cmd)->end_pass(cmd);
-   cmd->in_pass = false;
    cmd->compute_shader = NULL;
 
    for (size_t i = 0; i < cmd->num_late_writes; i++)

@@ -106,10 +106,6 @@ image_features(const hal_gpu *gpu, util_format format, VkImageTiling tiling)
    const bool plain = util_format_is_color(format) && !util_format_is_compressed(format);
    if (tiling != VK_IMAGE_TILING_OPTIMAL && !(tiling == VK_IMAGE_TILING_LINEAR && plain))
       return 0;
-   /* Without images, a format says only what a pipeline may name. */
-   if (!hal_gpu_draws(gpu))
-      return attachment_features(
-         format, util_format_is_color(format) ? uses : HAL_FORMAT_DEPTH_STENCIL_TARGET);
    if (!(uses & HAL_FORMAT_SAMPLED))
       return 0;
 

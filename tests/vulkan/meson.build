@@ -32,6 +32,7 @@ test_drawing = executable(
   files(
     'test_draw.c',
     'test_image.c',
+    'test_limits.c',
     'test_output.c',
     'test_pass.c',
     'test_sampling.c',
@@ -53,17 +54,19 @@ executable(
 )
 
 foreach target : vulkan_targets
-  test(
-    'vulkan-' + target,
-    test_vulkan,
-    depends : libvulkan_tepui,
-    env : {
-      'VK_ICD_FILENAMES' : meson.project_build_root() / 'src/vulkan/tepui_icd.json',
-      'NODEVICE_SELECT' : '1',
-      'TEPUI_SIM' : target,
-      'TEPUI_CACHE' : '0',
-      'TEPUI_DEBUG' : 'validate',
-    },
-    timeout : 300,
-  )
+  foreach name, program : {'vulkan-' : test_vulkan, 'drawing-' : test_drawing}
+    test(
+      name + target,
+      program,
+      depends : libvulkan_tepui,
+      env : {
+        'VK_ICD_FILENAMES' : meson.project_build_root() / 'src/vulkan/tepui_icd.json',
+        'NODEVICE_SELECT' : '1',
+        'TEPUI_SIM' : target,
+        'TEPUI_CACHE' : '0',
+        'TEPUI_DEBUG' : 'validate',
+      },
+      timeout : 300,
+    )
+  endforeach
 endforeach

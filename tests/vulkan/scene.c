@@ -32,6 +32,8 @@ scene_open(uint32_t flags)
    s->spare_texture = PICTURE(s, RGBA8, .extent = {1, 1})->view;
    VkPhysicalDeviceProperties properties;
    vkGetPhysicalDeviceProperties(s->c->physical, &properties);
+   s->limits = properties.limits;
+   s->vendor = properties.vendorID;
    s->is_lavapipe = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
    return s;
 }
@@ -435,6 +437,7 @@ create_stage(scene *s, VkShaderStageFlagBits stage, const char *prelude, const c
    util_text_printf(
       &text,
       "#extension GL_EXT_multiview : enable\n"
+      "#extension GL_ARB_sparse_texture_clamp : enable\n"
       "#extension GL_ARB_shader_draw_parameters : enable\n"
       "#extension GL_ARB_shader_viewport_layer_array : enable\n"
       "layout(push_constant) uniform P { vec4 rect, color; vec2 size; float depth; } p;"

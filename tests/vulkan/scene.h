@@ -12,7 +12,7 @@
 #define STENCIL VK_IMAGE_ASPECT_STENCIL_BIT
 #define GENERAL VK_IMAGE_LAYOUT_GENERAL
 
-#define SCENE_MAX_COLORS 4
+#define SCENE_MAX_COLORS 8
 
 typedef struct picture {
    VkImageCreateInfo info;
@@ -51,6 +51,8 @@ typedef struct scene {
    VkSampler nearest;
    VkImageView spare_texture; /* lavapipe reads a set's samplers even if no shader does */
    bool is_lavapipe;
+   uint32_t vendor;
+   VkPhysicalDeviceLimits limits;
    UTIL_VEC(const uint8_t *) guards; /* memory just after each image, which must not change */
 } scene;
 

@@ -120,7 +120,8 @@ TEST(image, is_copied_in_part_with_a_buffers_pitches)
    scene_close(s);
 }
 
-TEST(image, is_copied_between_layers_slices_and_formats)
+/* Debian's RADV copies only the first layer to a 3D image, and does not blit to stencil. */
+TEST(image_edge, is_copied_between_layers_slices_and_formats)
 {
    scene *s = scene_open(0);
    const picture *array = PICTURE(s, RGBA8, .extent = {3, 1}, .arrayLayers = 3);
@@ -223,7 +224,12 @@ TEST(image, is_blitted_with_scaling_mirroring_and_conversion)
         (VkImageBlit){one, {{0}, {4, 1, 1}}, layers(1, 0, 1), {{0}, {2, 1, 1}}});
    const uint8_t *halved = picture_read(s, levels, COLOR, 1, 2);
    EXPECT(abs(halved[0] - 50) <= 1 && abs(halved[1] - 220) <= 1);
+   scene_close(s);
+}
 
+TEST(image_edge, is_blitted_in_depth_and_stencil)
+{
+   scene *s = scene_open(0);
    const picture *depth = PICTURE(s, DEPTH_STENCIL, .extent = {2, 1});
    const picture *wider = PICTURE(s, DEPTH_STENCIL, .extent = {4, 1});
    picture_write(s, depth, DEPTH, 0, (float[]){0.25f, 0.75f}, 8);

@@ -354,7 +354,6 @@ TEST(multisample, keeps_only_the_samples_that_masks_and_alpha_cover)
    scene_rect(s, 1, 0, 1.5f, 1, 'r', 0);
    r->multisample.pSampleMask = NULL;
    r->multisample.alphaToCoverageEnable = true;
-   r->multisample.alphaToOneEnable = s->c->features.alphaToOne;
    recipe_bind(s, r);
    for (int i = 0; i < 3; i++) {
       scene_push(s,
@@ -386,6 +385,27 @@ TEST(multisample, needs_both_the_shaders_mask_and_its_alpha)
    EXPECT_EQ(masks[0], 0);
    EXPECT_EQ(__builtin_popcount(masks[1]), 2);
    EXPECT_WORDS(masks + 2, 0x9, 0xf);
+   scene_close(s);
+}
+
+TEST(multisample, resolves_every_sample_count_and_may_force_alpha_to_one)
+{
+   scene *s = scene_open(0);
+   const picture *p = PICTURE(s, RGBA8, .extent = {2, 1});
+   for (uint32_t samples = 2; samples <= s->limits.framebufferColorSampleCounts; samples *= 2) {
+      if (!(samples & s->limits.framebufferColorSampleCounts))
+         continue;
+      BEGIN(s, {{PICTURE(s, RGBA8, .extent = {2, 1}, .samples = samples), p}});
+      recipe *r = recipe_create(s, NULL, NULL);
+      r->multisample.alphaToOneEnable = s->c->features.alphaToOne;
+      recipe_bind(s, r);
+      scene_push(s, (scene_constants){{0, 0, 1.5f, 1}, {{1, 0, 0, 0}}});
+      vkCmdDraw(s->cmd, 4, 1, 0, 0);
+      scene_end(s);
+      const uint8_t *got = picture_read(s, p, COLOR, 0, 8);
+      EXPECT(got[0] == 255 && abs(got[4] - 128) <= 1);
+      EXPECT_EQ(got[3], r->multisample.alphaToOneEnable ? 255 : 0);
+   }
    scene_close(s);
 }
 

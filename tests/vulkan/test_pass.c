@@ -383,3 +383,37 @@ TEST(pass, clears_each_view_in_the_first_subpass_that_has_it)
    EXPECT_PICTURE(s, p[1], COLOR, "grg brg");
    scene_close(s);
 }
+
+TEST(pass, waits_for_an_event_and_takes_timestamps_inside)
+{
+   scene *s = scene_open(0);
+   VkQueryPool pool;
+   CLIENT_CREATE(s->c, QueryPool, &pool, STRUCTURE(QUERY_POOL_CREATE_INFO),
+                 .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = 2);
+   VkEvent event;
+   CLIENT_CREATE(s->c, Event, &event, STRUCTURE(EVENT_CREATE_INFO));
+   vkCmdResetQueryPool(s->cmd, pool, 0, 2);
+   vkCmdSetEvent(s->cmd, event, VK_PIPELINE_STAGE_TRANSFER_BIT);
+
+   const picture *p = PICTURE(s, RGBA8, .extent = {3, 1});
+   const VkAttachmentDescription attachment = describe(p, 0);
+   VkRenderPass pass;
+   CLIENT_CREATE(s->c, RenderPass, &pass, STRUCTURE(RENDER_PASS_CREATE_INFO), NULL, 0, 1,
+                 &attachment, 1, &(VkSubpassDescription){0, 0, 0, NULL, 1, REFERENCE(0)});
+   begin_pass(s, pass, &p, 1, false, VK_SUBPASS_CONTENTS_INLINE);
+   vkCmdWriteTimestamp(s->cmd, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, pool, 0);
+   scene_use(s, NULL, NULL);
+   scene_rect(s, 0, 0, 1, 1, 'r', 0);
+   vkCmdWaitEvents(s->cmd, 1, &event, VK_PIPELINE_STAGE_TRANSFER_BIT,
+                   VK_PIPELINE_STAGE_VERTEX_SHADER_BIT, 0, NULL, 0, NULL, 0, NULL);
+   scene_rect(s, 1, 0, 2, 1, 'g', 0);
+   vkCmdWriteTimestamp(s->cmd, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, 1);
+   vkCmdEndRenderPass(s->cmd);
+   EXPECT_PICTURE(s, p, COLOR, "rgb");
+
+   uint64_t times[2];
+   EXPECT_OK(vkGetQueryPoolResults(s->c->device, pool, 0, 2, sizeof(times), times, sizeof(*times),
+                                   VK_QUERY_RESULT_64_BIT));
+   EXPECT(times[0] && times[0] <= times[1]);
+   scene_close(s);
+}

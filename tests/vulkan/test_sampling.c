@@ -145,6 +145,12 @@ TEST(sampling, chooses_and_blends_levels)
                  "textureLod(t, xy, 0).x, textureLod(t, xy, 2).x, textureLod(t, xy, 6).x, "
                  "texture(t, xy / vec2(16, 64)).x",
                  100, 250, 400, 250);
+   if (s->c->features.shaderResourceMinLod) {
+      EXPECT_VALUES(s, "sampler2D", p->view, NULL,
+                    "textureClampARB(t, xy / 64, 3).x, textureClampARB(t, xy / 4, 3).x,"
+                    "textureGradClampARB(t, xy, vec2(0.001), vec2(0), 2).x",
+                    300, 400, 200);
+   }
    if (s->c->features.samplerAnisotropy) {
       VkSampler sampler =
          SAMPLER(s, LINEAR, .anisotropyEnable = true, .maxAnisotropy = 8, .maxLod = 9);

@@ -96,7 +96,7 @@ load_attribute(nir_builder *b, const shader_graphics_state *state, const nir_ins
    const shader_vertex_attribute *attribute = &state->attributes[old->imm / 4];
    util_format format = attribute->format;
    bool integer = util_format_is_integer(format);
-   unsigned channel = nir_stored_channel(format, old->imm % 4);
+   unsigned channel = util_format_stored_channel(format, old->imm % 4);
    if (!util_format_channel_bits(format, channel))
       return nir_missing_channel(b, format, channel, old->bit_size);
    if (!amd_is_vertex_format(format)) {

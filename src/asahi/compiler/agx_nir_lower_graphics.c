@@ -114,7 +114,7 @@ load_attribute(nir_builder *b, const compiler_backend_input *input, const nir_in
    const shader_vertex_attribute *attribute = &input->graphics->attributes[old->imm / 4];
    util_format format = attribute->format;
    bool integer = util_format_is_integer(format);
-   unsigned channel = nir_stored_channel(format, old->imm % 4);
+   unsigned channel = util_format_stored_channel(format, old->imm % 4);
    if (!util_format_channel_bits(format, channel))
       return nir_missing_channel(b, format, channel, old->bit_size);
 

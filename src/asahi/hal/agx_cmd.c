@@ -82,10 +82,16 @@ agx_cmd_end_segment(hal_cmd *cmd, uint64_t timestamp_address)
 }
 
 void
-agx_cmd_add_render(hal_cmd *cmd, const agx_kernel_render *command)
+agx_cmd_close_launches(hal_cmd *cmd)
 {
    if (agx_cmd_state_of(cmd)->closed_words != cmd->num_words)
       agx_cmd_end_segment(cmd, 0);
+}
+
+void
+agx_cmd_add_render(hal_cmd *cmd, const agx_kernel_render *command)
+{
+   agx_cmd_close_launches(cmd);
    uint32_t words[1 + RENDER_WORDS] = {BLOCK_RENDER << 29};
    memcpy(words + 1, command, sizeof(*command));
    hal_cmd_emit(cmd, words, ARRAY_SIZE(words));

@@ -56,6 +56,7 @@ agx_describe(hal_gpu *gpu, int fd, unsigned kernel_minor_version, util_error *er
                    HAL_FEATURE_INDIRECT_COUNT | HAL_FEATURE_LAST_VERTEX_PROVOKES |
                    HAL_FEATURE_BRESENHAM_LINES | HAL_FEATURE_LAYER_OUTPUT | HAL_FEATURE_MIN_LOD;
    gpu->sample_counts = 1 | 2 | 4;
+   gpu->max_sample_bytes = AGX_MAX_SAMPLE_BYTES;
    gpu->occlusion_counters = 1;
    gpu->timestamp_bits = 64;
    gpu->timestamp_period = 1e9f / (float)parameters.timestamp_hz;
@@ -229,6 +230,7 @@ const hal_backend agx_hal_backend = {
    .format_uses = agx_format_uses,
    .submit = agx_submit,
    .cmd_end = agx_cmd_end,
+   .cmd_before_append = agx_cmd_close_launches,
    .cmd_dispatch = agx_cmd_dispatch,
    .cmd_copy = hal_copy_with_shader,
    .cmd_fill = hal_fill_with_shader,

@@ -77,6 +77,7 @@ typedef struct agx_segment {
 bool agx_next_segment(const hal_cmd *cmd, agx_segment *segment);
 
 void agx_cmd_end(hal_cmd *cmd);
+void agx_cmd_close_launches(hal_cmd *cmd);
 void agx_cmd_end_segment(hal_cmd *cmd, uint64_t timestamp_address);
 void agx_cmd_add_render(hal_cmd *cmd, const agx_kernel_render *command);
 void agx_cmd_dispatch(hal_cmd *cmd, const shader_root *root, const hal_grid *grid);

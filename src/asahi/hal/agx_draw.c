@@ -4,8 +4,9 @@
 
 #define BLOCK_STATE (2u << 29)
 #define STATE_RESTART_INDEX 0x01u
-#define STATE_VERTEX_SHADER 0x2eu /* its counts, its USC words, its outputs and the control word   \
-                                   */
+#define STATE_VERTEX_SHADER                                                                        \
+   0x2eu /* its counts, its USC words, its outputs and the control word                            \
+          */
 #define CONTROL_DISCARDS (3u << 4)
 
 #define BLOCK_INDEX_LIST (3u << 29)
@@ -88,8 +89,8 @@ prepare_indirect(hal_cmd *cmd, const hal_draw *draw)
                             .stride = draw->stride,
                             .max_draws = draw->max_draws,
                             .num_indices = count_indices(draw)};
-   hal_cmd_allocate(cmd, (size_t)draw->max_draws * RECORD_WORDS * sizeof(uint32_t),
-                    sizeof(uint32_t), &arguments.destination);
+   hal_cmd_allocate_writable(cmd, (size_t)draw->max_draws * RECORD_WORDS * sizeof(uint32_t),
+                             &arguments.destination);
    shader_root root = {0};
    memcpy(root.push_constants, &arguments, sizeof(arguments));
    hal_meta_dispatch(cmd, &key, &root,

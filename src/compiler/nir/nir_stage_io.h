@@ -40,13 +40,6 @@ nir_fit_integer(nir_builder *b, nir_value value, util_format format, unsigned bi
    return nir_imax(b, value, nir_imm_int(b, ~util_mask(bits - 1), 32));
 }
 
-/* Which of a format's channels holds a component. */
-static inline unsigned
-nir_stored_channel(util_format format, unsigned component)
-{
-   return (format & UTIL_FORMAT_BGR) && component % 2 == 0 ? 2 - component : component;
-}
-
 /* What is read from a channel that the format lacks. */
 static inline nir_value
 nir_missing_channel(nir_builder *b, util_format format, unsigned channel, unsigned bit_size)

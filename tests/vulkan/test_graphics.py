@@ -1,0 +1,32 @@
+"""The drawing client on drivers that check its expectations, and a sample of the format sweep."""
+
+import support
+
+DRAWING = support.BUILD / "tests" / "vulkan" / "test_drawing"
+FORMATS = support.BUILD / "tests" / "vulkan" / "test_formats"
+MANIFEST = support.BUILD / "src" / "vulkan" / "tepui_icd.json"
+
+STOCK_DRIVERS = {"gfx1030": "radeon", "tgl": "intel", "dg2": "intel"}
+# Those that depend most on the simulator's reading of layouts and descriptors.
+LAYOUT_TESTS = ["image.keeps", "pass.draws_into", "multisample.has", "sampling.reads", "storage."]
+
+
+class GraphicsTest(support.CommandTest):
+    def test_lavapipe_meets_the_clients_expectations(self):
+        self.assertIn("PASS", self.command(DRAWING, env=support.stock_driver("lvp")).stdout)
+
+    def test_stock_drivers_meet_them_on_the_simulators(self):
+        for target in sorted(STOCK_DRIVERS.keys() & support.targets()):
+            env = support.preload_environment() | support.stock_driver(STOCK_DRIVERS[target])
+            with self.subTest(target):
+                outcome = self.tepui("sim", "-t", target, "--", DRAWING, *LAYOUT_TESTS, env=env)
+                for name in LAYOUT_TESTS:
+                    self.assertIn(f"PASS {name}", outcome.stdout)
+
+    def test_a_sample_of_formats_and_uses_agrees_with_lavapipe(self):
+        lavapipe = support.stock_driver("lvp")
+        for target in support.targets():
+            env = {**lavapipe, "JUDGE_ICD": lavapipe["VK_ICD_FILENAMES"], "FORMAT_STEP": "37",
+                   "VK_ICD_FILENAMES": str(MANIFEST), "TEPUI_SIM": target, "TEPUI_CACHE": "0"}
+            with self.subTest(target):
+                self.assertIn("PASS formats.fetch", self.command(FORMATS, env=env).stdout)
