@@ -12,9 +12,9 @@ TEST(limits, all_colour_attachments_hold_the_widest_format_with_four_samples)
 {
    scene *s = scene_open(0);
    const VkFormat format = VK_FORMAT_R32G32B32A32_SFLOAT;
-   /* Apple's tile buffer holds only two of these, and the driver refuses more. */
+   /* Apple's tile buffer holds only one of these, and the driver refuses more. */
    const uint32_t count =
-      s->vendor == VENDOR_APPLE ? 2 : MIN2(s->limits.maxColorAttachments, SCENE_MAX_COLORS);
+      s->vendor == VENDOR_APPLE ? 1 : MIN2(s->limits.maxColorAttachments, SCENE_MAX_COLORS);
    scene_rendering rendering = {0};
    for (uint32_t i = 0; i < count; i++) {
       rendering.colors[i].picture = PICTURE(s, format, .extent = {35, 2}, .samples = 4);

@@ -12,6 +12,8 @@
 /* The `aux` of agx_iterate. With AGX_ITERATION_PROJECTED, the value is divided by 1 / W. */
 #define AGX_ITERATION(location, shading) ((location) | (shading) << 2)
 #define AGX_ITERATION_PROJECTED (1 << 4)
+/* With this it is the plane's slope, along the axis that stands in place of the location. */
+#define AGX_ITERATION_SLOPE (1 << 5)
 
 /* What is absent is NIR_NONE. Each of the runs becomes one vector of registers. */
 typedef enum agx_texture_src {

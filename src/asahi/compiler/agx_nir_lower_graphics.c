@@ -143,13 +143,19 @@ iterate_at_center(nir_builder *b, uint32_t location, agx_shading shading)
    return iterate(b, location, AGX_ITERATION(AGX_AT_CENTER, shading), nir_imm_int(b, 0, 16));
 }
 
-/* Before its division by 1 / W, a varying is linear across the quad. */
+/* Before its division by 1 / W, a varying is a plane. Derivatives would give its slopes only where
+ * the whole quad is active.
+ */
 static nir_value
 iterate_at_offset(nir_builder *b, uint32_t location, agx_shading shading, const nir_value *offset)
 {
-   nir_value center = iterate_at_center(b, location, shading);
-   nir_value moved = nir_ffma(b, nir_ddx_fine(b, center), offset[0], center);
-   return nir_ffma(b, nir_ddy_fine(b, center), offset[1], moved);
+   nir_value value = iterate_at_center(b, location, shading);
+   for (unsigned axis = 0; axis < 2; axis++) {
+      nir_value slope = iterate(b, location, AGX_ITERATION(axis, shading) | AGX_ITERATION_SLOPE,
+                                nir_imm_int(b, 0, 16));
+      value = nir_ffma(b, slope, offset[axis], value);
+   }
+   return value;
 }
 
 static nir_value

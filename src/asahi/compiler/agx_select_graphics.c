@@ -165,9 +165,11 @@ select_iteration(agx_selector *s, stage *st, const nir_instr *instr)
    info->fs.reads_z |= is_position && component == 2;
 
    /* A flat varying is the constant term of its plane, except in one kind of fan. */
-   if (shading == AGX_SHADING_FLAT) {
+   if (shading == AGX_SHADING_FLAT || (instr->aux & AGX_ITERATION_SLOPE)) {
       mir_operand plane = AGX_ALU(s, AGX_OP_LDCF, 0, 0, agx_temp(s, 6), coefficient);
-      unsigned term = s->program->input->graphics->fan_first_provokes ? 1 : 2;
+      unsigned term = shading != AGX_SHADING_FLAT                       ? (unsigned)at
+                      : s->program->input->graphics->fan_first_provokes ? 1
+                                                                        : 2;
       AGX_ALU(s, MIR_OP_COPY, 0, 0, agx_result(s), mir_part(plane, 2 * term, 2));
       return;
    }
