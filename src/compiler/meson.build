@@ -7,6 +7,7 @@ libcompiler = static_library(
     'analysis/pressure.c',
     'compiler.c',
     'compiler_defaults.c',
+    'compiler_pack.c',
   ),
   dependencies : [idep_nir, idep_spirv],
 )

@@ -1,6 +1,7 @@
 /* TEPUI_DEBUG, which is a list of words with commas between. */
 #pragma once
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "util/macros.h"
@@ -15,4 +16,12 @@ util_debug_asks_for(const char *word)
       list += length + (list[length] == ',');
    }
    return false;
+}
+
+/* For a driver's message that the application may have no way to show. */
+static inline void
+util_debug_log(const char *message)
+{
+   if (util_debug_asks_for("log"))
+      fprintf(stderr, "tepui: %s\n", message);
 }

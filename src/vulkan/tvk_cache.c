@@ -3,6 +3,7 @@
  */
 #include <zlib.h>
 
+#include "compiler/compiler_pack.h"
 #include "vulkan/tvk_pipeline.h"
 
 /* This and the bytes after it are an entry in vkGetPipelineCacheData's output. */
@@ -24,12 +25,6 @@ struct VkPipelineCache_T {
    cache_entry **buckets;
    uint32_t num_buckets, num_entries;
 };
-
-/* The image follows. */
-typedef struct packed_binary {
-   compiler_shader_info info;
-   uint64_t image_size;
-} packed_binary;
 
 static void
 hash_module(util_hasher *hasher, VkShaderModule module)
@@ -150,24 +145,6 @@ add_entry(VkPipelineCache cache, const util_hash *key, const uint8_t *data, size
    pthread_mutex_unlock(&cache->lock);
 }
 
-static bool
-unpack_binaries(const uint8_t *data, size_t size, compiler_binary *binaries, uint32_t count)
-{
-   for (uint32_t i = 0; i < count; i++) {
-      packed_binary packed;
-      if (size < sizeof(packed))
-         return false;
-      memcpy(&packed, data, sizeof(packed));
-      if (packed.image_size > size - sizeof(packed))
-         return false;
-      binaries[i] =
-         (compiler_binary){data + sizeof(packed), (uint32_t)packed.image_size, packed.info};
-      data += sizeof(packed) + packed.image_size;
-      size -= sizeof(packed) + packed.image_size;
-   }
-   return size == 0;
-}
-
 tvk_cache_hit
 tvk_cache_load(VkDevice device, VkPipelineCache cache, util_job *job, const util_hash *key,
                compiler_binary *binaries, uint32_t count)
@@ -176,14 +153,14 @@ tvk_cache_load(VkDevice device, VkPipelineCache cache, util_job *job, const util
       pthread_mutex_lock(&cache->lock);
       const cache_entry *entry = find_entry(cache, key);
       pthread_mutex_unlock(&cache->lock);
-      if (entry && unpack_binaries(entry->data, entry->header.size, binaries, count))
+      if (entry && compiler_unpack(entry->data, entry->header.size, binaries, count))
          return TVK_CACHE_HIT_APPLICATION;
    }
 
    size_t size;
    const uint8_t *data =
       device->disk_cache ? util_disk_cache_get(device->disk_cache, key, &job->arena, &size) : NULL;
-   if (!data || !unpack_binaries(data, size, binaries, count))
+   if (!data || !compiler_unpack(data, size, binaries, count))
       return TVK_CACHE_MISS;
    if (cache)
       add_entry(cache, key, data, size);
@@ -194,16 +171,8 @@ void
 tvk_cache_store(VkDevice device, VkPipelineCache cache, util_job *job, const util_hash *key,
                 const compiler_binary *binaries, uint32_t count)
 {
-   size_t size = 0;
-   for (uint32_t i = 0; i < count; i++)
-      size += sizeof(packed_binary) + binaries[i].image_size;
-
-   uint8_t *data = util_alloc(&job->arena, size), *next = data;
-   for (uint32_t i = 0; i < count; i++) {
-      const packed_binary packed = {binaries[i].info, binaries[i].image_size};
-      next = mempcpy(next, &packed, sizeof(packed));
-      next = mempcpy(next, binaries[i].image, binaries[i].image_size);
-   }
+   size_t size;
+   const uint8_t *data = compiler_pack(&job->arena, binaries, count, &size);
    if (cache)
       add_entry(cache, key, data, size);
    if (device->disk_cache)

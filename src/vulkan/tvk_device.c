@@ -31,7 +31,7 @@ read_create_info(VkDevice device, const VkDeviceCreateInfo *info)
    if (result != VK_SUCCESS)
       return result;
 
-   const tvk_options *options = &device->instance->options;
+   const util_driver_options *options = &device->instance->options;
    if (enabled.robustBufferAccess || options->robust_buffers)
       device->compiler_flags |= COMPILER_ROBUST_BUFFERS;
    if (device->instance->validate)

@@ -10,6 +10,7 @@
 
 #include "hal/hal.h"
 #include "util/disk_cache.h"
+#include "util/driver_options.h"
 
 static_assert(VK_USE_64_BIT_PTR_DEFINES, "handles are pointers only on 64-bit hosts");
 
@@ -22,14 +23,6 @@ static_assert(TVK_CORE < 128, "they all fit");
 #define TVK_BUFFER_ALIGNMENT 16
 #define TVK_MAX_ALLOCATION_SIZE UINT64_C(0xfffffffc)
 #define TVK_MAX_SET_DESCRIPTORS (1u << 20)
-
-/* Set by drirc files or the environment; docs/vulkan.md describes each. */
-typedef struct tvk_options {
-   uint32_t subgroup_size;
-   uint32_t robust_buffers;
-   uint32_t zero_memory;
-   uint32_t disk_cache_mb;
-} tvk_options;
 
 struct VkPhysicalDevice_T {
    VK_LOADER_DATA loader;
@@ -48,7 +41,7 @@ struct VkInstance_T {
    VK_LOADER_DATA loader;
    VkAllocationCallbacks allocator;
    tvk_extension_set extensions;
-   tvk_options options;
+   util_driver_options options;
    bool log, validate; /* from TEPUI_DEBUG */
 
    pthread_mutex_t listener_lock;

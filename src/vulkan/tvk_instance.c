@@ -1,14 +1,11 @@
 /* The loader's way in, and instances. An instance costs almost nothing unless a GPU was asked for.
  */
-#include <errno.h>
 #include <stdlib.h>
 
 #include "util/debug.h"
-#include "util/drirc.h"
 #include "vulkan/tvk_device.h"
 
 #define LOADER_INTERFACE_VERSION 5
-#define DEFAULT_DISK_CACHE_MB 256
 
 static void *
 default_allocate(void *data, size_t size, size_t alignment, VkSystemAllocationScope scope)
@@ -184,28 +181,14 @@ warn_of_option(void *instance, const char *message)
 static void
 load_options(VkInstance instance, const VkApplicationInfo *application)
 {
-   tvk_options *values = &instance->options;
-   values->disk_cache_mb = DEFAULT_DISK_CACHE_MB;
-   const util_drirc_option options[] = {
-      {"tepui_subgroup_size", 128, &values->subgroup_size},
-      {"tepui_robust_buffers", 1, &values->robust_buffers},
-      {"tepui_zero_memory", 1, &values->zero_memory},
-      {"tepui_disk_cache_mb", UINT32_MAX, &values->disk_cache_mb},
-   };
-   util_drirc_query query = {
-      .client = {.driver = "tepui", .executable = program_invocation_short_name},
-      .options = options,
-      .num_options = ARRAY_SIZE(options),
-      .warn = warn_of_option,
-      .data = instance,
-   };
+   util_drirc_query query = {.warn = warn_of_option, .data = instance};
    if (application) {
       query.client.application = application->pApplicationName;
       query.client.application_version = application->applicationVersion;
       query.client.engine = application->pEngineName;
       query.client.engine_version = application->engineVersion;
    }
-   util_drirc_load(&query);
+   instance->options = util_driver_options_load(query);
 }
 
 VkResult

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gallium/include/pipe_state.h"
+#include "util/disk_cache.h"
 #include "util/error.h"
 
 typedef struct pipe_context pipe_context;
@@ -17,6 +18,7 @@ typedef struct pipe_caps {
 struct pipe_screen {
    const char *name; /* of the GPU */
    pipe_caps caps;
+   util_disk_cache *disk_cache; /* or NULL; front ends may keep their own results in it */
 
    /* All that was made from the screen is gone by then. */
    void (*destroy)(pipe_screen *screen);

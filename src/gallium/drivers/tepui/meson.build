@@ -10,9 +10,9 @@ libtgal = static_library(
     'tgal_screen.c',
     'tgal_transfer.c',
   ),
-  dependencies : idep_hal,
+  dependencies : [idep_hal, idep_util_driver],
 )
 idep_tgal = declare_dependency(
   link_with : libtgal,
-  dependencies : [idep_compiler, idep_hal, hardware_layers],
+  dependencies : [idep_compiler, idep_hal, hardware_layers, idep_util_driver],
 )

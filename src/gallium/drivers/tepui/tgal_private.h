@@ -8,6 +8,7 @@
 
 #include "gallium/drivers/tepui/tgal.h"
 #include "hal/hal_meta.h"
+#include "util/driver_options.h"
 
 /* See tgal_batch.weight. */
 #define TGAL_DRAW_WEIGHT 2048
@@ -20,6 +21,7 @@ typedef struct tgal_screen {
    hal_device *device;
    hal_timeline timeline;
    util_job_pool jobs;
+   util_driver_options options;
    uint32_t compiler_flags;
    shader_binding bindings[2];
    shader_layout layout; /* of every program */

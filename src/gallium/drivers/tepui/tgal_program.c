@@ -1,6 +1,7 @@
 /* Programs, and their variants: one for each pipeline state that a draw has needed. */
 #include <stdlib.h>
 
+#include "compiler/compiler_pack.h"
 #include "gallium/drivers/tepui/tgal_private.h"
 
 static_assert(COMPILER_OPENGL_CONSTANTS_BINDING < COMPILER_OPENGL_TEXTURES_BINDING,
@@ -63,25 +64,81 @@ tgal_program_destroy(pipe_program *base)
    free(program);
 }
 
-static bool
-compile(const tgal_program *program, tgal_variant *variant, util_job *job, util_error *error)
+typedef struct variant_build {
+   const tgal_screen *screen;
+   const pipe_program_info *info;
+   tgal_variant *variant;
+} variant_build;
+
+static compiler_stage
+describe_stage(const tgal_screen *screen, shader_stage stage, const uint32_t *words, size_t size)
 {
-   const tgal_screen *screen = (const tgal_screen *)program->base.screen;
-   const pipe_program_info *info = &program->info;
+   return (compiler_stage){
+      stage,         words, size, "main", .required_subgroup_size = screen->options.subgroup_size,
+      .opengl = true};
+}
+
+static util_hash
+cache_key(const compiler_target *target, const compiler_request *request)
+{
+   util_hasher hasher;
+   util_hasher_init(&hasher);
+   util_hasher_add_string(&hasher, target->name);
+   util_hasher_add_number(&hasher, request->flags);
+   util_hasher_add(&hasher, request->graphics, sizeof(*request->graphics));
+   for (uint32_t i = 0; i < request->num_stages; i++) {
+      const compiler_stage *stage = &request->stages[i];
+      util_hasher_add_number(&hasher, stage->required_subgroup_size);
+      util_hasher_add_number(&hasher, stage->spirv_size);
+      util_hasher_add(&hasher, stage->spirv, stage->spirv_size);
+   }
+   return util_hasher_finish(&hasher);
+}
+
+static void
+load_or_compile(util_job *job, const tgal_screen *screen, const compiler_request *request,
+                compiler_binary *binaries)
+{
+   const compiler_target *target = screen->device->gpu.target;
+   const util_disk_cache *cache = screen->base.disk_cache;
+   const util_hash key = cache ? cache_key(target, request) : (util_hash){0};
+   size_t size;
+   const uint8_t *data = cache ? util_disk_cache_get(cache, &key, &job->arena, &size) : NULL;
+   if (data && compiler_unpack(data, size, binaries, request->num_stages))
+      return;
+
+   if (!compiler_compile(job, target, request, binaries)) {
+      const util_error cause = job->error;
+      util_job_fail(job, cause.kind, "the program: %s", cause.message);
+   }
+   if (cache) {
+      data = compiler_pack(&job->arena, binaries, request->num_stages, &size);
+      util_disk_cache_put(cache, &key, data, size);
+   }
+}
+
+static void
+build_variant(util_job *job, void *data)
+{
+   const variant_build *build = data;
+   const tgal_screen *screen = build->screen;
+   const pipe_program_info *info = build->info;
    const compiler_request request = {
-      .stages = {{SHADER_STAGE_VERTEX, info->vertex, info->vertex_size, "main", .opengl = true},
-                 {SHADER_STAGE_FRAGMENT, info->fragment, info->fragment_size, "main",
-                  .opengl = true}},
+      .stages = {describe_stage(screen, SHADER_STAGE_VERTEX, info->vertex, info->vertex_size),
+                 describe_stage(screen, SHADER_STAGE_FRAGMENT, info->fragment,
+                                info->fragment_size)},
       .num_stages = 2,
       .layout = &screen->layout,
-      .graphics = &variant->state,
+      .graphics = &build->variant->state,
       .flags = screen->compiler_flags,
    };
    compiler_binary binaries[2];
-   if (!compiler_compile(job, screen->device->gpu.target, &request, binaries))
-      return util_error_set(error, job->error.kind, "the program: %s", job->error.message);
-   return hal_shader_create(screen->device, &binaries[0], &variant->vertex, error) &&
-          hal_shader_create(screen->device, &binaries[1], &variant->fragment, error);
+   load_or_compile(job, screen, &request, binaries);
+
+   util_error error;
+   if (!hal_shader_create(screen->device, &binaries[0], &build->variant->vertex, &error) ||
+       !hal_shader_create(screen->device, &binaries[1], &build->variant->fragment, &error))
+      util_job_fail(job, error.kind, "%s", error.message);
 }
 
 static tgal_variant *
@@ -96,7 +153,8 @@ create_variant(const tgal_program *program, const shader_graphics_state *state, 
       return NULL;
    }
    variant->state = *state;
-   if (!compile(program, variant, job, error)) {
+   if (!util_job_run(job, build_variant, &(variant_build){screen, &program->info, variant})) {
+      *error = job->error;
       destroy_variant(screen->device, variant);
       variant = NULL;
    }

@@ -31,6 +31,7 @@ new_memory(util_error *error)
 static tgal_memory *
 create_own_memory(tgal_screen *screen, uint64_t size, uint32_t flags, util_error *error)
 {
+   flags |= screen->options.zero_memory ? HAL_MEMORY_ZEROED : 0;
    tgal_memory *memory = new_memory(error);
    if (!memory || !(memory->bo = hal_bo_create(screen->device, size, flags, error)) ||
        ((flags & HAL_MEMORY_MAPPABLE) && !hal_bo_map(screen->device, memory->bo, error))) {
@@ -55,6 +56,8 @@ tgal_buffer_memory_create(tgal_screen *screen, uint32_t size, util_error *error)
    }
    memory->address = memory->block.address;
    memory->map = memory->block.map;
+   if (screen->options.zero_memory)
+      memset(memory->map, 0, size);
    return memory;
 }
 

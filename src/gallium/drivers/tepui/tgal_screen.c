@@ -35,6 +35,7 @@ destroy_screen(pipe_screen *base)
 {
    tgal_screen *screen = (tgal_screen *)base;
    tgal_destroy_batches(screen);
+   util_disk_cache_close(base->disk_cache);
    hal_timeline_destroy(screen->device, screen->timeline);
    hal_device_close(screen->device);
    util_job_pool_finish(&screen->jobs);
@@ -68,6 +69,32 @@ describe_screen(const hal_gpu *gpu)
    };
 }
 
+static void
+warn(void *data, const char *message)
+{
+   util_debug_log(message);
+}
+
+static void
+apply_options(tgal_screen *screen)
+{
+   util_driver_options *options = &screen->options;
+   *options = util_driver_options_load((util_drirc_query){.warn = warn});
+
+   const compiler_target *target = screen->device->gpu.target;
+   const uint32_t size = options->subgroup_size;
+   if (size && (!util_is_power_of_two(size) || size < target->min_subgroup_size ||
+                size > target->max_subgroup_size)) {
+      util_debug_log("tepui_subgroup_size is ignored, since this GPU has no such size");
+      options->subgroup_size = 0;
+   }
+
+   util_hash build;
+   if (options->disk_cache_mb && util_caches_enabled() && util_hash_build_id(&build))
+      screen->base.disk_cache =
+         util_disk_cache_open(NULL, &build, (uint64_t)options->disk_cache_mb << 20);
+}
+
 static pipe_screen *
 open_screen(const hal_gpu *gpu, util_error *error)
 {
@@ -85,6 +112,7 @@ open_screen(const hal_gpu *gpu, util_error *error)
    screen->base = describe_screen(&screen->device->gpu);
    screen->compiler_flags =
       COMPILER_ROBUST_BUFFERS | (util_debug_asks_for("validate") ? COMPILER_VALIDATE : 0);
+   apply_options(screen);
    pthread_mutex_init(&screen->lock, NULL);
    util_job_pool_init(&screen->jobs);
    tgal_init_layout(screen);

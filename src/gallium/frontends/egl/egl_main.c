@@ -6,7 +6,6 @@
 
 #include <glvnd/libeglabi.h>
 #include <pthread.h>
-#include <stdio.h>
 
 #include "util/debug.h"
 
@@ -24,8 +23,7 @@ egl_fail(EGLint code)
 EGLBoolean
 egl_fail_because(EGLint code, const util_error *error)
 {
-   if (util_debug_asks_for("log"))
-      fprintf(stderr, "tepui: %s\n", error->message);
+   util_debug_log(error->message);
    return egl_fail(code);
 }
 

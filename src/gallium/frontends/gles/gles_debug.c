@@ -1,6 +1,5 @@
 #include "gallium/frontends/gles/gles_debug.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "util/debug.h"
@@ -26,7 +25,6 @@ typedef struct group {
 struct gles_debug {
    GLDEBUGPROCKHR callback;
    const void *callback_data;
-   bool prints;
    message log[GLES_MAX_DEBUG_LOGGED_MESSAGES];
    uint32_t num_logged;
    group groups[GLES_MAX_DEBUG_GROUPS]; /* the first is the default one */
@@ -39,10 +37,8 @@ gles_debug *
 gles_debug_create(void)
 {
    gles_debug *debug = calloc(1, sizeof(*debug));
-   if (debug) {
-      debug->prints = util_debug_asks_for("log");
+   if (debug)
       debug->num_groups = 1;
-   }
    return debug;
 }
 
@@ -102,8 +98,7 @@ gles_debug_report(gles_context *gl, GLenum source, GLuint id, const char *text)
 {
    char cut[GLES_MAX_DEBUG_MESSAGE_LENGTH];
    gles_copy_string(text, sizeof(cut), NULL, cut);
-   if (gl->debug->prints)
-      fprintf(stderr, "tepui: %s\n", cut);
+   util_debug_log(cut);
    send(gl, &(message){source, GL_DEBUG_TYPE_ERROR_KHR, GL_DEBUG_SEVERITY_HIGH_KHR, id, cut});
 }
 

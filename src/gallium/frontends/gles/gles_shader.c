@@ -136,11 +136,33 @@ typedef struct compilation {
    const glsl_es_shader *compiled;
 } compilation;
 
+static util_hash
+cache_key(const compilation *c)
+{
+   util_hasher hasher;
+   util_hasher_init(&hasher);
+   util_hasher_add_string(&hasher, "GLSL ES");
+   util_hasher_add_number(&hasher, c->shader->stage);
+   util_hasher_add_string(&hasher, c->source);
+   return util_hasher_finish(&hasher);
+}
+
+/* Only a shader with nothing in its log is cached. */
 static void
 parse(util_job *job, void *data)
 {
    compilation *c = data;
+   const util_disk_cache *cache = c->gl->screen->disk_cache;
+   const util_hash key = cache ? cache_key(c) : (util_hash){0};
+   size_t size;
+   c->log = "";
+   c->compiled = cache ? util_disk_cache_get(cache, &key, &job->arena, &size) : NULL;
+   if (c->compiled && size >= sizeof(*c->compiled) && size == c->compiled->size)
+      return;
+
    c->compiled = glsl_es_compile(job, c->shader->stage, c->source, &c->log);
+   if (cache && c->compiled && !*c->log)
+      util_disk_cache_put(cache, &key, c->compiled, c->compiled->size);
 }
 
 /* Other contexts of the group go on drawing while glslang works. */

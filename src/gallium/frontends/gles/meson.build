@@ -38,6 +38,6 @@ libgles = static_library(
     'gles_vertex_fetch.c',
   ),
   gles_api,
-  dependencies : [idep_glsl, dep_gles_headers],
+  dependencies : [idep_glsl, idep_util_driver, dep_gles_headers],
 )
-idep_gles = declare_dependency(link_with : libgles, dependencies : idep_glsl)
+idep_gles = declare_dependency(link_with : libgles, dependencies : [idep_glsl, idep_util_driver])
