@@ -40,6 +40,17 @@ agrees(mir_operand meant, mir_operand read, unsigned registers)
           (agx_is_uniform(read) || (unsigned)(read.reg + read.size) <= registers);
 }
 
+/* A sample's offsets have a whole register, for its alignment, but only the low half is read. */
+static mir_operand
+part_read(const mir_instr *instr, unsigned index)
+{
+   mir_operand operand = instr->operands[index];
+   if (instr->op == AGX_OP_TEXTURE_SAMPLE && (instr->imm[1] & AGX_OFFSETS) &&
+       index + 1 == instr->num_defs + instr->num_srcs)
+      operand.size--;
+   return operand;
+}
+
 /* The encoder cuts what does not fit, so a bad operand shows only when it is read back. */
 static NOINLINE void
 check_encoding(const assembler *a, const mir_instr *instr, const uint8_t *code, unsigned size)
@@ -50,7 +61,7 @@ check_encoding(const assembler *a, const mir_instr *instr, const uint8_t *code, 
                instr->num_defs == info->num_defs && instr->num_srcs == info->num_srcs &&
                read.imm[0] == instr->imm[0] && read.imm[1] == instr->imm[1];
    for (unsigned i = 0; good && i < instr->num_defs + instr->num_srcs; i++)
-      good = agrees(instr->operands[i], read.operands[i], a->registers);
+      good = agrees(part_read(instr, i), read.operands[i], a->registers);
    if (!good) {
       util_job_fail(a->program->job, UTIL_ERROR_INTERNAL,
                     "the %s at byte 0x%x has an operand or a modifier that it cannot encode, or a "

@@ -223,7 +223,8 @@ set_reference_and_offsets(image *im)
       nir_value higher = nir_ishl_imm(b, packed, 4);
       packed = nir_iadd(b, higher, nir_iand_imm(b, offsets[i], 0xf));
    }
-   im->operands[AGX_TEXTURE_EXTRA + 1] = nir_u2u(b, packed, 16);
+   /* Twelve bits would do, but the operand has to start at a whole register. */
+   im->operands[AGX_TEXTURE_EXTRA + 1] = packed;
    im->parameter |= AGX_OFFSETS;
 }
 
