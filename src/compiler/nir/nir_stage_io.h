@@ -6,23 +6,27 @@
 
 /* A 16-bit varying may be a float to interpolate or any bits to hand on. It travels as a 32-bit
  * float, with its own fraction repeated in the low bits, where it is less than half a unit in the
- * last place. That copy survives the flushing of a denormal and the quieting of a NaN.
+ * last place. That copy survives the flushing of a denormal and the quieting of a NaN. The sign
+ * is copied too, since a conversion may give one NaN for all.
  */
 #define NIR_HALF_FRACTION 0x3ff
+#define NIR_HALF_EXPONENT 0x7c00
+#define NIR_HALF_SIGN 0x8000u
 
 static inline nir_value
 nir_widen_varying(nir_builder *b, nir_value half)
 {
-   nir_value fraction = nir_iand_imm(b, nir_u2u(b, half, 32), NIR_HALF_FRACTION);
-   return nir_ior(b, nir_f2f(b, half, 32), fraction);
+   nir_value copy = nir_iand_imm(b, nir_i2i(b, half, 32), NIR_HALF_SIGN << 16 | NIR_HALF_FRACTION);
+   return nir_ior(b, nir_f2f(b, half, 32), copy);
 }
 
 static inline nir_value
 nir_narrow_flat_varying(nir_builder *b, nir_value word)
 {
    nir_value fraction = nir_iand_imm(b, nir_u2u(b, word, 16), NIR_HALF_FRACTION);
-   nir_value rest = nir_iand_imm(b, nir_f2f(b, word, 16), ~NIR_HALF_FRACTION);
-   return nir_ior(b, rest, fraction);
+   nir_value exponent = nir_iand_imm(b, nir_f2f(b, word, 16), NIR_HALF_EXPONENT);
+   nir_value sign = nir_iand_imm(b, nir_unpack_high(b, word), NIR_HALF_SIGN);
+   return nir_ior(b, nir_ior(b, sign, exponent), fraction);
 }
 
 /* A channel for an integer format, in 32 bits. It is clamped to `bits`, unless that is 0. */
