@@ -64,7 +64,6 @@ intel_format_uses(const hal_gpu *gpu, util_format format)
    bool has_sign = number == UTIL_NUMBER_SNORM || number == UTIL_NUMBER_SINT;
    bool vertex_only =
       number == UTIL_NUMBER_USCALED || number == UTIL_NUMBER_SSCALED || (packed && has_sign);
-   bool pixels_only = number == UTIL_NUMBER_SRGB || (packed && bytes == 2);
 
    /* A view's channel selects can exchange red and blue for the sampler. */
    if (intel_surface_format(format) == INTEL_NO_FORMAT) {
@@ -75,8 +74,10 @@ intel_format_uses(const hal_gpu *gpu, util_format format)
       return HAL_FORMAT_VERTEX | (!vertex_only && bytes == 12 ? HAL_FORMAT_TEXEL_LOAD : 0);
 
    uint32_t uses = HAL_FORMAT_SAMPLED | HAL_FORMAT_COLOR_TARGET | HAL_FORMAT_DEPTH_STENCIL_TARGET;
-   if (pixels_only)
+   if (packed && bytes == 2)
       return uses;
+   if (number == UTIL_NUMBER_SRGB)
+      return uses | HAL_FORMAT_TEXEL_LOAD;
    bool data_port_reads = intel_is_dg2(gpu) || !(packed || (format & UTIL_FORMAT_BGR));
    return uses | HAL_FORMAT_VERTEX | HAL_FORMAT_TEXEL_LOAD |
           (data_port_reads ? HAL_FORMAT_TEXEL_STORE | HAL_FORMAT_STORAGE : 0);
