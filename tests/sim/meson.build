@@ -11,6 +11,9 @@ endif
 if with_asahi
   test('sim_g13_kernel',
        executable('test_g13_kernel', 'test_g13_kernel.c', dependencies : [idep_test, sim_kernel]))
+  test('sim_g13_layout',
+       executable('test_g13_layout', 'test_g13_layout.c',
+                  dependencies : [idep_test, idep_agx_hal, idep_asahi_sim, idep_sim]))
   executable('g13_submit', 'g13_submit.c', dependencies : sim_kernel)
 endif
 

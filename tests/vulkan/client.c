@@ -96,6 +96,7 @@ create_device(client *c, uint32_t flags)
       VkStructureType features;
    } wanted[] = {
       {"VK_EXT_depth_clip_enable", FEATURES(DEPTH_CLIP_ENABLE_FEATURES_EXT)},
+      {"VK_EXT_host_image_copy"},
       {"VK_EXT_line_rasterization", FEATURES(LINE_RASTERIZATION_FEATURES_EXT)},
       {"VK_EXT_pipeline_creation_cache_control",
        FEATURES(PIPELINE_CREATION_CACHE_CONTROL_FEATURES)},

@@ -40,6 +40,8 @@ test_drawing = executable(
   dependencies : [idep_client],
 )
 
+executable('host_copy', 'host_copy.c', dependencies : idep_client)
+
 format_table = custom_target(
   'format_table.h',
   input : ['format_table.py', vk_xml],

@@ -89,7 +89,8 @@ agx_format_uses(const hal_gpu *gpu, util_format format)
    bool texels = channels_code(format) != NO_CHANNELS && !scaled && !(packed && has_sign);
    uint32_t images = texels ? HAL_FORMAT_SAMPLED | HAL_FORMAT_COLOR_TARGET : 0;
    if (number == UTIL_NUMBER_SRGB)
-      return layout == UTIL_LAYOUT_8_8_8_8 ? images : images & HAL_FORMAT_SAMPLED;
+      return layout == UTIL_LAYOUT_8_8_8_8 ? images | HAL_FORMAT_TEXEL_LOAD
+                                           : images & HAL_FORMAT_SAMPLED;
    if (packed && util_format_bytes(format) == 2)
       return images;
 

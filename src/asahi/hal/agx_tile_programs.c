@@ -14,8 +14,9 @@
 
 #define PIXEL_X mir_reg(4, 2)
 #define PIXEL_Y mir_reg(6, 2)
-#define FIRST_INDEX 8 /* the sample and the layer follow the pixel, as far as the image has them   \
-                       */
+#define FIRST_INDEX                                                                                \
+   8 /* the sample and the layer follow the pixel, as far as the image has them                    \
+      */
 #define OFFSET mir_reg(10, 2)
 #define FIRST_COLOR 12
 #define HEAP agx_uniform(0, 4)
