@@ -7,6 +7,8 @@ from support import (BUILD, TEPUI, CommandTest, compute_cases, graphics_cases, p
 
 # These need features that only the simulator has to support.
 OWN_CASES = sorted(pathlib.Path(__file__).parent.glob("cases/*.shader_test"))
+# RADV's own code inverts the matrix in 16 bits, and reads only the exponent's low half.
+BEYOND_RADV = {"float-half-matrix-inverse", "float-ldexp-wide-exponent"}
 
 
 class Radv(CommandTest):
@@ -18,7 +20,7 @@ class Radv(CommandTest):
         return [line.split()[0] for line in outcome.stdout.splitlines()]
 
     def expect_all_pass(self, **options):
-        cases = compute_cases() + OWN_CASES
+        cases = [case for case in compute_cases() if case.stem not in BEYOND_RADV] + OWN_CASES
         self.assertEqual(self.verdicts(TEPUI, "run", "--system", *cases, **options),
                          ["PASS"] * len(cases))
 
