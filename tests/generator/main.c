@@ -291,8 +291,6 @@ prepare(campaign *run, util_error *error)
    if (!hal_find_gpus(gpus, error))
       return false;
    run->gpu = gpus[0];
-   if (o->graphics && !hal_gpu_draws(&run->gpu))
-      return util_error_set(error, UTIL_ERROR_UNSUPPORTED, "%s does not draw", o->target);
    if (o->folder && mkdir(o->folder, 0777) != 0 && errno != EEXIST)
       return util_error_set(error, UTIL_ERROR_SYSTEM, "%s: %s", o->folder, strerror(errno));
    return true;

@@ -138,10 +138,5 @@ tgal_screen_create(util_error *error)
    unsigned count = hal_find_gpus(gpus, error);
    if (!count && error->kind == UTIL_OK)
       util_error_set(error, UTIL_ERROR_UNSUPPORTED, "there is no GPU");
-   for (unsigned i = 0; i < count; i++) {
-      if (hal_gpu_draws(&gpus[i]))
-         return open_screen(&gpus[i], error);
-      util_error_set(error, UTIL_ERROR_UNSUPPORTED, "there is no drawing on %s", gpus[i].name);
-   }
-   return NULL;
+   return count ? open_screen(&gpus[0], error) : NULL;
 }
