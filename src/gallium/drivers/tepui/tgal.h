@@ -6,5 +6,5 @@
 /* Whether the user has asked for a GPU, even one that will fail to open. */
 bool tgal_is_wanted(void);
 
-/* Opens the first such GPU that can draw. */
+/* Opens the first such GPU. */
 pipe_screen *tgal_screen_create(util_error *error);
