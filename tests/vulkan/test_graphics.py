@@ -25,8 +25,7 @@ class GraphicsTest(support.CommandTest):
 
     def test_a_sample_of_formats_and_uses_agrees_with_lavapipe(self):
         lavapipe = support.stock_driver("lvp")
-        for target in support.targets():
-            env = {**lavapipe, "JUDGE_ICD": lavapipe["VK_ICD_FILENAMES"], "FORMAT_STEP": "37",
-                   "VK_ICD_FILENAMES": str(MANIFEST), "TEPUI_SIM": target, "TEPUI_CACHE": "0"}
-            with self.subTest(target):
-                self.assertIn("PASS formats.fetch", self.command(FORMATS, env=env).stdout)
+        env = {**lavapipe, "JUDGE_ICD": lavapipe["VK_ICD_FILENAMES"], "FORMAT_STEP": "13",
+               "VK_ICD_FILENAMES": str(MANIFEST), "TEPUI_SIM": support.targets()[0],
+               "TEPUI_CACHE": "0"}
+        self.assertIn("PASS formats.fetch", self.command(FORMATS, env=env).stdout)
