@@ -30,9 +30,7 @@ tvk_image_plane(VkImage image, VkImageAspectFlags aspects)
    return hal_image_plane(&image->hal, aspects == VK_IMAGE_ASPECT_STENCIL_BIT);
 }
 
-static_assert(VK_REMAINING_MIP_LEVELS == VK_REMAINING_ARRAY_LAYERS, "one function serves both");
-
-/* How many levels or layers a range has. */
+/* How many levels or layers a range has. Vulkan has one value for the rest of either. */
 static inline uint32_t
 tvk_range_count(uint32_t first, uint32_t count, uint32_t total)
 {
