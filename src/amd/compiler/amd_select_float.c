@@ -122,7 +122,8 @@ match_product(const amd_selector *s, nir_value value, uint32_t max_uses, term *p
    value = skip_modifiers(s, value, &p->neg, &p->abs);
    p->instr = amd_nir(s, value);
    p->uses = s->uses[value.id];
-   return p->instr->op == NIR_OP_FMUL && !is_exact(p->instr) && p->uses <= max_uses;
+   return p->instr->op == NIR_OP_FMUL && !is_exact(p->instr) && p->uses <= max_uses &&
+          (p->uses == 1 || nir_is_only_summed(s->nir, s->uses, value));
 }
 
 static void

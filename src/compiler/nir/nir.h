@@ -382,6 +382,11 @@ nir_phi_marker(const nir_instr *phi, uint32_t position)
 #define NIR_USES_KEPT (1u << 31)
 uint32_t *nir_count_uses(const nir_shader *shader);
 
+/* Whether a value's users are all float sums, and near it. Fusing a product that has other users
+ * saves nothing, and lets the two disagree: p - inf is then not a NaN although p is infinite.
+ */
+bool nir_is_only_summed(const nir_shader *shader, const uint32_t *uses, nir_value value);
+
 /* Sets NIR_FLAG_DIVERGENT on each value that lanes may disagree on, and on an `if` whose condition
  * is such a value. A block, all breaks to it and all its phis get the flag if lanes may reach its
  * end at different times; lanes that left for an outer block do not count. A `loop` gets it if a

@@ -5,6 +5,8 @@
  */
 #include "compiler/nir/nir.h"
 
+#define MAX_SUM_DISTANCE 192
+
 typedef struct use_counter {
    const nir_shader *shader;
    const nir_instr *instrs;
@@ -218,4 +220,23 @@ nir_count_uses(const nir_shader *shader)
    }
    uses[0] = 0; /* absent sources were counted here */
    return uses;
+}
+
+bool
+nir_is_only_summed(const nir_shader *shader, const uint32_t *uses, nir_value value)
+{
+   const nir_instr *instrs = shader->code.instrs.data;
+   uint32_t left = uses[value.id], negation = 0;
+   uint32_t end = MIN2(shader->code.instrs.count, value.id + MAX_SUM_DISTANCE);
+   for (uint32_t i = value.id + 1; left && i < end; i++) {
+      const nir_instr *instr = &instrs[i];
+      if (instr->op == NIR_OP_FNEG && nir_same(instr->src[0], value) && uses[i]) {
+         negation = i;
+         left += uses[i] - 1;
+      } else if (instr->op == NIR_OP_FADD && uses[i]) {
+         for (unsigned s = 0; s < 2; s++)
+            left -= nir_same(instr->src[s], value) || instr->src[s].id == negation;
+      }
+   }
+   return !left;
 }

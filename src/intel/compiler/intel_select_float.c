@@ -1,7 +1,7 @@
 /* Float arithmetic and conversions. */
 #include "intel/compiler/intel_select_ops.h"
 
-/* A product with several users goes away if all of them add, and costs nothing more if not. */
+/* A product with several users goes away if all of them add. */
 #define MAX_FUSED_USES 4
 
 /* The hardware's `mad` takes the addend first, and an immediate only at either end. */
@@ -24,6 +24,8 @@ fuse_product(intel_selector *s, const nir_instr *sum, unsigned index, uint32_t m
    const nir_instr *product = intel_nir(s, value);
    if (product->op != NIR_OP_FMUL || (product->flags & NIR_FLAG_EXACT) ||
        s->uses[value.id] > max_uses || ((product->flags ^ sum->flags) & NIR_FLAG_DIVERGENT))
+      return false;
+   if (s->uses[value.id] > 1 && !nir_is_only_summed(s->nir, s->uses, value))
       return false;
 
    intel_arg x = intel_get_float(s, product->src[0]);
