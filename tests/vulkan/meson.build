@@ -55,11 +55,18 @@ executable(
   dependencies : idep_client,
 )
 
+# One target runs all the drawing tests. The others run those that differ most between vendors.
+drawing_sample = [
+  'draw.gives', 'image.keeps_those', 'multisample.has', 'occlusion.', 'pass.reads_its',
+  'pass.runs_whole', 'sampling.reads', 'stencil.has', 'storage.',
+]
+
 foreach target : vulkan_targets
   foreach name, program : {'vulkan-' : test_vulkan, 'drawing-' : test_drawing}
     test(
       name + target,
       program,
+      args : name == 'drawing-' and target != vulkan_targets[0] ? drawing_sample : [],
       depends : libvulkan_tepui,
       env : {
         'VK_ICD_FILENAMES' : meson.project_build_root() / 'src/vulkan/tepui_icd.json',

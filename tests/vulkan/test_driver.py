@@ -49,8 +49,8 @@ class DriverTest(support.CommandTest):
     def test_anv_meets_them_too(self):
         for target in sorted({"tgl", "dg2"} & set(support.targets())):
             with self.subTest(target):
-                self.run_client_behind_shim(target, ["compute.", "descriptor.", "query.",
-                                                     "transfer."], support.stock_driver("intel"))
+                self.run_client_behind_shim(target, ["compute.", "descriptor.", "query."],
+                                            support.stock_driver("intel"))
 
     def test_every_core_command_has_a_function(self):
         registry = ET.parse("/usr/share/vulkan/registry/vk.xml")

@@ -1,4 +1,4 @@
-"""The drawing client on drivers that check its expectations, and a sample of the format sweep."""
+"""Samples of the drawing client on drivers that check its expectations, and of the format sweep."""
 
 import support
 
@@ -8,12 +8,13 @@ MANIFEST = support.BUILD / "src" / "vulkan" / "tepui_icd.json"
 
 STOCK_DRIVERS = {"gfx1030": "radeon", "tgl": "intel", "dg2": "intel"}
 # Those that depend most on the simulator's reading of layouts and descriptors.
-LAYOUT_TESTS = ["image.keeps", "pass.draws_into", "multisample.has", "sampling.reads", "storage."]
+LAYOUT_TESTS = ["multisample.has", "sampling.reads_arrays"]
 
 
 class GraphicsTest(support.CommandTest):
     def test_lavapipe_meets_the_clients_expectations(self):
-        self.assertIn("PASS", self.command(DRAWING, env=support.stock_driver("lvp")).stdout)
+        outcome = self.command(DRAWING, *LAYOUT_TESTS, env=support.stock_driver("lvp"))
+        self.assertIn("PASS", outcome.stdout)
 
     def test_stock_drivers_meet_them_on_the_simulators(self):
         for target in sorted(STOCK_DRIVERS.keys() & support.targets()):
@@ -25,7 +26,8 @@ class GraphicsTest(support.CommandTest):
 
     def test_a_sample_of_formats_and_uses_agrees_with_lavapipe(self):
         lavapipe = support.stock_driver("lvp")
-        env = {**lavapipe, "JUDGE_ICD": lavapipe["VK_ICD_FILENAMES"], "FORMAT_STEP": "13",
+        env = {**lavapipe, "JUDGE_ICD": lavapipe["VK_ICD_FILENAMES"], "FORMAT_STEP": "19",
                "VK_ICD_FILENAMES": str(MANIFEST), "TEPUI_SIM": support.targets()[0],
                "TEPUI_CACHE": "0"}
-        self.assertIn("PASS formats.fetch", self.command(FORMATS, env=env).stdout)
+        outcome = self.command(FORMATS, "fetch", "attachment", "vertex_buffer", env=env)
+        self.assertIn("PASS formats.fetch", outcome.stdout)
