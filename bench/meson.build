@@ -15,3 +15,7 @@ executable(
 )
 
 subdir('layer')
+
+if with_gallium
+  executable('opengl-bench', 'opengl/main.c', dependencies : [dependency('egl'), dependency('glesv2')])
+endif

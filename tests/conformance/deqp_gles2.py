@@ -13,6 +13,7 @@ OPTIONS = ["--deqp-surface-type=pbuffer", "--deqp-surface-width=256", "--deqp-su
 CONFIG = "--deqp-gl-config-name=rgba8888d24s8ms{}"
 STATUSES = {"Pass": Status.PASS, "QualityWarning": Status.PASS, "CompatibilityWarning": Status.PASS,
             "NotSupported": Status.SKIP}
+FUNCTIONAL = re.compile(r"^TEST: (\S+\.functional\.\S+)$", re.MULTILINE)
 VERDICT = re.compile(r"^  (\w+) \((.*)\)$", re.MULTILINE)
 
 
@@ -37,7 +38,7 @@ class DeqpGles2(Suite):
         self.variables = launcher.egl_variables() | {"EGL_PLATFORM": "surfaceless"}
         outcome = launcher.run([self.program, *OPTIONS, "--deqp-runmode=stdout-caselist"], path,
                                self.variables)
-        self.all_tests: list[str] = re.findall(r"(?m)^TEST: (\S+\.functional\.\S+)$", outcome.output)
+        self.all_tests: list[str] = FUNCTIONAL.findall(outcome.output)
         if not self.all_tests:
             raise SetupError(f"{self.program} lists no tests: {outcome.explanation()}")
 

@@ -147,6 +147,9 @@ TEST(errors, missing_data_and_huge_sizes_are_refused)
    glBindBuffer(GL_ARRAY_BUFFER, 1);
    EXPECT_ERROR(glBufferData(GL_ARRAY_BUFFER, PTRDIFF_MAX, NULL, GL_STATIC_DRAW), GL_OUT_OF_MEMORY);
    EXPECT_ERROR(glBufferSubData(GL_ARRAY_BUFFER, 1, PTRDIFF_MAX, ""), GL_INVALID_VALUE);
+   glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, 0, (void *)16);
+   glDeleteBuffers(1, (GLuint[]){1});
+   EXPECT_ERROR(glDrawArrays(GL_TRIANGLES, 0, 3), GL_INVALID_OPERATION);
    EXPECT_ERROR(glTexImage2D(GL_TEXTURE_2D, 1, GL_RGB, INT32_MAX, 1, 0, GL_RGB, GL_FLOAT, NULL),
                 GL_INVALID_VALUE);
 }

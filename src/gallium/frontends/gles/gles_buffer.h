@@ -20,6 +20,7 @@ typedef struct gles_attribute {
    GLuint divisor;
    uint8_t size;
    bool enabled, normalized;
+   bool is_host_memory; /* not so for an offset whose buffer has been deleted */
 
    /* These follow from the above. */
    uint32_t step, element_size; /* in bytes */

@@ -3,6 +3,7 @@
 
 #include "gallium/frontends/gles/gles_debug.h"
 #include "gallium/frontends/gles/gles_program.h"
+#include "util/debug.h"
 
 static void
 finish_shader(gles_context *gl, gles_object *object)
@@ -174,6 +175,10 @@ compile(util_job *job, void *data)
    gles_shader *shader = c->shader;
    const char *source = shader->source ? shader->source : "";
    c->source = util_memdup(&job->arena, source, strlen(source) + 1);
+   if (util_debug_asks_for("glsl")) {
+      fprintf(stderr, "tepui: %s shader %u:\n%s\ntepui: end of shader\n",
+              shader_stage_name(shader->stage), shader->object.name, source);
+   }
    pthread_mutex_unlock(&gl->shared->lock);
    bool finished = util_job_run(job, parse, c);
    pthread_mutex_lock(&gl->shared->lock);

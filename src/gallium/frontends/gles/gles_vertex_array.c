@@ -162,6 +162,7 @@ gles_VertexAttribPointer(gles_context *gl, GLuint index, GLint size, GLenum type
       return;
    gles_assign(gl, a->buffer, gl->array_buffer);
    a->pointer = pointer;
+   a->is_host_memory = pointer && !a->buffer;
    a->type = type;
    a->stride = stride;
    a->size = (uint8_t)size;

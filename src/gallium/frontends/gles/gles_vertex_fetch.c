@@ -120,7 +120,7 @@ make_element(gles_context *gl, unsigned location, const gles_vertex_range *range
    }
    if (a->buffer && a->buffer->access)
       return gles_error(gl, GL_INVALID_OPERATION, "attribute %u's buffer is mapped", location);
-   if (!a->buffer && (!a->pointer || gl->vertex_array != gl->default_vertex_array))
+   if (!a->buffer && !a->is_host_memory)
       return gles_error(gl, GL_INVALID_OPERATION, "attribute %u's array has no data", location);
 
    pipe_buffer_range data =
