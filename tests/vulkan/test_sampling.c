@@ -187,8 +187,9 @@ TEST(sampling, reads_arrays_and_volumes)
       "texture(t, vec3(0.125, 0.375, 0.25)).x, textureLod(t, vec3(0.25, 0.25, 0.875), 1).x,"
       "texelFetch(t, ivec3(0, 0, 1), 2).x, textureSize(t, 1).z,"
       "textureGrad(t, vec3(0.25, 0.25, 0.125), vec3(0, 0, 0.25), vec3(0)).x,"
+      "textureGrad(t, vec3(xy + 0.25, 0.375), vec3(xy, 0), vec3(xy, 0.25)).x,"
       "textureOffset(t, vec3(0.125, 0.125, 0.0625), ivec3(1, 0, 2)).x",
-      28, 148, 216, 4, 100, 33);
+      28, 148, 216, 4, 100, 116, 33);
    scene_close(s);
 }
 

@@ -210,6 +210,7 @@ intel_new_value(intel_program *p, bool in_lanes, intel_type type)
 static inline mir_operand
 intel_new_grfs(intel_program *p, unsigned count)
 {
+   assert(count * 8 <= MIR_MAX_TEMP_SIZE);
    return mir_new_temp(p->mir, INTEL_FILE_UNIFORM, count * 8);
 }
 

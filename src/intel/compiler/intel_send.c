@@ -1,6 +1,8 @@
 /* From a message's parts to payload registers, and from its result to values. */
 #include "intel/compiler/intel_send.h"
 
+#define MAX_PAYLOAD_GRFS (MIR_MAX_TEMP_SIZE * 4 / INTEL_GRF_BYTES) /* in the uniform file */
+
 void
 intel_add_parts(intel_payload *payload, const intel_arg *parts, unsigned count)
 {
@@ -155,6 +157,33 @@ send_packed(intel_program *p, const intel_message *m, intel_instr how, intel_arg
    intel_emit_send(p, how, dst, first, second, m->surface, m->has_effects);
 }
 
+/* Gradients can need more registers than a temp has. The sampler sees the two payloads joined, so
+ * the first parameters may follow the header.
+ */
+static intel_message
+shift_to_header(intel_program *p, const intel_message *m, unsigned group)
+{
+   assert(m->payloads[0].packing == INTEL_PACK_HEADER);
+   unsigned moved = m->payloads[1].count - MAX_PAYLOAD_GRFS;
+   filler f = {intel_new_grfs(p, 1 + moved)};
+   intel_instr how = {.op = INTEL_OP_MOV, .exec_size = 8, .no_mask = true};
+   intel_arg header = m->payloads[0].parts[0];
+   header.reg = intel_grf(header.reg.value, INTEL_TYPE_UD, 1);
+   fill(p, &f, &how, intel_grf(0, INTEL_TYPE_UD, 1), header);
+
+   how = (intel_instr){.op = INTEL_OP_MOV, .exec_size = 8, .group = (uint8_t)group};
+   for (unsigned i = 0; i < moved; i++) {
+      fill(p, &f, &how, intel_grf((1 + i) * INTEL_GRF_BYTES, INTEL_TYPE_UD, 1),
+           lanes_from(m->payloads[1].parts[i], group));
+   }
+
+   intel_message shifted = *m;
+   shifted.payloads[0] = (intel_payload){INTEL_PACK_HEADER, 1 + moved, {intel_whole(f.temp)}};
+   shifted.payloads[1].count = 0;
+   intel_add_parts(&shifted.payloads[1], m->payloads[1].parts + moved, MAX_PAYLOAD_GRFS);
+   return shifted;
+}
+
 static void
 send_by_eights(intel_program *p, const intel_message *m, intel_arg *results)
 {
@@ -169,7 +198,12 @@ send_by_eights(intel_program *p, const intel_message *m, intel_arg *results)
       how.desc += group % 16 ? m->upper_desc : 0;
       intel_arg dst = m->num_results ? intel_whole(intel_new_grfs(p, m->num_results))
                                      : intel_fixed(intel_null(INTEL_TYPE_UD));
-      send_packed(p, m, how, dst);
+      if (m->payloads[1].count > MAX_PAYLOAD_GRFS) {
+         intel_message shifted = shift_to_header(p, m, group);
+         send_packed(p, &shifted, how, dst);
+      } else {
+         send_packed(p, m, how, dst);
+      }
       for (unsigned i = 0; i < m->num_results; i++)
          fill_lanes(p, &values[i], group,
                     intel_region(dst.temp, i * INTEL_GRF_BYTES, INTEL_TYPE_UD, 1));
