@@ -134,6 +134,7 @@ const gen_variable *gen_push_constants(generator *g);
 const gen_variable *gen_builtin_variable(generator *g, SpvStorageClass storage, SpvBuiltIn builtin,
                                          gen_type type);
 const gen_variable *gen_texture_variable(generator *g, uint32_t index);
+const gen_variable *gen_canvas_variable(generator *g);
 /* Element `index` of the invocation's own part of the output or of `own_shared`. */
 gen_node *gen_own_pointer(generator *g, const gen_variable *array, gen_node *index);
 

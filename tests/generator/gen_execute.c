@@ -214,35 +214,51 @@ read_back(execution *e, const hal_surface *surface)
    return (gen_buffer){bo->map, size};
 }
 
+/* The canvas is cleared and bound here, and the others by the pass. */
+static hal_surface
+attach(execution *e, hal_pass *pass, unsigned index, util_format format)
+{
+   hal_image_shape shape = {.size = {GEN_FRAME_WIDTH, GEN_FRAME_HEIGHT, 1},
+                            .levels = 1,
+                            .layers = 1,
+                            .samples = 1,
+                            .format = format,
+                            .dimension = HAL_DIMENSION_2D};
+   hal_surface surface = create_surface(e, &shape);
+   uint32_t clear = gen_clear_word(format);
+   hal_attachment attachment = {.view = hal_attachment_view(&surface, 0, 0, 1),
+                                .load = HAL_LOAD_CLEAR,
+                                .clear.u = {clear, clear, clear, clear}};
+   if (index != GEN_ATTACHMENT_CANVAS) {
+      pass->attachments[index == GEN_ATTACHMENT_DEPTH ? HAL_ATTACHMENT_DEPTH : index] = attachment;
+      return surface;
+   }
+
+   hal_cmd_clear_image(&e->cmd, &surface, 0, 0, 1, &attachment.clear);
+   attachment.view.arrayed = false;
+   hal_write_image_descriptor(&e->device->gpu, SHADER_DESCRIPTOR_STORAGE_IMAGE, &attachment.view,
+                              e->set + GEN_CANVAS_OFFSET);
+   return surface;
+}
+
 static void
 record_pass(execution *e, const gen_pipeline *p, const hal_shader *shaders, gen_buffer *attachments)
 {
    for (size_t i = 0; i < (size_t)p->num_textures * GEN_TEXTURE_DESCRIPTORS; i++)
       bind_texture(e, &p->textures[i / GEN_TEXTURE_DESCRIPTORS], &p->images[i],
                    e->set + GEN_TEXTURE_OFFSET(i));
-   hal_cmd_barrier(&e->cmd, HAL_BARRIER_WAIT_SHADERS | HAL_BARRIER_TO_SHADERS);
-
    hal_pass pass = {.area = {0, 0, GEN_FRAME_WIDTH, GEN_FRAME_HEIGHT}, .layers = 1, .samples = 1};
    hal_surface surfaces[GEN_ATTACHMENT_COUNT];
    for (unsigned i = 0; i < GEN_ATTACHMENT_COUNT; i++) {
-      if (!p->attachments[i])
-         continue;
-      surfaces[i] =
-         create_surface(e, &(hal_image_shape){.size = {GEN_FRAME_WIDTH, GEN_FRAME_HEIGHT, 1},
-                                              .levels = 1,
-                                              .layers = 1,
-                                              .samples = 1,
-                                              .format = p->attachments[i],
-                                              .dimension = HAL_DIMENSION_2D});
-      uint32_t clear = gen_clear_word(p->attachments[i]);
-      pass.attachments[i == GEN_ATTACHMENT_DEPTH ? HAL_ATTACHMENT_DEPTH : i] =
-         (hal_attachment){.view = hal_attachment_view(&surfaces[i], 0, 0, 1),
-                          .load = HAL_LOAD_CLEAR,
-                          .clear.u = {clear, clear, clear, clear}};
+      if (p->attachments[i])
+         surfaces[i] = attach(e, &pass, i, p->attachments[i]);
    }
+
+   hal_cmd_barrier(&e->cmd, HAL_BARRIER_WAIT_SHADERS | HAL_BARRIER_TO_SHADERS);
    hal_cmd_begin_pass(&e->cmd, &pass);
    record_draw(e, p, shaders);
    hal_cmd_end_pass(&e->cmd);
+   hal_cmd_barrier(&e->cmd, HAL_BARRIER_WAIT_SHADERS | HAL_BARRIER_TO_SHADERS);
 
    for (unsigned i = 0; i < GEN_ATTACHMENT_COUNT; i++) {
       if (p->attachments[i])
@@ -253,7 +269,7 @@ record_pass(execution *e, const gen_pipeline *p, const hal_shader *shaders, gen_
 static void
 bind_buffers(execution *e, const gen_case *c, gen_buffer *results)
 {
-   uint32_t size = GEN_TEXTURE_OFFSET(GEN_MAX_TEXTURES * GEN_TEXTURE_DESCRIPTORS);
+   uint32_t size = GEN_CANVAS_OFFSET + GEN_TEXTURE_STRIDE;
    hal_bo *set = create_buffer(e->job, e->device, size, HAL_MEMORY_DESCRIPTORS);
    e->set = set->map;
    e->root.set_addresses[0] = set->address;

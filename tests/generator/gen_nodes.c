@@ -152,6 +152,14 @@ gen_texture_variable(generator *g, uint32_t index)
 }
 
 const gen_variable *
+gen_canvas_variable(generator *g)
+{
+   return find_view(g, (gen_variable){.type = {GEN_CANVAS, 0, 1},
+                                      .storage = SpvStorageClassUniformConstant,
+                                      .binding = GEN_CANVAS_BINDING});
+}
+
+const gen_variable *
 gen_builtin_variable(generator *g, SpvStorageClass storage, SpvBuiltIn builtin, gen_type type)
 {
    bool is_flat = g->program->stage == SHADER_STAGE_FRAGMENT && type.base == GEN_UINT;

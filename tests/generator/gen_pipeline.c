@@ -162,6 +162,8 @@ add_attachments(generator *g, gen_pipeline *p)
             UTIL_FORMAT(32_32, FLOAT), UTIL_FORMAT(16_16_16_16, FLOAT));
    }
 
+   if (!p->fits_script && gen_chance(g, 40))
+      p->attachments[GEN_ATTACHMENT_CANVAS] = UTIL_FORMAT(32, UINT);
    p->writes_sample_mask = gen_chance(g, 10);
    if (gen_chance(g, 40)) {
       p->attachments[GEN_ATTACHMENT_DEPTH] = UTIL_FORMAT_D32;

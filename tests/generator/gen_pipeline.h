@@ -15,7 +15,9 @@
 #define GEN_MAX_ATTRIBUTES 16u
 #define GEN_MAX_TARGETS 4u
 #define GEN_ATTACHMENT_DEPTH GEN_MAX_TARGETS
-#define GEN_ATTACHMENT_COUNT (GEN_MAX_TARGETS + 1)
+/* A storage image with a word for each pixel, which is cleared and compared like an attachment. */
+#define GEN_ATTACHMENT_CANVAS (GEN_MAX_TARGETS + 1)
+#define GEN_ATTACHMENT_COUNT (GEN_MAX_TARGETS + 2)
 #define GEN_CLEAR_COLOR 7    /* in every channel */
 #define GEN_CLEAR_DEPTH 0.5f /* a fragment passes if it is less */
 
@@ -23,6 +25,8 @@
 #define GEN_MAX_TEXTURES 2u
 #define GEN_TEXTURE_DESCRIPTORS 2u
 #define GEN_TEXTURE_LEVELS 3u
+#define GEN_CANVAS_BINDING (GEN_BINDING_COUNT + GEN_MAX_TEXTURES)
+#define GEN_MAX_IMAGES (GEN_MAX_TEXTURES * GEN_TEXTURE_DESCRIPTORS)
 
 /* Vertices and texels are kept as the four words that a shader reads. */
 typedef struct gen_attribute {
@@ -39,7 +43,7 @@ typedef struct gen_texture {
 } gen_texture;
 
 struct gen_pipeline {
-   /* Scripts have no origin, textures, second colour target, first instance, attributes for each
+   /* Scripts have no origin, images, second colour target, first instance, attributes for each
     * instance or 16-bit varyings.
     */
    bool fits_script;
@@ -52,7 +56,7 @@ struct gen_pipeline {
    gen_attribute attributes[GEN_MAX_ATTRIBUTES];
 
    gen_texture textures[GEN_MAX_TEXTURES];
-   nir_dispatch_image images[GEN_MAX_TEXTURES * GEN_TEXTURE_DESCRIPTORS];
+   nir_dispatch_image images[GEN_MAX_IMAGES];
    uint32_t num_textures;
 
    util_format attachments[GEN_ATTACHMENT_COUNT]; /* the first has four words */

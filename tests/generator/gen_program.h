@@ -18,9 +18,11 @@ typedef enum gen_base {
    GEN_BOOL,
    GEN_UINT, /* signed operations use these too */
    GEN_FLOAT,
-   GEN_PAIR,    /* a structure of two integers */
-   GEN_IMAGE,   /* of the pipeline's texture with index `bits` */
-   GEN_TEXTURE, /* likewise, with its sampler */
+   GEN_PAIR,          /* a structure of two integers */
+   GEN_IMAGE,         /* of the pipeline's texture with index `bits` */
+   GEN_TEXTURE,       /* likewise, with its sampler */
+   GEN_CANVAS,        /* the pipeline's storage image */
+   GEN_TEXEL_POINTER, /* into that */
 } gen_base;
 
 typedef struct gen_type {

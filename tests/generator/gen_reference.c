@@ -120,13 +120,28 @@ merge(const gen_pipeline *p, const nir_invocation *fragment, gen_buffer *attachm
    }
 }
 
+static nir_dispatch_image
+cleared_canvas(util_arena *arena)
+{
+   uint32_t *texels = util_new(arena, uint32_t, FRAME_PIXELS * 4);
+   for (uint32_t i = 0; i < FRAME_PIXELS * 4; i++)
+      texels[i] = GEN_CLEAR_COLOR;
+   return (nir_dispatch_image){.binding = GEN_CANVAS_BINDING,
+                               .size = {GEN_FRAME_WIDTH, GEN_FRAME_HEIGHT, 1},
+                               .layers = 1,
+                               .levels = 1,
+                               .texels = texels};
+}
+
 void
 gen_draw_reference(const gen_pipeline *p, const nir_shader *vertex, const nir_shader *fragment,
                    nir_dispatch dispatch, gen_buffer attachments[GEN_ATTACHMENT_COUNT])
 {
    util_job *job = fragment->job;
-   dispatch.images = p->images;
-   dispatch.num_images = p->num_textures * GEN_TEXTURE_DESCRIPTORS;
+   nir_dispatch_image images[1 + GEN_MAX_IMAGES] = {cleared_canvas(&job->arena)};
+   memcpy(&images[1], p->images, sizeof(p->images));
+   dispatch.images = images;
+   dispatch.num_images = 1 + p->num_textures * GEN_TEXTURE_DESCRIPTORS;
    dispatch.first_vertex = p->first_vertex;
    dispatch.base_instance = p->first_instance;
 
@@ -144,5 +159,8 @@ gen_draw_reference(const gen_pipeline *p, const nir_shader *vertex, const nir_sh
       attachments[i] = cleared_attachment(&job->arena, p->attachments[i]);
    for (uint32_t i = 0; i < fragments.count; i++)
       merge(p, &fragments.data[i], attachments);
+   for (size_t i = 0; i < (size_t)FRAME_PIXELS; i++)
+      write_pixel(p->attachments[GEN_ATTACHMENT_CANVAS], attachments[GEN_ATTACHMENT_CANVAS], i,
+                  &images[0].texels[i * 4]);
    util_arena_restore(&job->scratch, mark);
 }

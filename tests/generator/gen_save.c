@@ -122,7 +122,7 @@ print_draw(util_text *out, const gen_case *c, const uint32_t *colors)
    bool has_depth = p->attachments[GEN_ATTACHMENT_DEPTH];
    util_text_printf(out,
                     "vertexPipelineStoresAndAtomics\nfragmentStoresAndAtomics\n"
-                    "shaderDrawParameters\nsampleRateShading\n"
+                    "shaderClipDistance\nshaderDrawParameters\nsampleRateShading\n"
                     "shaderDemoteToHelperInvocation\nshaderTerminateInvocation\n"
                     "fbsize %u %u\nframebuffer R32G32B32A32_UINT\n%s",
                     GEN_AREA_WIDTH, GEN_AREA_HEIGHT, has_depth ? "depthstencil D32_SFLOAT\n" : "");

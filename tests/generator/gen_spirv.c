@@ -3,6 +3,9 @@
  */
 #include "generator/gen_pipeline.h"
 
+#define IMAGE_IS_SAMPLED 1
+#define IMAGE_IS_STORAGE 2
+
 typedef UTIL_VEC(uint32_t) words;
 
 typedef struct construct {
@@ -79,12 +82,20 @@ declare(writer *w, SpvOp op, unsigned id_index, uint32_t *operands, size_t count
 static uint32_t
 type_id(writer *w, gen_type type)
 {
+   if (type.base == GEN_CANVAS || type.base == GEN_TEXEL_POINTER) {
+      uint32_t word = type_id(w, GEN_WORD);
+      if (type.base == GEN_TEXEL_POINTER)
+         return declare(w, SpvOpTypePointer, 0, LIST(0, SpvStorageClassImage, word));
+      return declare(
+         w, SpvOpTypeImage, 0,
+         LIST(0, word, SpvDim2D, false, false, false, IMAGE_IS_STORAGE, SpvImageFormatR32ui));
+   }
    if (type.base == GEN_IMAGE || type.base == GEN_TEXTURE) {
       const gen_texture *t = &w->program->pipeline->textures[type.bits];
       uint32_t texel = type_id(w, util_format_is_integer(t->format) ? GEN_WORD : GEN_REAL);
       uint32_t image = declare(w, SpvOpTypeImage, 0,
                                LIST(0, texel, t->dimension, !util_format_is_color(t->format),
-                                    t->arrayed, false, true, SpvImageFormatUnknown));
+                                    t->arrayed, false, IMAGE_IS_SAMPLED, SpvImageFormatUnknown));
       return type.base == GEN_IMAGE ? image : declare(w, SpvOpTypeSampledImage, 0, LIST(0, image));
    }
    if (type.base == GEN_PAIR) {
@@ -201,7 +212,7 @@ decorate_variable(writer *w, const gen_variable *variable, uint32_t id)
          put(w, out, SpvOpDecorate, LIST(id, variable->interpolation));
       if (variable->at_centroid)
          put(w, out, SpvOpDecorate, LIST(id, SpvDecorationCentroid));
-   } else if (variable->type.base == GEN_TEXTURE ||
+   } else if (variable->storage == SpvStorageClassUniformConstant ||
               (gen_is_in_block(variable) && variable->storage != SpvStorageClassPushConstant)) {
       put(w, out, SpvOpDecorate, LIST(id, SpvDecorationDescriptorSet, 0));
       put(w, out, SpvOpDecorate, LIST(id, SpvDecorationBinding, variable->binding));
@@ -525,7 +536,7 @@ static void
 write_graphics_needs(writer *w, words *out)
 {
    static const SpvCapability always[] = {
-      SpvCapabilityDrawParameters, SpvCapabilityDerivativeControl,
+      SpvCapabilityDrawParameters, SpvCapabilityClipDistance, SpvCapabilityDerivativeControl,
       SpvCapabilityInterpolationFunction, SpvCapabilityDemoteToHelperInvocation};
    static const SpvCapability beyond_scripts[] = {SpvCapabilityStorageInputOutput16,
                                                   SpvCapabilitySampled1D, SpvCapabilityImageQuery,

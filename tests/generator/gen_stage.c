@@ -9,6 +9,7 @@
 #define VEC4 ((gen_type){GEN_FLOAT, 32, 4})
 #define VARYING_LOCATIONS 28 /* all but the few that a driver may keep for built-ins */
 #define FIRST_VERTEX_SLOT (GEN_AREA_WIDTH * GEN_AREA_HEIGHT)
+#define MAX_CLIP_DISTANCES 8
 #define WEIGHT_STEPS 32.0
 #define TAME_STEPS 16.0
 
@@ -282,6 +283,27 @@ store_position(generator *g)
    return gen_pin(gen_store(g, gen_pointer(g, output, NULL), position));
 }
 
+/* These change nothing that is drawn, but they move the other outputs. */
+static void
+store_idle_builtins(generator *g, gen_node *body)
+{
+   if (gen_chance(g, 15)) {
+      const gen_variable *size =
+         gen_builtin_variable(g, SpvStorageClassOutput, SpvBuiltInPointSize, GEN_REAL);
+      gen_append(g, body, gen_store(g, gen_pointer(g, size, NULL), gen_number(g, GEN_REAL, 1)));
+   }
+   gen_variable clips = {.type = GEN_REAL,
+                         .length = gen_chance(g, 20) ? 1 + gen_below(g, MAX_CLIP_DISTANCES) : 0,
+                         .storage = SpvStorageClassOutput,
+                         .binding = SpvBuiltInClipDistance};
+   const gen_variable *distances = gen_add_variable(g, clips);
+   for (uint32_t i = 0; i < clips.length; i++) {
+      gen_node *x = gen_expression(g, GEN_REAL, (gen_request){0});
+      x = gen_pin(GEN_GLSL(g, GLSLstd450FMax, GEN_REAL, x, gen_number(g, GEN_REAL, 1)));
+      gen_append(g, body, gen_pin(gen_store(g, gen_pointer(g, distances, gen_fixed(g, i)), x)));
+   }
+}
+
 /* It is added to what may hide a fragment, so that some are always seen. */
 static gen_node *
 scatter(generator *g, gen_node *word)
@@ -384,6 +406,7 @@ gen_begin_stage(generator *g, gen_node *body)
    g->position = add_located(g, SpvStorageClassInput, VEC4, 0);
    gen_append(g, body, store_position(g));
    declare_attributes(g);
+   store_idle_builtins(g, body);
    choose_varyings(g);
    for (uint32_t i = 0; i < g->varyings.count; i++)
       start_varying(g, body, &g->varyings.data[i]);

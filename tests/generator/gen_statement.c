@@ -139,6 +139,15 @@ atomic(generator *g, SpvOp op, gen_node *pointer, gen_node *value)
    return GEN_APPLY(g, op, GEN_WORD, pointer, scope, relaxed, relaxed, value, expected);
 }
 
+/* The result is of no use in a helper lane. */
+static gen_node *
+keep_result(generator *g, gen_context c, gen_node *word)
+{
+   if (!g->may_read_back)
+      return gen_store(g, own_memory(g, GEN_WORD, any_request(g, false)), word);
+   return update(g, assignable_place(g, c, true), word);
+}
+
 /* Where invocations contend, a word has one operation and nobody reads the result. */
 static gen_node *
 atomic_statement(generator *g, gen_context c)
@@ -155,9 +164,40 @@ atomic_statement(generator *g, gen_context c)
    SpvOp op = GEN_PICK(g, SpvOpAtomicExchange, SpvOpAtomicCompareExchange, SpvOpAtomicISub,
                        commutative_atomics[which], commutative_atomics[which]);
    gen_node *old = atomic(g, op, own_memory(g, GEN_WORD, any_request(g, false)), value);
-   if (!g->may_read_back)
-      return gen_store(g, own_memory(g, GEN_WORD, any_request(g, false)), old);
-   return update(g, assignable_place(g, c, true), old);
+   return keep_result(g, c, old);
+}
+
+static bool
+has_canvas(const generator *g)
+{
+   return g->program->stage == SHADER_STAGE_FRAGMENT && g->may_write &&
+          g->program->pipeline->attachments[GEN_ATTACHMENT_CANVAS];
+}
+
+/* A helper lane's pixel may be another triangle's, which shows if it writes. */
+static gen_node *
+canvas_statement(generator *g, gen_context c)
+{
+   gen_type texel = gen_vector(GEN_WORD, 4);
+   gen_node *canvas = gen_pointer(g, gen_canvas_variable(g), NULL),
+            *image = gen_pin(gen_load(g, canvas));
+   gen_node *pixel = gen_pin(GEN_APPLY(g, SpvOpCompositeConstruct, gen_vector(GEN_WORD, 2),
+                                       gen_pixel(g, 0), gen_pixel(g, 1)));
+   if (gen_chance(g, 35))
+      return GEN_APPLY(g, SpvOpImageWrite, GEN_NOTHING, image, pixel,
+                       gen_any_expression(g, texel, false));
+   if (gen_chance(g, 45)) {
+      gen_node *read = gen_pin(GEN_APPLY(g, SpvOpImageRead, texel, image, pixel));
+      return keep_result(g, c,
+                         GEN_APPLY(g, SpvOpCompositeExtract, GEN_WORD, read, gen_literal(g, 0)));
+   }
+
+   gen_node *pointer = GEN_APPLY(g, SpvOpImageTexelPointer, ((gen_type){GEN_TEXEL_POINTER, 0, 1}),
+                                 canvas, pixel, gen_fixed(g, 0));
+   pointer->variable = canvas->variable;
+   SpvOp op = commutative_atomics[gen_below(g, ARRAY_SIZE(commutative_atomics))];
+   return keep_result(g, c,
+                      atomic(g, op, gen_pin(pointer), gen_any_expression(g, GEN_WORD, false)));
 }
 
 static gen_node *
@@ -452,6 +492,9 @@ gen_statement(generator *g, gen_context c)
       gen_node *word = gen_quad_operation(g, any_request(g, false));
       return update(g, assignable_place(g, c, true), word);
    }
+
+   if (has_canvas(g) && gen_chance(g, 20))
+      return canvas_statement(g, c);
 
    choice = gen_below(g, 100);
    if (choice < 9 && g->may_write)

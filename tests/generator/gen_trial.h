@@ -12,6 +12,7 @@
 /* In the descriptor set. The strides are multiples of what any target needs. */
 #define GEN_DESCRIPTOR_STRIDE 64u
 #define GEN_TEXTURE_STRIDE 128u
+#define GEN_CANVAS_OFFSET GEN_TEXTURE_OFFSET(GEN_MAX_IMAGES)
 #define GEN_TEXTURE_OFFSET(image)                                                                  \
    ((image)*GEN_TEXTURE_STRIDE + GEN_BUFFER_COUNT * GEN_DESCRIPTOR_STRIDE)
 

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "generator/gen_trial.h"
-#include "hal/hal_image.h"
 
 #define MAX_JOBS 256
 #define MAX_PROGRAMS 100000000

@@ -34,6 +34,8 @@ tepui_generate = executable('tepui_generate', 'main.c', dependencies : idep_gene
 foreach target : vulkan_targets
   test('generator_' + target, tepui_generate, args : ['--target', target, '--count', '60'],
        timeout : 300)
+  test('generator_graphics_' + target, tepui_generate,
+       args : ['--target', target, '--graphics', '--count', '20'], timeout : 300)
 endforeach
 test(
   'generator_flow',

@@ -27,8 +27,8 @@ typedef enum nir_dispatch_wrap {
 typedef struct nir_dispatch_image {
    uint32_t set, binding, element;
    uint32_t size[3], layers, levels; /* a cube has six layers */
-   /* Four words for each texel, as a shader reads them: by level, layer, z, y and x. */
-   const uint32_t *texels;
+   /* Four words for each texel, as a shader reads or writes them: by level, layer, z, y and x. */
+   uint32_t *texels;
    bool linear, linear_mip;
    nir_dispatch_wrap wrap;
 } nir_dispatch_image;
@@ -50,7 +50,7 @@ typedef struct nir_dispatch {
    uint64_t budget;             /* instructions, each counted once for a subgroup */
 } nir_dispatch;
 
-/* Whether the interpreter knows every opcode: not storage images, texel buffers, points,
+/* Whether the interpreter knows every opcode: not texel buffers, points,
  * multisampling, or those of a back end.
  */
 bool nir_can_interpret(const nir_shader *shader);
@@ -84,8 +84,8 @@ typedef struct nir_invocation {
 } nir_invocation;
 
 /* Likewise for a vertex or fragment shader, a subgroup at a time. Fragments come in whole quads,
- * row by row. Helper lanes take part in subgroup operations, but write no buffer. A derivative is
- * undefined unless its whole quad is active.
+ * row by row. Helper lanes take part in subgroup operations, but write no buffer or image. A
+ * derivative is undefined unless its whole quad is active.
  */
 uint64_t nir_interpret_stage(const nir_shader *shader, const nir_dispatch *dispatch,
                              nir_invocation *invocations, uint32_t count);

@@ -1,4 +1,4 @@
-/* The interpreter's sampled images, by the formulas of the Vulkan specification and in double
+/* The interpreter's images, by the formulas of the Vulkan specification and in double
  * precision. It shares nothing with the simulators' texture unit.
  */
 #include <math.h>
@@ -65,18 +65,17 @@ nir_dispatch_level_start(const nir_dispatch_image *image, uint32_t level)
    return texels * image->layers;
 }
 
-/* Zeros outside the level. */
-static const uint32_t *
-read_texel(const lookup *l, uint32_t level, const int64_t at[3])
+/* NULL outside the level. */
+static uint32_t *
+find_texel(const lookup *l, uint32_t level, const int64_t at[3])
 {
-   static const uint32_t zeros[4];
    if (level >= l->image->levels || l->layer >= l->image->layers)
-      return zeros;
+      return NULL;
    size_t index = l->layer;
    for (unsigned axis = 3; axis-- > 0;) {
       uint32_t size = level_size(l->image, axis, level);
       if (at[axis] < 0 || at[axis] >= size)
-         return zeros;
+         return NULL;
       index = index * size + (size_t)at[axis];
    }
    return &l->image->texels[(nir_dispatch_level_start(l->image, level) + index) * 4];
@@ -113,7 +112,8 @@ tap(const lookup *l, uint32_t level, bool linear, unsigned corner, unsigned comp
       at[axis] = wrap(is_cube(l) ? NIR_WRAP_EDGE : l->image->wrap, texel, size);
    }
 
-   uint32_t bits = read_texel(l, level, at)[component];
+   const uint32_t *texel = find_texel(l, level, at);
+   uint32_t bits = texel ? texel[component] : 0;
    if (!nir_is_none(source(l, NIR_IMAGE_SRC_COMPARE)))
       return real(l, NIR_IMAGE_SRC_COMPARE) < util_bits_float(bits);
    return l->instr->imm & NIR_IMAGE_INTEGER ? (double)bits : util_bits_float(bits);
@@ -220,14 +220,36 @@ sample(const lookup *l, unsigned component)
    return l->instr->imm & NIR_IMAGE_INTEGER ? (uint32_t)value : util_float_bits((float)value);
 }
 
-static uint32_t
-fetch(lookup *l, unsigned component)
+static uint32_t *
+addressed_texel(lookup *l)
 {
    int64_t at[3] = {0};
    for (unsigned axis = 0; axis < l->axes; axis++)
       at[axis] = word(l, NIR_IMAGE_SRC_COORD + axis);
    l->layer = word(l, NIR_IMAGE_SRC_COORD + l->axes);
-   return read_texel(l, word(l, NIR_IMAGE_SRC_LOD), at)[component];
+   return find_texel(l, word(l, NIR_IMAGE_SRC_LOD), at);
+}
+
+static uint32_t
+fetch(lookup *l, unsigned component)
+{
+   const uint32_t *texel = addressed_texel(l);
+   return texel ? texel[component] : 0;
+}
+
+/* Returns the first word's old value. */
+static uint32_t
+write_texel(lookup *l)
+{
+   uint32_t *texel = addressed_texel(l);
+   if (!texel)
+      nir_interpret_fail(l->in, "the write is out of bounds");
+   uint32_t old = texel[0];
+   if (l->instr->op == NIR_OP_IMAGE_ATOMIC)
+      texel[0] = (uint32_t)nir_interpret_atomic(l->in, l->instr, NIR_IMAGE_SRC_DATA, l->lane, old);
+   for (unsigned i = 0; i < 4 && l->instr->op == NIR_OP_IMAGE_STORE; i++)
+      texel[i] = word(l, NIR_IMAGE_SRC_DATA + i);
+   return old;
 }
 
 static uint32_t
@@ -249,10 +271,14 @@ run_lane(const nir_interpreter *in, const nir_instr *instr, uint64_t lane)
    l.image = &in->dispatch->images[handle];
    if (!nir_is_none(source(&l, NIR_IMAGE_SRC_SAMPLER)))
       read_point(&l);
+   if (instr->op == NIR_OP_IMAGE_STORE)
+      write_texel(&l);
 
    for (unsigned i = 0; i < instr->num_results; i++) {
       uint64_t *result = &nir_interpret_result(in, i)[lane];
       switch (instr->op) {
+      case NIR_OP_IMAGE_ATOMIC: *result = write_texel(&l); break;
+      case NIR_OP_IMAGE_LOAD:
       case NIR_OP_IMAGE_FETCH: *result = fetch(&l, i); break;
       case NIR_OP_IMAGE_SIZE: *result = size(&l, i); break;
       case NIR_OP_IMAGE_LEVELS: *result = l.image->levels; break;
@@ -270,16 +296,19 @@ nir_interpret_image(const nir_interpreter *in, const nir_instr *instr)
    case NIR_OP_IMAGE_SAMPLE_GRAD:
    case NIR_OP_IMAGE_GATHER:
    case NIR_OP_IMAGE_FETCH:
+   case NIR_OP_IMAGE_LOAD:
+   case NIR_OP_IMAGE_STORE:
+   case NIR_OP_IMAGE_ATOMIC:
    case NIR_OP_IMAGE_QUERY_LOD:
    case NIR_OP_IMAGE_SIZE:
    case NIR_OP_IMAGE_LEVELS: break;
    default: return false;
    }
    if ((instr->imm & NIR_IMAGE_DIM_MASK) == NIR_IMAGE_BUFFER ||
-       (instr->imm & NIR_IMAGE_MULTISAMPLED))
+       (instr->imm & NIR_IMAGE_MULTISAMPLED) || instr->bit_size > 32)
       return false;
 
-   NIR_FOR_EACH_LANE (lane, in->subgroup->active)
+   NIR_FOR_EACH_LANE (lane, nir_interpret_running(in, instr))
       run_lane(in, instr, lane);
    return true;
 }

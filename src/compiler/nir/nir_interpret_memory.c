@@ -115,8 +115,9 @@ store(nir_interpreter *in, const nir_instr *instr, uint64_t lane)
       write_scalar(in, at, i - at.num_srcs, bits / 8, nir_interpret_source(in, instr, i)[lane]);
 }
 
-static void
-atomic(nir_interpreter *in, const nir_instr *instr, uint64_t lane)
+uint64_t
+nir_interpret_atomic(const nir_interpreter *in, const nir_instr *instr, unsigned data,
+                     uint64_t lane, uint64_t old)
 {
    static const nir_op combine[] = {
       [NIR_ATOMIC_ADD] = NIR_OP_IADD,  [NIR_ATOMIC_IMIN] = NIR_OP_IMIN,
@@ -124,18 +125,24 @@ atomic(nir_interpreter *in, const nir_instr *instr, uint64_t lane)
       [NIR_ATOMIC_UMAX] = NIR_OP_UMAX, [NIR_ATOMIC_AND] = NIR_OP_IAND,
       [NIR_ATOMIC_OR] = NIR_OP_IOR,    [NIR_ATOMIC_XOR] = NIR_OP_IXOR,
    };
-   place at = locate(in, instr, lane);
-   unsigned bits = instr->bit_size;
-   check_alignment(in, at, util_log2(bits / 8));
-
-   uint64_t old = read_scalar(at, 0, bits / 8);
-   uint64_t value = nir_interpret_source(in, instr, at.num_srcs)[lane];
+   uint64_t value = nir_interpret_source(in, instr, data)[lane];
    if (instr->aux < ARRAY_SIZE(combine))
-      value = nir_eval(combine[instr->aux], bits, bits, (uint64_t[3]){old, value});
-   else if (instr->aux == NIR_ATOMIC_COMPARE_EXCHANGE &&
-            old != nir_interpret_source(in, instr, at.num_srcs + 1)[lane])
-      value = old;
-   write_scalar(in, at, 0, bits / 8, value);
+      return nir_eval(combine[instr->aux], instr->bit_size, instr->bit_size,
+                      (uint64_t[3]){old, value});
+   bool differs = instr->aux == NIR_ATOMIC_COMPARE_EXCHANGE &&
+                  old != nir_interpret_source(in, instr, data + 1)[lane];
+   return differs ? old : value;
+}
+
+static void
+atomic(nir_interpreter *in, const nir_instr *instr, uint64_t lane)
+{
+   place at = locate(in, instr, lane);
+   unsigned bytes = instr->bit_size / 8;
+   check_alignment(in, at, util_log2(bytes));
+
+   uint64_t old = read_scalar(at, 0, bytes);
+   write_scalar(in, at, 0, bytes, nir_interpret_atomic(in, instr, at.num_srcs, lane, old));
    nir_interpret_result(in, 0)[lane] = old;
 }
 
@@ -265,9 +272,7 @@ nir_interpret_memory(nir_interpreter *in, const nir_instr *instr)
    default: return false;
    }
 
-   bool writes_buffer =
-      nir_op_has(instr->op, NIR_PROP_EFFECT) && nir_op_infos[instr->op].space == NIR_SPACE_DEVICE;
-   NIR_FOR_EACH_LANE (lane, in->subgroup->active & ~(writes_buffer ? in->subgroup->helpers : 0))
+   NIR_FOR_EACH_LANE (lane, nir_interpret_running(in, instr))
       run(in, instr, lane);
    return true;
 }

@@ -66,6 +66,19 @@ bool nir_interpret_lanes(const nir_interpreter *in, const nir_instr *instr);
 bool nir_interpret_graphics(const nir_interpreter *in, const nir_instr *instr);
 bool nir_interpret_image(const nir_interpreter *in, const nir_instr *instr);
 
+/* What an atomic leaves in memory. Its operand is source `data`, and any comparand the next. */
+uint64_t nir_interpret_atomic(const nir_interpreter *in, const nir_instr *instr, unsigned data,
+                              uint64_t lane, uint64_t old);
+
+/* The active lanes, less the helpers if the instruction writes to a buffer or an image. */
+static inline uint64_t
+nir_interpret_running(const nir_interpreter *in, const nir_instr *instr)
+{
+   bool writes =
+      nir_op_has(instr->op, NIR_PROP_EFFECT) && nir_op_infos[instr->op].space == NIR_SPACE_DEVICE;
+   return in->subgroup->active & ~(writes ? in->subgroup->helpers : 0);
+}
+
 /* The bits of a float's difference across the lane's quad: along x if `axis` is 0, or else y. */
 uint64_t nir_interpret_derivative(const nir_interpreter *in, nir_value value, uint64_t lane,
                                   unsigned axis, bool fine);
