@@ -19,6 +19,7 @@ if with_gallium
 endif
 subdir('generator')
 subdir('tools')
+subdir('analysis')
 if with_intel
   subdir('intel')
 endif

@@ -54,6 +54,10 @@ void *api_block_add(api_block *block, const void *data, size_t size);
 const char *api_block_add_string(api_block *block, const char *string);
 void api_block_allocate(util_job *job, api_block *block);
 
+/* The shader points into the job's arena, and at the caller's name for the entry point. */
+tepui_shader api_compile(util_job *job, const tepui_target *target, const tepui_module *module,
+                         const tepui_compile_options *given, uint32_t more_flags);
+
 tepui_stage api_public_stage(shader_stage stage);
 shader_stage api_internal_stage(util_job *job, tepui_stage stage);
 

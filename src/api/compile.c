@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "api/api.h"
+#include "compiler/nir/nir.h"
 #include "compiler/nir/nir_text.h"
 
 #define MAX_LISTED_ENTRY_POINTS 8
@@ -9,11 +10,8 @@
 typedef struct compile_call {
    const tepui_target *target;
    const tepui_module *module;
-   const tepui_compile_options *given;
+   const tepui_compile_options *options;
    tepui_shader **shader;
-
-   util_job *job;
-   tepui_compile_options options;
 } compile_call;
 
 static _Noreturn void
@@ -91,10 +89,10 @@ internal_flags(util_job *job, uint32_t flags)
 static void
 show_pass(const nir_shader *shader, const char *pass, void *data)
 {
-   const compile_call *call = data;
-   util_text text = util_text_create(&call->job->arena);
+   const tepui_compile_options *options = data;
+   util_text text = util_text_create(&shader->job->arena);
    nir_print(shader, &text);
-   call->options.after_pass(call->options.user_data, pass, util_text_string(&text));
+   options->after_pass(options->user_data, pass, util_text_string(&text));
 }
 
 static tepui_shader *
@@ -109,40 +107,48 @@ copy_shader(api_block *block, tepui_shader shader)
    return copy;
 }
 
-static void
-compile(util_job *job, void *data)
+tepui_shader
+api_compile(util_job *job, const tepui_target *target, const tepui_module *module,
+            const tepui_compile_options *given, uint32_t more_flags)
 {
-   compile_call *call = data;
-   tepui_compile_options *options = &call->options;
-   call->job = job;
-   api_require(job, call->target, "target");
-   api_require(job, call->module, "module");
-   api_require(job, call->shader, "shader");
-   if (call->given)
-      api_read_struct(job, options, sizeof(*options), call->given, "options");
+   api_require(job, target, "target");
+   api_require(job, module, "module");
+   tepui_compile_options options = {0};
+   if (given)
+      api_read_struct(job, &options, sizeof(options), given, "options");
 
    tepui_shader shader = {
-      .target = call->target->compiler,
-      .entry_point = options->entry_point ? options->entry_point : "main",
+      .target = target->compiler,
+      .entry_point = options.entry_point ? options.entry_point : "main",
    };
-   api_check_subgroup_size(job, shader.target, options->subgroup_size);
+   api_check_subgroup_size(job, shader.target, options.subgroup_size);
 
-   compiler_request request = {.num_stages = 1, .flags = internal_flags(job, options->flags)};
+   compiler_request request = {.num_stages = 1,
+                               .flags = internal_flags(job, options.flags) | more_flags};
    request.stages[0] = (compiler_stage){
-      .stage = find_entry_point(job, call->module, shader.entry_point, options->stage)->stage,
-      .spirv = call->module->spirv,
-      .spirv_size = call->module->size,
+      .stage = find_entry_point(job, module, shader.entry_point, options.stage)->stage,
+      .spirv = module->spirv,
+      .spirv_size = module->size,
       .entry_point = shader.entry_point,
-      .required_subgroup_size = (uint32_t)options->subgroup_size,
+      .required_subgroup_size = (uint32_t)options.subgroup_size,
    };
-   add_spec_constants(job, options, &request.stages[0]);
-   if (options->after_pass)
-      request.debug = (compiler_debug){.after_pass = show_pass, .data = call};
+   add_spec_constants(job, &options, &request.stages[0]);
+   if (options.after_pass)
+      request.debug = (compiler_debug){.after_pass = show_pass, .data = &options};
 
    if (!compiler_compile(job, shader.target, &request, &shader.binary)) {
       util_error error = job->error;
       util_job_fail(job, error.kind, "%s", error.message);
    }
+   return shader;
+}
+
+static void
+compile(util_job *job, void *data)
+{
+   const compile_call *call = data;
+   api_require(job, call->shader, "shader");
+   tepui_shader shader = api_compile(job, call->target, call->module, call->options, 0);
 
    api_block block = {0};
    copy_shader(&block, shader);

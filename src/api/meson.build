@@ -11,7 +11,7 @@ endif
 
 libtepui = shared_library(
   'tepui',
-  files('compile.c', 'context.c', 'glsl.c', 'module.c', 'shader.c', 'target.c'),
+  files('analysis.c', 'compile.c', 'context.c', 'glsl.c', 'module.c', 'shader.c', 'target.c'),
   dependencies : [idep_util, idep_nir, idep_spirv, idep_glsl, idep_compiler, api_back_ends],
   link_args : [
     '-Wl,--version-script=' + meson.current_source_dir() / 'libtepui.map',
@@ -23,7 +23,11 @@ libtepui = shared_library(
 )
 idep_api = declare_dependency(link_with : libtepui, include_directories : inc_tepui)
 
-install_headers(meson.project_source_root() / 'include/tepui/tepui.h', subdir : 'tepui')
+install_headers(
+  meson.project_source_root() / 'include/tepui/analysis.h',
+  meson.project_source_root() / 'include/tepui/tepui.h',
+  subdir : 'tepui',
+)
 
 # By flags, so that the file lists none of the libraries that are linked in.
 import('pkgconfig').generate(

@@ -22,7 +22,7 @@ typedef struct cli_command {
 } cli_command;
 
 extern const cli_command cli_targets_command, cli_compile_command, cli_disasm_command,
-   cli_stats_command, cli_report_command, cli_run_command, cli_sim_command;
+   cli_stats_command, cli_report_command, cli_analyze_command, cli_run_command, cli_sim_command;
 
 cli_status cli_run(const cli_command *command, int argc, char **argv);
 

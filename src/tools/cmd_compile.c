@@ -79,9 +79,7 @@ parse_arguments(compile_arguments *args, int argc, char **argv)
       case OPTION_SPEC: spec_values_add(command, &args->spec, optarg); break;
       case OPTION_STATS: args->wants_stats = true; break;
       case OPTION_STAGE:
-         args->frontend.compile.stage = frontend_parse_stage(optarg);
-         if (!args->frontend.compile.stage)
-            cli_usage_error(command, "--stage takes vert, frag or comp, not '%s'", optarg);
+         args->frontend.compile.stage = frontend_stage_option(command, optarg);
          break;
       default: frontend_take_option(command, &args->frontend, option);
       }

@@ -3,54 +3,16 @@
 #include <stdlib.h>
 
 #include "tools/cli.h"
-#include "tools/csv.h"
+#include "tools/report.h"
 #include "util/text.h"
 
-#define MAX_NAMED 5
 #define TIME_METRIC "compile_us"
 
 enum {
-   OPTION_FAIL_IF = 256
+   OPTION_FAIL_IF = 256,
+   OPTION_FAIL_IF_HURT,
+   OPTION_MARKDOWN,
 };
-
-typedef struct shader_row {
-   const char *name; /* all that rows are paired by */
-   const char *status;
-   csv_row row;
-} shader_row;
-
-typedef struct stats_table {
-   const char *path;
-   csv_table csv;
-   shader_row *rows; /* sorted by name */
-} stats_table;
-
-typedef struct change {
-   const char *name;
-   double before, after;
-} change;
-
-typedef UTIL_VEC(change) change_list;
-
-typedef struct metric {
-   const char *name;
-   int columns[2];
-   change total;
-   change_list helped, hurt;
-} metric;
-
-typedef struct gate {
-   const char *metric;
-   double percent; /* a rise, or if negative a fall */
-} gate;
-
-typedef struct comparison {
-   stats_table tables[2];
-   UTIL_VEC(metric) metrics;
-   UTIL_VEC(gate) gates;
-   UTIL_VEC(const char *) only_in[2];
-   uint32_t num_pairs, num_changed;
-} comparison;
 
 static const cli_command *const command = &cli_report_command;
 
@@ -198,82 +160,32 @@ pair_rows(comparison *c)
    }
 }
 
-static double
-percent(change it)
-{
-   return it.before == it.after ? 0
-          : it.before == 0      ? INFINITY
-                                : (it.after - it.before) * 100 / it.before;
-}
-
-static void
-print_change(const char *indent, const char *label, change it)
-{
-   printf("%s%s: %.0f -> %.0f ", indent, label, it.before, it.after);
-   if (isinf(percent(it)))
-      puts("(from zero)");
-   else
-      printf("(%+.2f%%)\n", percent(it));
-}
-
-static change
-sum(const change_list *list, change total)
-{
-   for (uint32_t i = 0; i < list->count; i++) {
-      total.before += list->data[i].before;
-      total.after += list->data[i].after;
-   }
-   return total;
-}
-
 static int
 compare_harm(const void *left, const void *right)
 {
    const change *a = left, *b = right;
-   double x = fabs(percent(*a)), y = fabs(percent(*b));
+   double x = fabs(report_percent(*a)), y = fabs(report_percent(*b));
    return x != y ? (x > y ? -1 : 1) : strcmp(a->name, b->name);
 }
 
 static void
-print_part(const char *what, const change_list *list)
+rank_harm(comparison *c)
 {
-   char label[32];
-   snprintf(label, sizeof(label), "%s %u", what, list->count);
-   if (list->count)
-      print_change("  ", label, sum(list, (change){0}));
-   else
-      printf("  %s\n", label);
-}
-
-static void
-print_metric(metric *m)
-{
-   print_change("", m->name, m->total);
-   if (!m->helped.count && !m->hurt.count)
-      return;
-
-   print_change("  ", "in those that changed", sum(&m->hurt, sum(&m->helped, (change){0})));
-   print_part("helped", &m->helped);
-   print_part("hurt", &m->hurt);
-   if (m->hurt.count)
-      qsort(m->hurt.data, m->hurt.count, sizeof(change), compare_harm);
-   for (uint32_t i = 0; i < MIN2(m->hurt.count, MAX_NAMED); i++)
-      print_change("    ", m->hurt.data[i].name, m->hurt.data[i]);
-}
-
-static void
-print_report(comparison *c)
-{
-   printf("%u of %u shaders changed\n", c->num_changed, c->num_pairs);
-   for (unsigned side = 0; side < 2; side++) {
-      if (c->only_in[side].count)
-         printf("%u compiled only in %s\n", c->only_in[side].count, c->tables[side].path);
-      for (uint32_t i = 0; i < MIN2(c->only_in[side].count, MAX_NAMED); i++)
-         printf("  %s\n", c->only_in[side].data[i]);
+   for (uint32_t i = 0; i < c->metrics.count; i++) {
+      change_list *hurt = &c->metrics.data[i].hurt;
+      if (hurt->count)
+         qsort(hurt->data, hurt->count, sizeof(change), compare_harm);
    }
-   putchar('\n');
-   for (uint32_t i = 0; i < c->metrics.count; i++)
-      print_metric(&c->metrics.data[i]);
+}
+
+static cli_status
+check_each(const metric *m)
+{
+   for (uint32_t i = 0; i < m->hurt.count; i++) {
+      change it = m->hurt.data[i];
+      cli_fail("%s: %s went from %.0f to %.0f", it.name, m->name, it.before, it.after);
+   }
+   return m->hurt.count ? CLI_FAILURE : CLI_SUCCESS;
 }
 
 static cli_status
@@ -282,13 +194,16 @@ check_gate(const comparison *c, gate g)
    for (uint32_t i = 0; i < c->metrics.count; i++) {
       if (strcmp(c->metrics.data[i].name, g.metric) != 0)
          continue;
-      double moved = percent(c->metrics.data[i].total);
+      if (g.is_for_each && c->num_pairs)
+         return check_each(&c->metrics.data[i]);
+      double moved = report_percent(c->metrics.data[i].total);
       if (signbit(g.percent) ? moved < g.percent : moved > g.percent)
          return cli_fail("%s changed by %+.2f%%, beyond %+g%%", g.metric, moved, g.percent);
       return c->num_pairs ? CLI_SUCCESS
                           : cli_fail("%s: no shader compiled in both files", g.metric);
    }
-   return cli_fail("--fail-if: the files do not both have a metric '%s'", g.metric);
+   return cli_fail("--fail-if%s: the files do not both have a metric '%s'",
+                   g.is_for_each ? "-hurt" : "", g.metric);
 }
 
 static gate
@@ -309,12 +224,23 @@ report(int argc, char **argv)
 {
    static const struct option options[] = {
       {"fail-if", required_argument, NULL, OPTION_FAIL_IF},
+      {"fail-if-hurt", required_argument, NULL, OPTION_FAIL_IF_HURT},
+      {"markdown", no_argument, NULL, OPTION_MARKDOWN},
       {"help", no_argument, NULL, 'h'},
       {0},
    };
    comparison c = {0};
-   while (cli_next_option(command, argc, argv, ":h", options) == OPTION_FAIL_IF)
-      util_vec_push(cli_arena(), &c.gates, parse_gate(optarg));
+   void (*print)(const comparison *) = report_print_text;
+   for (int option; (option = cli_next_option(command, argc, argv, ":h", options)) != -1;) {
+      if (option == OPTION_MARKDOWN)
+         print = report_print_markdown;
+      else if (option == OPTION_FAIL_IF)
+         util_vec_push(cli_arena(), &c.gates, parse_gate(optarg));
+      else if (strcmp(optarg, TIME_METRIC) != 0)
+         util_vec_push(cli_arena(), &c.gates, (gate){optarg, .is_for_each = true});
+      else
+         cli_usage_error(command, "--fail-if-hurt: " TIME_METRIC " differs on every run");
+   }
    if (argc - optind != 2)
       cli_usage_error(command, "it takes two files");
 
@@ -328,7 +254,8 @@ report(int argc, char **argv)
    add_metric(&c, TIME_METRIC);
    if (!pair_rows(&c))
       return CLI_FAILURE;
-   print_report(&c);
+   rank_harm(&c);
+   print(&c);
 
    cli_status status = CLI_SUCCESS;
    for (uint32_t i = 0; i < c.gates.count; i++) {
@@ -341,9 +268,12 @@ report(int argc, char **argv)
 const cli_command cli_report_command = {
    .name = "report",
    .summary = "compare two files of statistics",
-   .usage = "BEFORE.csv AFTER.csv [--fail-if METRIC:+PERCENT]...",
+   .usage = "BEFORE.csv AFTER.csv [--fail-if METRIC:+PERCENT]...\n"
+            "                    [--fail-if-hurt METRIC]... [--markdown]",
    .help = "Pairs the rows of two files from 'tepui stats', and shows how each metric changed.\n\n"
            "      --fail-if METRIC:+PERCENT   fail if the total over all shaders rose by more;\n"
-           "                                  with -PERCENT, if it fell by more\n",
+           "                                  with -PERCENT, if it fell by more\n"
+           "      --fail-if-hurt METRIC       fail if any one shader got worse\n"
+           "      --markdown                  print Markdown, for a pull request or a CI summary\n",
    .run = report,
 };

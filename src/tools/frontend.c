@@ -55,6 +55,15 @@ frontend_parse_stage(const char *name)
    return TEPUI_STAGE_NONE;
 }
 
+tepui_stage
+frontend_stage_option(const cli_command *command, const char *name)
+{
+   tepui_stage stage = frontend_parse_stage(name);
+   if (!stage)
+      cli_usage_error(command, "--stage takes vert, frag or comp, not '%s'", name);
+   return stage;
+}
+
 static const char *
 extension(const char *path)
 {
@@ -95,6 +104,7 @@ translate_glsl(util_job *job, const loader *l, tepui_stage stage, const char *te
       .num_include_folders = l->options->include_folders.count,
       .defines = l->options->defines.data,
       .num_defines = l->options->defines.count,
+      .flags = l->options->glsl_flags,
    };
    const uint32_t *spirv;
    if (tepui_glsl_to_spirv(l->context, &glsl, &spirv, size) != TEPUI_OK)

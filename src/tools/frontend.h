@@ -1,4 +1,4 @@
-/* What `compile` and `stats` share: the options that say how to compile, and loading a file. */
+/* What the commands that compile share: the options that say how, and loading a file. */
 #pragma once
 
 #include "tepui/tepui.h"
@@ -26,6 +26,7 @@ typedef struct frontend_options {
    const char *target_name;
    const tepui_target *target;
    UTIL_VEC(const char *) include_folders, defines;
+   size_t glsl_flags; /* tepui_glsl_flags */
    tepui_compile_options compile;
 } frontend_options;
 
@@ -37,6 +38,8 @@ void frontend_finish_options(const cli_command *command, frontend_options *optio
 
 /* "vert", "frag" or "comp" as a stage; else TEPUI_STAGE_NONE. */
 tepui_stage frontend_parse_stage(const char *name);
+/* The same for the value of --stage, where anything else is a mistake. */
+tepui_stage frontend_stage_option(const cli_command *command, const char *name);
 
 /* Whether a file's name says that it holds SPIR-V or GLSL. */
 bool frontend_is_shader_name(const char *path);

@@ -5,7 +5,7 @@
 
 static const cli_command *const commands[] = {
    &cli_targets_command, &cli_compile_command, &cli_disasm_command, &cli_stats_command,
-   &cli_report_command,  &cli_run_command,     &cli_sim_command,
+   &cli_report_command,  &cli_analyze_command, &cli_run_command,    &cli_sim_command,
 };
 
 static void

@@ -11,6 +11,26 @@ run_registry = custom_target(
   ],
 )
 
+analyze_page = custom_target(
+  'analyze_page',
+  input : files(
+    'analyze/page/bundle.py',
+    'analyze/page/index.html',
+    'analyze/page/style.css',
+    'analyze/page/dom.js',
+    'analyze/page/model.js',
+    'analyze/page/list.js',
+    'analyze/page/cards.js',
+    'analyze/page/source.js',
+    'analyze/page/assembly.js',
+    'analyze/page/plot.js',
+    'analyze/page/graph.js',
+    'analyze/page/main.js',
+  ),
+  output : 'analyze_page.c',
+  command : [prog_python, '@INPUT@', '@OUTPUT@'],
+)
+
 # Paths from the executable, so that an installation can be moved.
 from_bindir = {}
 foreach folder : ['libdir', 'datadir']
@@ -26,7 +46,13 @@ endforeach
 prog_tepui = executable(
   'tepui',
   files(
+    'analyze/findings.c',
+    'analyze/html.c',
+    'analyze/json.c',
+    'analyze/sources.c',
+    'analyze/terminal.c',
     'cli.c',
+    'cmd_analyze.c',
     'cmd_compile.c',
     'cmd_disasm.c',
     'cmd_report.c',
@@ -41,6 +67,7 @@ prog_tepui = executable(
     'locate.c',
     'main.c',
     'progress.c',
+    'report_print.c',
     'run/device.c',
     'run/execute.c',
     'run/framebuffer.c',
@@ -58,6 +85,7 @@ prog_tepui = executable(
     'shader_files.c',
     'spec_values.c',
   ),
+  analyze_page,
   run_registry,
   c_args : [
     '-DTEPUI_BIN_TO_LIB="@0@"'.format(from_bindir['libdir']),

@@ -32,7 +32,7 @@ class Installation(support.CommandTest):
                 self.assertTrue(library.startswith(str(self.prefix)), library)
 
     def test_the_library_exports_the_header_and_nothing_else(self):
-        header = (self.prefix / "include/tepui/tepui.h").read_text()
+        header = "".join(path.read_text() for path in self.prefix.glob("include/tepui/*.h"))
         symbols = self.command("nm", "-D", "--defined-only", self.prefix / "lib/libtepui.so").stdout
         self.assertCountEqual(re.findall(r" [^A] (\w+)", symbols),
                               re.findall(r"(?m)^TEPUI_API [^(]*?(\w+)\(", header))

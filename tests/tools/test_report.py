@@ -40,6 +40,23 @@ class Report(support.CommandTest):
         self.report("--fail-if", "instructoins:+9", status=1)
         self.report("--fail-if", "instructions", status=2)
 
+    def test_a_gate_on_each_shader_is_not_masked_by_anothers_gain(self):
+        outcome = self.report("--fail-if-hurt", "instructions", before=AFTER, after=BEFORE,
+                              status=1)
+        self.assertEqual(outcome.stderr,
+                         "tepui: a.spv (comp, t): instructions went from 90 to 100\n")
+        self.report("--fail-if-hurt", "spills", before=AFTER, after=BEFORE)
+        self.report("--fail-if-hurt", "spils", status=1)
+        self.report("--fail-if-hurt", "compile_us", status=2)
+
+    def test_markdown_keeps_names_as_text(self):
+        before, after = (text.replace('b,""c', "<b>``\n# c") for text in (BEFORE, AFTER))
+        text = self.report("--markdown", before=before, after=after).stdout
+        self.assertIn("| `instructions` | 1000 | 1040 | +4.00% | 1 | 1 |\n"
+                      "| `spills` | 0 | 3 | from zero | 0 | 1 |\n", text)
+        self.assertIn("1 compiled only before:\n\n- `lost.spv (comp, t)`\n", text)
+        self.assertIn("- ``` <b>`` # c.spv (frag, t) ```: 0 -> 3 (from zero)\n", text)
+
     def test_a_spreadsheets_copy_gives_the_same_report(self):
         plain = HEADER + "a.spv,comp,t,ok,1.5,100,400,8,0\n"
         for saved in ("\ufeff" + plain.replace("\n", "\r\n\r\n"),

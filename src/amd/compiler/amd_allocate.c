@@ -119,6 +119,7 @@ amd_allocate(amd_program *program)
    layout.vgpr_offset = take_scratch(program, mir->files[AMD_FILE_VGPR].spill_slots);
 
    mir_assign(live, (unsigned[MIR_MAX_FILES]){[AMD_FILE_SGPR] = sgprs, [AMD_FILE_VGPR] = vgprs});
+   analysis_note_allocation(program->input->analysis, mir);
    if (before)
       mir_check_allocation(before, mir);
    util_arena_restore(&program->job->scratch, mark);

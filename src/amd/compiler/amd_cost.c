@@ -5,9 +5,11 @@
 
 #include <stdio.h>
 
+#include "amd/compiler/amd_program.h"
 #include "amd/isa/amd_decode.h"
 
 #define ALU_LANES 32
+#define MAX_WAVES 16
 #define SIMDS_PER_PATH 2
 #define SAMPLES_PER_CYCLE 4
 
@@ -166,9 +168,23 @@ print(const compiler_binary *binary, uint32_t offset, util_text *out)
    amd_print_instr(&instr, amd_op_has(instr.op, AMD_PROP_BRANCH) ? label : NULL, out);
 }
 
+static uint32_t
+count_waves(const compiler_shader_info *info)
+{
+   amd_program program = {
+      .stage = info->stage, .wave_size = info->subgroup_size, .shared_size = info->shared_size};
+   memcpy(program.workgroup_size, info->workgroup_size, sizeof(program.workgroup_size));
+   return amd_waves_per_simd(&program, info->stats.registers);
+}
+
 const cost_model amd_cost_model = {
    .describe = describe,
    .print = print,
    .alu_lanes = ALU_LANES,
    .simds = 1,
+   .register_name = "VGPRs",
+   .max_registers = AMD_NUM_VGPRS,
+   .register_bytes = 4,
+   .count_waves = count_waves,
+   .max_waves = MAX_WAVES,
 };

@@ -60,6 +60,7 @@ agx_allocate(agx_program *program, mir_shader *mir)
          analysis_note_pressure(program->input->analysis, live, AGX_FILE_GPR, 2);
       mir_spill(live, AGX_FILE_GPR, limit);
       mir_assign(live, (unsigned[MIR_MAX_FILES]){limit});
+      analysis_note_allocation(program->input->analysis, mir);
       if (before)
          mir_check_allocation(before, mir);
    }

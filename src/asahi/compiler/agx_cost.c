@@ -3,10 +3,12 @@
  */
 #include "asahi/compiler/agx_cost.h"
 
+#include "asahi/compiler/agx_program.h"
 #include "asahi/isa/agx_decode.h"
 
 #define ALU_LANES 32
 #define SIMDS_PER_CORE 4
+#define MAX_WAVES 32
 
 #define ALU_LATENCY 2
 #define COMPLEX_CYCLES 4
@@ -124,9 +126,20 @@ print(const compiler_binary *binary, uint32_t offset, util_text *out)
       agx_print_instr(&instr, offset, out);
 }
 
+static uint32_t
+count_waves(const compiler_shader_info *info)
+{
+   return agx_threads_per_core(info->stats.registers) / AGX_SUBGROUP_SIZE;
+}
+
 const cost_model agx_cost_model = {
    .describe = describe,
    .print = print,
    .alu_lanes = ALU_LANES,
    .simds = SIMDS_PER_CORE,
+   .register_name = "halves",
+   .max_registers = AGX_NUM_REGS,
+   .register_bytes = 2,
+   .count_waves = count_waves,
+   .max_waves = MAX_WAVES,
 };

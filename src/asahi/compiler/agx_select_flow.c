@@ -249,7 +249,9 @@ end_loop(agx_selector *s, const nir_instr *marker)
 uint32_t
 agx_select_marker(agx_selector *s, const nir_instr *marker)
 {
-   uint32_t position = current_block(s)->position = s->current.id;
+   uint32_t position = s->current.id;
+   if (s->flow->is_reachable)
+      current_block(s)->position = position;
    bool begins = marker->op == NIR_OP_IF || marker->op == NIR_OP_BLOCK || marker->op == NIR_OP_LOOP;
    if (begins && !(s->uses[position] && s->flow->is_reachable))
       return nir_construct_end(s->nir->code.instrs.data, position);

@@ -1,6 +1,8 @@
 /* Turns a back end's marks into the line table, and tells uniform branches from divergent ones. */
 #include "compiler/analysis/analysis.h"
 
+#include "compiler/mir/mir.h"
+
 compiler_analysis *
 analysis_begin(nir_shader *shader, bool is_full)
 {
@@ -18,6 +20,37 @@ analysis_add_mark(compiler_analysis *analysis, uint32_t offset, uint32_t place)
    if (place) {
       util_vec_push(&analysis->shader->job->arena, &analysis->marks,
                     (analysis_mark){offset, place});
+   }
+}
+
+/* Such code serves the instruction after it. At the end of a block that holds only before a loop,
+ * whose variables it sets.
+ */
+void
+analysis_note_allocation(const compiler_analysis *analysis, mir_shader *mir)
+{
+   uint32_t next = 0;
+   for (uint32_t index = analysis ? mir->blocks.count : 0; index--;) {
+      const mir_block *block = &mir->blocks.data[index];
+      for (uint32_t i = block->instrs.count; i--;) {
+         mir_instr *instr = block->instrs.data[i];
+         next = instr->position = instr->position ? instr->position : next;
+      }
+      next = block->flags & MIR_BLOCK_LOOP_HEADER ? next : 0;
+   }
+}
+
+/* The code that ends an arm or a loop belongs to its `if` or its `for`, not to its last line. */
+static void
+attribute_ends(nir_shader *shader)
+{
+   const nir_instr *instrs = shader->code.instrs.data;
+   nir_position *positions = shader->code.positions.data;
+   for (uint32_t i = 0; i < shader->code.instrs.count; i++) {
+      if (instrs[i].op == NIR_OP_ELSE)
+         positions[i] = positions[instrs[instrs[i].imm].imm];
+      else if (instrs[i].op == NIR_OP_END_IF || instrs[i].op == NIR_OP_END_LOOP)
+         positions[i] = positions[instrs[i].imm];
    }
 }
 
@@ -71,6 +104,7 @@ classify_branches(compiler_analysis *analysis)
 void
 analysis_finish(compiler_analysis *analysis, compiler_binary *binary)
 {
+   attribute_ends(analysis->shader);
    binary->lines = make_lines(analysis);
    if (analysis->is_full) {
       classify_branches(analysis);

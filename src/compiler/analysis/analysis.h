@@ -8,6 +8,7 @@
 #include "compiler/nir/nir.h"
 
 typedef struct mir_liveness mir_liveness;
+typedef struct mir_shader mir_shader;
 
 /* The code from `offset` on comes from `place`. */
 typedef struct analysis_mark {
@@ -38,7 +39,7 @@ struct compiler_analysis {
    bool was_narrowed; /* the subgroup was made smaller, for lack of registers */
 };
 
-/* For back ends. Both do nothing if `analysis` is NULL. */
+/* For back ends. The `note` functions do nothing if `analysis` is NULL. */
 
 void analysis_add_mark(compiler_analysis *analysis, uint32_t offset, uint32_t place);
 
@@ -55,6 +56,9 @@ analysis_note_code(compiler_analysis *analysis, uint32_t offset, uint32_t place)
 /* Call it between scheduling and spilling, with the per-lane file. The last call counts. */
 void analysis_note_pressure(compiler_analysis *analysis, const mir_liveness *live, unsigned file,
                             unsigned unit_bytes);
+
+/* Call it after allocation. It gives places to the copies and spills that have none. */
+void analysis_note_allocation(const compiler_analysis *analysis, mir_shader *mir);
 
 /* For the compiler, before and after the back end. */
 compiler_analysis *analysis_begin(nir_shader *shader, bool is_full);

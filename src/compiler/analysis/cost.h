@@ -63,8 +63,18 @@ struct cost_model {
    bool (*describe)(const compiler_binary *binary, uint32_t offset, cost_instr *instr);
    /* Appends its text, without a newline. */
    void (*print)(const compiler_binary *binary, uint32_t offset, util_text *out);
-   uint32_t alu_lanes; /* that one SIMD unit computes in a cycle */
-   uint32_t simds;     /* that share compiler_stats.waves */
+   uint32_t alu_lanes;      /* that one SIMD unit computes in a cycle */
+   uint32_t simds;          /* that share compiler_stats.waves */
+   bool has_decimal_labels; /* else a label is L and its offset in hexadecimal */
+
+   /* What compiler_stats.registers counts. */
+   const char *register_name;
+   uint32_t max_registers, register_bytes;
+   bool lanes_share_registers; /* the bytes are for a subgroup, not for each lane */
+
+   /* compiler_stats.waves for other registers or shared memory; NULL if it never changes. */
+   uint32_t (*count_waves)(const compiler_shader_info *info);
+   uint32_t max_waves; /* 0 likewise */
 };
 
 static inline void

@@ -69,7 +69,7 @@ continue_text(spv_translator *t, const uint32_t *w, unsigned first)
    spv_debug *debug = t->debug;
    if (!debug->text_file || !w)
       return;
-   spv_charge(t, spv_length(w) / 16);
+   spv_charge(t, spv_length(w));
    append_string(&debug->text, w, first);
    if (debug->text.chars.count)
       t->shader->files.data[debug->text_file - 1].text = util_text_string(&debug->text);
@@ -167,6 +167,13 @@ spv_note_block(spv_translator *t, uint32_t label)
    uint32_t word = find_id(t, label)->word;
    if (word)
       spv_note_line(t, t->words + word);
+
+   /* A loop is opened before its header is read, and must have the header's line. */
+   const uint32_t *w = t->words + spv_peek(t, label)->word;
+   w += spv_length(w);
+   if (is_debug_op(t, w, NonSemanticShaderDebugInfo100DebugScope))
+      w += spv_length(w);
+   spv_note_line(t, w);
 }
 
 /* The name of what a pointer points into, plus 1; or 0. */

@@ -161,6 +161,7 @@ allocate(intel_program *p, bool may_spill)
    mir_assign(live,
               (unsigned[MIR_MAX_FILES]){
                  [INTEL_FILE_UNIFORM] = uniform_grfs * DWORDS_PER_GRF, [INTEL_FILE_LANE] = units});
+   analysis_note_allocation(p->input->analysis, mir);
    if (before)
       mir_check_allocation(before, mir);
    assert(mir->blocks.count == p->flow.count);

@@ -176,7 +176,16 @@ describe(intel_gen gen, const compiler_binary *binary, uint32_t offset, cost_ins
          intel_print_instr(gen, &instr, offset, out);                                              \
    }                                                                                               \
    const cost_model intel_cost_model_##chip = {                                                    \
-      .describe = describe_##chip, .print = print_##chip, .alu_lanes = ALU_LANES, .simds = 1}
+      .describe = describe_##chip,                                                                 \
+      .print = print_##chip,                                                                       \
+      .alu_lanes = ALU_LANES,                                                                      \
+      .simds = 1,                                                                                  \
+      .has_decimal_labels = true,                                                                  \
+      .register_name = "GRFs",                                                                     \
+      .max_registers = INTEL_NUM_GRFS,                                                             \
+      .register_bytes = INTEL_GRF_BYTES,                                                           \
+      .lanes_share_registers = true,                                                               \
+   }
 
 DEFINE_MODEL(tgl, INTEL_TGL);
 DEFINE_MODEL(dg2, INTEL_DG2);
