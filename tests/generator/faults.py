@@ -11,6 +11,7 @@ class Fault:
     wrong: str
     # A test program under tests/ and the test that must fail; with none, the generator must.
     unit_test: tuple[str, str] | None = None
+    drawn_on: str | None = None  # the target whose pipelines must fail, in place of compute shaders
 
 
 FAULTS = [
@@ -39,6 +40,25 @@ FAULTS = [
           "abs = true;", "abs = !neg;"),
     Fault("a comparison moved into exec without its inversion", "amd/compiler/amd_optimize_masks.c",
           "invert ? amd_op_infos[compare->op].inverse : compare->op", "compare->op"),
+
+    Fault("graphics: helper lanes store", "amd/compiler/amd_nir_lower.c",
+          "has_helpers |= shader->has_op[op] && nir_op_has(op, NIR_PROP_HELPERS);", "",
+          drawn_on="gfx1030"),
+    Fault("graphics: helper lanes stop inside control flow", "amd/compiler/amd_select_fragment.c",
+          "i >= top_level_from ? i : 0", "i", drawn_on="gfx1030"),
+    Fault("graphics: dead lanes write to images and addresses",
+          "intel/compiler/intel_select_memory.c",
+          "send->space == INTEL_SPACE_SCRATCH)\n      return;",
+          "send->space != INTEL_SPACE_BUFFER)\n      return;", drawn_on="tgl"),
+    Fault("graphics: a terminated lane keeps its pixel", "compiler/nir/nir_lower_terminate.c",
+          "nir_demote(r.b, condition);", "", drawn_on="dg2"),
+    Fault("graphics: a varying shares with one that is interpolated otherwise",
+          "compiler/nir/nir_link.c", "kinds[i] == kind", "kinds[i] != KIND_UNREAD",
+          drawn_on="gfx1030"),
+    Fault("graphics: a non-uniform sample loses its bias", "compiler/nir/nir_lower_non_uniform.c",
+          "nir_fexp2(b, bias)", "nir_imm_float(b, 1.0, 32)", drawn_on="tgl"),
+    Fault("graphics: 16 flat bits lose their sign", "compiler/nir/nir_stage_io.h",
+          "nir_i2i(b, half, 32)", "nir_u2u(b, half, 32)", drawn_on="g13"),
 
     Fault("design: the register count is taken from definitions", "compiler/mir/mir_assigner.h",
           "file->high_water = MAX2(",

@@ -16,7 +16,7 @@ typedef struct gen_varying {
    SpvDecoration interpolation;
    bool is_constant; /* the whole draw agrees on it */
    bool times_w;
-   const gen_variable *output;
+   gen_variable *output;
 } gen_varying;
 
 /* A float input that is not tame. It is close to a multiple of 1 / `scale`. */

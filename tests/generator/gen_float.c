@@ -225,7 +225,7 @@ gen_tame_float(generator *g, gen_type type, gen_request request)
    x = gen_scale(g, gen_pin(GEN_GLSL(g, GLSLstd450Floor, x->type, x)), 1 / 16.0);
    if (x->type.bits != type.bits)
       return GEN_APPLY(g, SpvOpFConvert, type, gen_pin(x));
-   return gen_pin(x);
+   return x;
 }
 
 /* Zero for either zero, and for any NaN. */

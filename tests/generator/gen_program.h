@@ -74,7 +74,8 @@ typedef struct gen_variable {
 
    bool has_location, at_centroid;
    uint32_t component;
-   SpvDecoration interpolation; /* Flat, NoPerspective or 0 */
+   SpvDecoration interpolation;       /* Flat, NoPerspective or 0 */
+   const struct gen_variable *reader; /* of a varying, in the fragment shader; or NULL */
 } gen_variable;
 
 typedef enum gen_kind {
@@ -112,7 +113,7 @@ struct gen_node {
    SpvDecoration decoration; /* NoContraction, NonUniform or 0 */
    SpvLoopControlMask loop_control;
    uint64_t value;
-   const gen_variable *variable; /* on a block: the workgroup array that it initialises */
+   const gen_variable *variable; /* on a block: the workgroup array or varying that it fills */
    const gen_node *target;
    UTIL_VEC(gen_node *) operands;
    uint32_t size; /* the nodes in an expression, when it was made */

@@ -47,18 +47,25 @@ is_called(const gen_program *program, uint32_t function)
    return function + 1 == program->num_functions;
 }
 
-static bool
-may_delete(const gen_program *program, const gen_node *statement)
+static unsigned
+count_accesses(const gen_program *program, const gen_variable *variable)
 {
-   if (statement->pinned || statement->kind != GEN_BLOCK || !statement->variable)
-      return !statement->pinned;
-
    unsigned uses = 0;
-   uint32_t array = statement->variable->index;
-   for (uint32_t i = 0; i < program->num_functions; i++)
-      uses +=
-         is_called(program, i) ? count_uses(program->functions[i].body, GEN_POINTER, array) : 0;
-   return uses == count_uses(statement, GEN_POINTER, array);
+   for (uint32_t i = 0; variable && i < program->num_functions; i++) {
+      if (is_called(program, i))
+         uses += count_uses(program->functions[i].body, GEN_POINTER, variable->index);
+   }
+   return uses;
+}
+
+static bool
+may_delete(const shrinker *s, const gen_node *statement)
+{
+   const gen_variable *filled = statement->variable;
+   if (statement->pinned || statement->kind != GEN_BLOCK || !filled)
+      return !statement->pinned;
+   return count_accesses(s->stage, filled) == count_uses(statement, GEN_POINTER, filled->index) &&
+          !count_accesses(s->program, filled->reader);
 }
 
 static bool
@@ -68,7 +75,7 @@ try_deleting(shrinker *s, gen_node *block, uint32_t first, uint32_t end)
    shorter.operands.count = shorter.operands.capacity = 0;
    for (uint32_t i = 0; i < block->operands.count; i++) {
       gen_node *statement = block->operands.data[i];
-      if (i < first || i >= end || !may_delete(s->stage, statement))
+      if (i < first || i >= end || !may_delete(s, statement))
          util_vec_push(s->arena, &shorter.operands, statement);
    }
    return shorter.operands.count < block->operands.count && try_replacing(s, block, shorter);

@@ -195,6 +195,7 @@ declare_fragment_inputs(generator *g)
       if (i > 0 && gen_chance(g, 15))
          continue;
       gen_variable *variable = add_varying(g, SpvStorageClassInput, varying);
+      varying->output->reader = variable;
       if (varying->interpolation == SpvDecorationFlat) {
          util_vec_push(g->arena, &g->variables, variable);
          continue;
@@ -233,7 +234,9 @@ static void
 start_varying(generator *g, gen_node *body, gen_varying *varying)
 {
    gen_type type = varying->type;
-   varying->output = add_varying(g, SpvStorageClassOutput, varying);
+   gen_node *fill = GEN_SEQUENCE(g, NULL);
+   fill->variable = varying->output = add_varying(g, SpvStorageClassOutput, varying);
+   gen_append(g, body, fill);
    for (uint32_t i = 0; i < MAX2(varying->length, 1); i++) {
       gen_node *value;
       if (!varying->is_constant || gen_chance(g, 30))
@@ -242,7 +245,7 @@ start_varying(generator *g, gen_node *body, gen_varying *varying)
          value = gen_number(g, type, gen_below(g, 32) / 2.0);
       else
          value = gen_constant(g, type, gen_random_bits(g, type.bits));
-      gen_append(g, body, gen_pin(store_varying(g, varying, i, value)));
+      gen_append(g, fill, gen_pin(store_varying(g, varying, i, value)));
    }
    if (is_assignable(varying))
       util_vec_push(g->arena, &g->variables, varying->output);

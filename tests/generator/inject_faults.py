@@ -44,8 +44,9 @@ def copy_source(tree: pathlib.Path) -> None:
 
 def first_failure(tree: pathlib.Path, fault: Fault, programs: int) -> str | None:
     """Builds the tree as it is, and runs what should catch the fault."""
+    series = ("-t", fault.drawn_on, "--graphics") if fault.drawn_on else ("-t", "gfx1030")
     program, *arguments = fault.unit_test or (
-        GENERATOR, "-t", "gfx1030", "-n", str(programs), "-j", JOBS, "--max-failures", "1")
+        GENERATOR, *series, "-n", str(programs), "-j", JOBS, "--max-failures", "1")
     require("ninja", "-C", tree / "build", f"tests/{program}")
     outcome = run(tree / "build" / "tests" / program, *arguments)
     if outcome.returncode == 0:
@@ -69,7 +70,7 @@ def try_fault(tree: pathlib.Path, fault: Fault, programs: int) -> str | None:
 def check_faults(tree: pathlib.Path, faults: list[Fault], programs: int) -> bool:
     print("building and testing a copy without faults", file=sys.stderr)
     copy_source(tree)
-    for fault in {fault.unit_test: fault for fault in faults}.values():
+    for fault in {(fault.unit_test, fault.drawn_on): fault for fault in faults}.values():
         if failure := first_failure(tree, fault, programs):
             raise Failure(f"it fails with no fault put in: {failure}")
 

@@ -21,6 +21,12 @@ class GeneratorTest(support.CommandTest):
         for module in modules:
             self.command("spirv-val", "--target-env", "vulkan1.2", module)
 
+    def test_pipelines_are_valid_for_vulkan(self):
+        modules = sorted(self.save("out", "--graphics", "-s", "100", "-n", "6").glob("*.spv"))
+        self.assertEqual(len(modules), 12)
+        for module in modules:
+            self.command("spirv-val", "--target-env", "vulkan1.2", module)
+
     def test_a_seed_gives_the_same_case_in_any_run(self):
         first = self.save("first", "-s", "7", "-n", "1")
         second = self.save("second", "-s", "5", "-n", "3", "-j", "2")
@@ -34,6 +40,13 @@ class GeneratorTest(support.CommandTest):
                                env=env | {"RADV_DEBUG": "llvm"})
         self.assertIn("PASS 5 of 5 programs agree", outcome.stdout)
 
+    def test_radv_draws_the_interpreters_pixels(self):
+        outcome = self.command(GENERATE, "-t", "gfx1030", "--graphics", "-s", "5", "-n", "2", "--",
+                               support.TEPUI, "sim", "-t", "gfx1030", "--", support.TEPUI, "run",
+                               "--system",
+                               env=support.stock_driver("radeon") | support.preload_environment())
+        self.assertIn("PASS 2 of 2 programs agree", outcome.stdout)
+
     def test_a_command_that_runs_nothing_does_not_pass(self):
         outcome = self.command(GENERATE, "-t", "gfx1030", "-n", "1", "--", "true", status=1)
         self.assertIn("FAIL 0 of 1", outcome.stdout)
@@ -41,6 +54,10 @@ class GeneratorTest(support.CommandTest):
     def test_every_pass_keeps_the_results(self):
         outcome = self.command(GENERATE, "-t", "gfx1030", "-s", "200", "-n", "8", "--passes")
         self.assertIn("PASS 8 of 8 programs agree", outcome.stdout)
+
+    def test_every_pass_keeps_the_pixels(self):
+        outcome = self.command(GENERATE, "-t", "gfx1030", "--graphics", "-n", "3", "--passes")
+        self.assertIn("PASS 3 of 3 programs agree", outcome.stdout)
 
     def test_programs_reach_every_optimisation(self):
         outcome = self.command(GENERATE, "-t", "gfx1030", "-s", "300", "-n", "60", "--reach")

@@ -50,3 +50,28 @@ TEST(shrink, keeps_the_cause_and_a_defined_program)
    expect_shrinks_around(SpvOpAtomicIAdd);
    expect_shrinks_around(SpvOpControlBarrier);
 }
+
+static bool
+keeps_derivative(const gen_program *program, void *data)
+{
+   SpvOp derivative = SpvOpDPdxFine, loop = SpvOpLoopMerge;
+   return keeps_opcode(program, &derivative) && keeps_opcode(program->vertex, &loop);
+}
+
+TEST(shrink, simplifies_both_stages_of_a_pipeline)
+{
+   static const compiler_target target = {.min_subgroup_size = 8, .max_subgroup_size = 8};
+   util_arena *arena = &test_job()->arena;
+   gen_program *program;
+   uint64_t seed = 1;
+   do
+      program = gen_create_graphics(arena, seed++, 0);
+   while (!keeps_derivative(program, NULL));
+
+   gen_shrink(arena, program, keeps_derivative, NULL);
+   gen_case c = gen_create_case(arena, program, &target);
+   EXPECT(keeps_derivative(program, NULL));
+   EXPECT(c.module.num_words + c.vertex_module.num_words < 1500);
+   gen_buffer results[GEN_RESULT_COUNT];
+   gen_interpret(gen_translate(test_job(), &c), &c, results);
+}

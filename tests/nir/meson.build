@@ -4,6 +4,7 @@ nir_test_files = files(
   'test_eval.c',
   'test_expand.c',
   'test_interpret.c',
+  'test_interpret_graphics.c',
   'test_motion.c',
   'test_passes.c',
   'test_memory.c',
