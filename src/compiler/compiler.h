@@ -43,6 +43,9 @@ typedef struct compiler_stage {
    bool opengl;
 } compiler_stage;
 
+/* gl_PointSize is clamped to this, whatever the GPU's own limit is. */
+#define COMPILER_OPENGL_MAX_POINT_SIZE 255
+
 /* Both are in set 0. */
 #define COMPILER_OPENGL_CONSTANTS_BINDING 0
 #define COMPILER_OPENGL_TEXTURES_BINDING 1

@@ -82,6 +82,15 @@ TEST(program, uniforms_past_the_push_constants_are_indexed_and_reflected)
    EXPECT_ERROR(glUniform1f(glGetUniformLocation(program, "at"), 1), GL_INVALID_OPERATION);
 }
 
+TEST(program, invariance_must_agree_unless_the_pragma_gives_it)
+{
+   start_client(0);
+   const char *reader = "invariant varying float v; void main() { gl_FragColor = vec4(v); }";
+   EXPECT_CONTAINS(link_log("varying float v; void main() { v = 1.0; }", reader),
+                   "'v' is invariant");
+   use_program("#pragma STDGL invariant(all)\nvarying float v; void main() { v = 1.0; }", reader);
+}
+
 TEST(program, varyings_share_vectors)
 {
    start_client(0);

@@ -39,6 +39,19 @@ TEST(draw, point_coordinates_start_at_the_top)
    EXPECT_EQ(pixel_at(5, 2), WHITE);
 }
 
+TEST(draw, a_point_is_no_larger_than_the_advertised_limit)
+{
+   start_client(0);
+   GLfloat range[2];
+   glGetFloatv(GL_ALIASED_POINT_SIZE_RANGE, range);
+   use_program("void main() { gl_Position = vec4(0, 0, 0, 1); gl_PointSize = 1e4; }",
+               "void main() { gl_FragColor = vec4(1); }");
+   glViewport(-(GLint)range[1], 0, (GLint)range[1] + 6, 5); /* the point ends at x = 3 */
+   glDrawArrays(GL_POINTS, 0, 1);
+   EXPECT_EQ(pixel_at(2, 2), WHITE);
+   EXPECT_EQ(pixel_at(3, 2), BLACK);
+}
+
 TEST(draw, fixed_unaligned_and_constant_attributes_with_byte_indices)
 {
    start_client(0);

@@ -2,6 +2,7 @@
 #include "compiler/glsl/glsl_es.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
 #include "compiler/glsl/glsl_stack.h"
 #include "compiler/glsl/glslang_es_bridge.h"
@@ -15,6 +16,7 @@
 
 typedef struct es_compiler {
    util_job *job;
+   const char *source;
    const glslang_es_result *result; /* while the callback runs */
    const glsl_es_shader *shader;
    const char *log;
@@ -89,6 +91,22 @@ unhide(util_job *job, const char *text)
    return copy;
 }
 
+/* glslang ignores it in a shader that is not meant for SPIR-V. Taking a comment for it only costs
+ * some optimisation.
+ */
+static bool
+has_invariance_pragma(const char *source)
+{
+   for (const char *word = source; (word = strstr(word, "STDGL")); word++) {
+      char line[64];
+      int end = 0;
+      snprintf(line, sizeof(line), "%.*s", (int)sizeof(line) - 1, word);
+      if (sscanf(line, "STDGL invariant ( all )%n", &end) != EOF && end)
+         return true;
+   }
+   return false;
+}
+
 static void *
 append(void *to, const void *data, size_t size)
 {
@@ -96,7 +114,7 @@ append(void *to, const void *data, size_t size)
 }
 
 static const glsl_es_shader *
-pack_shader(util_job *job, const glslang_es_result *result)
+pack_shader(util_job *job, const char *source, const glslang_es_result *result)
 {
    size_t nodes_size = result->num_nodes * sizeof(glsl_es_node);
    size_t words_size = result->num_words * sizeof(uint32_t);
@@ -106,7 +124,8 @@ pack_shader(util_job *job, const glslang_es_result *result)
                               .num_nodes = result->num_nodes,
                               .num_words = result->num_words,
                               .annotations = result->annotations,
-                              .link_error = result->link_error};
+                              .link_error = result->link_error,
+                              .all_invariant = has_invariance_pragma(source)};
    void *end = append(shader->nodes, result->nodes, nodes_size);
    end = append(end, result->words, words_size);
    char *strings = memcpy(end, result->strings, result->strings_size);
@@ -125,7 +144,7 @@ keep_result(util_job *job, void *data)
 {
    es_compiler *c = data;
    if (c->result->compiled)
-      c->shader = pack_shader(job, c->result);
+      c->shader = pack_shader(job, c->source, c->result);
    c->log = unhide(job, c->result->log);
 }
 
@@ -153,7 +172,7 @@ glsl_es_compile(util_job *job, shader_stage stage, const char *source, const cha
       return NULL;
    }
 
-   es_compiler c = {.job = job};
+   es_compiler c = {.job = job, .source = source};
    glslang_es_input input = {stage, hide_extensions(job, source), on_finish, &c};
    glsl_run_on_deep_stack(size, call_glslang, &input);
    if (!c.log)

@@ -10,9 +10,10 @@
 typedef struct glsl_es_shader {
    uint32_t size;
    uint32_t num_nodes, num_words;
-   uint32_t annotations; /* the word where the linker may add decorations */
-   uint32_t link_error;  /* a string; unless it is empty, no program can hold this shader */
-   glsl_es_node nodes[]; /* then the SPIR-V, then the strings */
+   uint32_t annotations;   /* the word where the linker may add decorations */
+   uint32_t link_error;    /* a string; unless it is empty, no program can hold this shader */
+   uint32_t all_invariant; /* it has the pragma for that */
+   glsl_es_node nodes[];   /* then the SPIR-V, then the strings */
 } glsl_es_shader;
 
 static inline const uint32_t *

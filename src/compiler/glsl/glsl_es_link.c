@@ -55,6 +55,13 @@ is_used(const symbol *s, unsigned stage)
 }
 
 static void
+add_instruction(linker *l, unsigned stage, const uint32_t *words)
+{
+   for (uint32_t i = 0; i < words[0] >> SpvWordCountShift; i++)
+      util_vec_push(&l->job->arena, &l->decorations[stage], words[i]);
+}
+
+static void
 decorate(linker *l, const symbol *s, SpvDecoration decoration, uint32_t operand)
 {
    for (unsigned stage = 0; stage < NUM_STAGES; stage++) {
@@ -62,8 +69,7 @@ decorate(linker *l, const symbol *s, SpvDecoration decoration, uint32_t operand)
          continue;
       uint32_t words[] = {4 << SpvWordCountShift | SpvOpDecorate, s->nodes[stage]->id, decoration,
                           operand};
-      for (unsigned i = 0; i < ARRAY_SIZE(words); i++)
-         util_vec_push(&l->job->arena, &l->decorations[stage], words[i]);
+      add_instruction(l, stage, words);
    }
 }
 
@@ -112,6 +118,12 @@ collect_symbols(linker *l, unsigned stage)
       const glsl_es_node *node = &shader->nodes[i];
       symbol s = {.name = glsl_es_string(shader, node->name)};
       s.nodes[stage] = node;
+      if (shader->all_invariant && node->id &&
+          (node->storage == GLSL_ES_OUTPUT || node->storage == GLSL_ES_BUILT_IN)) {
+         add_instruction(
+            l, stage,
+            (uint32_t[]){3 << SpvWordCountShift | SpvOpDecorate, node->id, SpvDecorationInvariant});
+      }
       if (node->storage == GLSL_ES_UNIFORM)
          util_vec_push(arena, &l->uniforms, s);
       else if (node->storage == GLSL_ES_BUILT_IN)
@@ -223,7 +235,7 @@ check_varying(linker *l, const symbol *s)
    check_same_type(l, "varying", s, false);
    if (!s->nodes[VERTEX] && s->nodes[FRAGMENT]->used)
       fail(l, "the fragment shader reads the varying '%s', which the vertex shader lacks", s->name);
-   if (s->nodes[VERTEX] && s->nodes[FRAGMENT] &&
+   if (s->nodes[VERTEX] && s->nodes[FRAGMENT] && !l->request->shaders[VERTEX]->all_invariant &&
        s->nodes[VERTEX]->invariant != s->nodes[FRAGMENT]->invariant)
       fail(l, "the varying '%s' is invariant in only one of the shaders", s->name);
 }
@@ -273,7 +285,8 @@ is_invariant(const linker *l, const char *built_in)
 static void
 check_invariant_with(linker *l, const char *input, const char *output)
 {
-   if (is_invariant(l, input) && !is_invariant(l, output))
+   if (is_invariant(l, input) && !is_invariant(l, output) &&
+       !l->request->shaders[VERTEX]->all_invariant)
       fail(l, "%s is invariant, but %s is not", input, output);
 }
 

@@ -69,20 +69,35 @@ spv_point_at_texture(spv_translator *t, spv_pointer *p)
                       .descriptor_index = p->descriptor_index};
 }
 
-void
-spv_convert_clip_depth(spv_translator *t)
+static void
+convert_depth(nir_builder *b, nir_reg position)
 {
-   nir_builder *b = t->b;
-   b->exact = t->all_exact;
+   nir_reg z_reg = {position.id + 2};
+   nir_value z = nir_load_reg(b, z_reg);
+   nir_value w = nir_load_reg(b, (nir_reg){position.id + 3});
+   nir_store_reg(b, z_reg, nir_fmul_imm(b, nir_fadd(b, z, w), 0.5));
+}
+
+static void
+clamp_point_size(nir_builder *b, nir_reg reg)
+{
+   nir_value size = nir_load_reg(b, reg);
+   size = nir_fmax(b, size, nir_imm_float(b, 1, 32));
+   nir_store_reg(b, reg, nir_fmin(b, size, nir_imm_float(b, COMPILER_OPENGL_MAX_POINT_SIZE, 32)));
+}
+
+void
+spv_convert_outputs(spv_translator *t)
+{
+   t->b->exact = t->all_exact;
    for (uint32_t i = 0; i < t->outputs.count; i++) {
       const spv_variable *output = t->outputs.data[i];
-      if (output->type->shape != SPV_SHAPE(SPV_TYPE_FLOAT, 32, 4) ||
-          output->slots[0].builtin != SpvBuiltInPosition)
-         continue;
-
-      nir_reg z_reg = {output->first_reg.id + 2};
-      nir_value z = nir_load_reg(b, z_reg);
-      nir_value w = nir_load_reg(b, (nir_reg){output->first_reg.id + 3});
-      nir_store_reg(b, z_reg, nir_fmul_imm(b, nir_fadd(b, z, w), 0.5));
+      uint32_t shape = output->type->shape;
+      if (shape == SPV_SHAPE(SPV_TYPE_FLOAT, 32, 4) &&
+          output->slots[0].builtin == SpvBuiltInPosition)
+         convert_depth(t->b, output->first_reg);
+      if (shape == SPV_SHAPE(SPV_TYPE_FLOAT, 32, 1) &&
+          output->slots[0].builtin == SpvBuiltInPointSize)
+         clamp_point_size(t->b, output->first_reg);
    }
 }

@@ -570,8 +570,8 @@ bool spv_is_unlinked_output(spv_translator *t, const uint32_t *w);
 void spv_index_textures(spv_translator *t, spv_pointer *p, nir_value index);
 /* Makes a pointer that has arrived at a texture name its descriptor. */
 void spv_point_at_texture(spv_translator *t, spv_pointer *p);
-/* Moves the written gl_Position from OpenGL's clip volume into Vulkan's. */
-void spv_convert_clip_depth(spv_translator *t);
+/* Moves gl_Position from OpenGL's clip volume into Vulkan's, and clamps gl_PointSize. */
+void spv_convert_outputs(spv_translator *t);
 
 /* spirv_memory.c */
 /* What an instruction adds to the decorations of the memory that it accesses. */

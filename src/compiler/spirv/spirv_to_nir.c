@@ -287,7 +287,7 @@ spirv_to_nir(util_job *job, const compiler_stage *stage, const nir_options *opti
    t->line = NULL;
    t->b->position = (nir_position){0};
    if (stage->opengl)
-      spv_convert_clip_depth(t);
+      spv_convert_outputs(t);
    spv_store_outputs(t);
 
    nir_builder_finish(t->b);

@@ -54,7 +54,7 @@ describe_screen(const hal_gpu *gpu)
             .max_vertex_stride = MAX_VERTEX_STRIDE,
             .subpixel_bits = SUBPIXEL_BITS,
             .max_point_size =
-               gpu->features & HAL_FEATURE_LARGE_POINTS ? (int)HAL_MAX_POINT_SIZE : 1,
+               gpu->features & HAL_FEATURE_LARGE_POINTS ? COMPILER_OPENGL_MAX_POINT_SIZE : 1,
             .max_line_width = gpu->features & HAL_FEATURE_WIDE_LINES ? (int)HAL_MAX_LINE_WIDTH : 1,
          },
       .destroy = destroy_screen,
