@@ -82,7 +82,6 @@ typedef struct hal_gpu {
    uint32_t max_workgroup_subgroups; /* 0 if only its invocations are limited */
    uint32_t features;                /* hal_feature */
    uint32_t sample_counts;           /* that images may have, ORed together */
-   uint32_t max_sample_bytes;        /* of all colour targets together; 0 for no limit */
    uint32_t occlusion_counters;      /* pairs of them for each query; see hal_backend.h */
    uint32_t timestamp_bits;
    float timestamp_period; /* in nanoseconds */

@@ -31,10 +31,10 @@ typedef struct hal_vertex_buffer {
  * the two occlusion hooks, and finds the pass in cmd->pass.
  */
 typedef struct hal_graphics_backend {
-   /* If set, begin_pass carries out HAL_LOAD_CLEAR, and is given it only where the render area is
-    * the whole attachment. If not, it is never given it: shared code draws the clear.
+   /* Whether begin_pass can carry out HAL_LOAD_CLEAR, which it is given only where the render area
+    * is the whole attachment. If not, or if this is null, shared code draws the clear.
     */
-   bool clears_on_load;
+   bool (*clears_on_load)(const hal_pass *pass, unsigned attachment);
 
    /* Fills in the surface's layout from its shape. */
    void (*lay_out_surface)(const hal_gpu *gpu, hal_surface *surface);

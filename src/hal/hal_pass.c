@@ -104,15 +104,17 @@ covers_level(const hal_pass *pass, const hal_view *view)
 
 /* Leaves the attachment a load that the back end can do. Returns whether a clear must be drawn. */
 static bool
-plan_load(hal_cmd *cmd, hal_attachment *attachment)
+plan_load(hal_cmd *cmd, unsigned index)
 {
+   const hal_graphics_backend *backend = hal_graphics(cmd);
+   hal_attachment *attachment = &cmd->pass.attachments[index];
    const bool clears = attachment->load == HAL_LOAD_CLEAR;
    if (!covers_level(&cmd->pass, &attachment->view)) {
       attachment->load = HAL_LOAD_KEEP;
       attachment->discard = false;
       return clears;
    }
-   if (!clears || hal_graphics(cmd)->clears_on_load)
+   if (!clears || (backend->clears_on_load && backend->clears_on_load(&cmd->pass, index)))
       return false;
 
    hal_view drawn = attachment->view;
@@ -131,7 +133,7 @@ hal_cmd_begin_pass(hal_cmd *cmd, const hal_pass *pass)
    cmd->pass = *pass;
    hal_clear clear = {.rect = pass->area, .layers = pass->layers};
    for (unsigned i = 0; i < HAL_ATTACHMENT_COUNT; i++) {
-      if (hal_pass_has(pass, i) && plan_load(cmd, &cmd->pass.attachments[i])) {
+      if (hal_pass_has(pass, i) && plan_load(cmd, i)) {
          clear.attachments |= 1u << i;
          clear.values[i] = pass->attachments[i].clear;
       }

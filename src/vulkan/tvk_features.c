@@ -215,9 +215,6 @@ describe_limits(const hal_gpu *gpu)
    const uint32_t descriptors = max_set_descriptors(gpu);
    const VkSampleCountFlags samples =
       VK_SAMPLE_COUNT_1_BIT | VK_SAMPLE_COUNT_4_BIT | gpu->sample_counts;
-   const uint32_t widest_pixel = util_format_bytes(UTIL_FORMAT(32_32_32_32, FLOAT));
-   const uint32_t targets =
-      gpu->max_sample_bytes ? gpu->max_sample_bytes / widest_pixel : SHADER_MAX_COLOR_TARGETS;
    const bool gathers = has(gpu, HAL_FEATURE_GATHER_OFFSETS);
    const bool points = has(gpu, HAL_FEATURE_LARGE_POINTS), lines = has(gpu, HAL_FEATURE_WIDE_LINES);
    const bool interpolates = has(gpu, HAL_FEATURE_SAMPLE_SHADING);
@@ -270,9 +267,9 @@ describe_limits(const hal_gpu *gpu)
       .maxVertexInputBindingStride = 2048,
       .maxVertexOutputComponents = 4 * SHADER_MAX_VARYINGS,
       .maxFragmentInputComponents = 4 * SHADER_MAX_VARYINGS,
-      .maxFragmentOutputAttachments = targets,
+      .maxFragmentOutputAttachments = SHADER_MAX_COLOR_TARGETS,
       .maxFragmentCombinedOutputResources = descriptors,
-      .maxColorAttachments = targets,
+      .maxColorAttachments = SHADER_MAX_COLOR_TARGETS,
       .maxClipDistances = 8,
       .maxCullDistances = 8,
       .maxCombinedClipAndCullDistances = 8,

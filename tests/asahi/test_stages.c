@@ -149,7 +149,7 @@ TEST(fragment, the_tile_shrinks_until_its_pixels_fit)
    EXPECT_EQ(agx_lay_out_tile(one, 1).height, 32);
    EXPECT_EQ(agx_lay_out_tile(two, 1).height, 16);
    EXPECT_EQ(agx_lay_out_tile(one, 4).width, 16);
-   EXPECT_EQ(agx_lay_out_tile(two, 4).width, 0);
+   EXPECT_EQ(agx_lay_out_tile(two, 4).spilled, 0x2);
 }
 
 TEST(fragment, a_masked_packed_target_is_read_one_sample_at_a_time)
@@ -174,7 +174,8 @@ TEST(fragment, sample_shading_is_a_loop)
 TEST(fragment, a_discard_after_early_tests_only_masks_the_store)
 {
    compiled c = FRAGMENT("layout(early_fragment_tests) in;\n"
-                         "void main() { if (v.x < 0) discard; color = v; }", NULL);
+                         "void main() { if (v.x < 0) discard; color = v; }",
+                         NULL);
    EXPECT_EQ(count_in(c.code, "sample_mask"), 1);
    EXPECT_IN_ORDER(c.code, "sample_mask 255, 255", "iterproj", "st_tile", "xyzw, 0, r");
 }
@@ -191,7 +192,8 @@ TEST(images, each_way_to_find_the_level_has_its_mode)
    EXPECT_IN_ORDER(SAMPLE("sampler1D", "textureGrad(t, v.x, v.y, v.z)").code, "tex_2d", "lod_grad");
    EXPECT_IN_ORDER(SAMPLE("sampler2D", "textureGather(t, v.xy, 2).x").code, "gather_b, xyzw");
    EXPECT_CONTAINS(SAMPLE("sampler2D", "textureQueryLod(t, v.xy).y").code, "query_lod");
-   EXPECT_IN_ORDER(SAMPLE("samplerCube", "textureGrad(t, v.xyz, v.yzw, v.xzw)").code, "log2", "tex_cube", "lod_min");
+   EXPECT_IN_ORDER(SAMPLE("samplerCube", "textureGrad(t, v.xyz, v.yzw, v.xzw)").code, "log2",
+                   "tex_cube", "lod_min");
 }
 
 TEST(images, a_layer_is_clamped_and_rounded_and_the_reference_precedes_the_offsets)

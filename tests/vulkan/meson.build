@@ -57,8 +57,8 @@ executable(
 
 # One target runs all the drawing tests. The others run those that differ most between vendors.
 drawing_sample = [
-  'draw.gives', 'image.keeps_those', 'multisample.has', 'occlusion.', 'pass.reads_its',
-  'pass.runs_whole', 'sampling.reads', 'stencil.has', 'storage.',
+  'draw.gives', 'image.keeps_those', 'limits.attachments', 'multisample.has', 'occlusion.',
+  'pass.reads_its', 'pass.runs_whole', 'sampling.reads', 'stencil.has', 'storage.',
 ]
 
 foreach target : vulkan_targets
@@ -72,6 +72,7 @@ foreach target : vulkan_targets
         'VK_ICD_FILENAMES' : meson.project_build_root() / 'src/vulkan/tepui_icd.json',
         'NODEVICE_SELECT' : '1',
         'TEPUI_SIM' : target,
+        'TEPUI_SIM_PARTIAL_RENDER' : '3',
         'TEPUI_CACHE' : '0',
         'TEPUI_DEBUG' : 'validate',
       },

@@ -1,4 +1,6 @@
 /* Drawing at the limits that the driver advertises. */
+#include <stdlib.h>
+
 #include "util/text.h"
 #include "vulkan/scene.h"
 
@@ -12,9 +14,7 @@ TEST(limits, all_colour_attachments_hold_the_widest_format_with_four_samples)
 {
    scene *s = scene_open(0);
    const VkFormat format = VK_FORMAT_R32G32B32A32_SFLOAT;
-   /* Apple's tile buffer holds only one of these, and the driver refuses more. */
-   const uint32_t count =
-      s->vendor == VENDOR_APPLE ? 1 : MIN2(s->limits.maxColorAttachments, SCENE_MAX_COLORS);
+   const uint32_t count = MIN2(s->limits.maxColorAttachments, SCENE_MAX_COLORS);
    scene_rendering rendering = {0};
    for (uint32_t i = 0; i < count; i++) {
       rendering.colors[i].picture = PICTURE(s, format, .extent = {35, 2}, .samples = 4);
@@ -35,6 +35,68 @@ TEST(limits, all_colour_attachments_hold_the_widest_format_with_four_samples)
          picture_read(s, rendering.colors[i].resolve, COLOR, 0, sizeof(float[70][4]));
       for (uint32_t c = 0; c < 4; c++)
          EXPECT(got[c] == (c == 3) && got[69 * 4 + c] == (float)(4 * i + c));
+   }
+   scene_close(s);
+}
+
+/* The wide ones leave Apple's tile buffer no room for the rest. */
+TEST(limits, attachments_after_wide_ones_are_blended_masked_and_tested_by_sample)
+{
+   scene *s = scene_open(0);
+   const VkFormat wide = VK_FORMAT_R32G32B32A32_SFLOAT;
+   const picture *blended = PICTURE(s, RGBA8, .extent = {5, 1});
+   const picture *encoded = PICTURE(s, VK_FORMAT_R8G8B8A8_SRGB, .extent = {5, 1});
+   const picture *whole = PICTURE(s, VK_FORMAT_R8G8B8A8_SINT, .extent = {5, 1});
+   const picture *results[] = {blended, encoded, whole};
+   const VkClearValue integers = {.color.int32 = {-1, -2, -3, -4}};
+   scene_rendering rendering = {
+      .depth_stencil = {PICTURE(s, VK_FORMAT_D32_SFLOAT, .extent = {5, 1}, .samples = 4)}};
+   for (uint32_t i = 0; i < 5; i++) {
+      const picture *result = i < 2 ? NULL : results[i - 2];
+      const VkFormat format = result ? result->info.format : i ? VK_FORMAT_R32G32_SFLOAT : wide;
+      rendering.colors[i].picture = PICTURE(s, format, .extent = {5, 1}, .samples = 4);
+   }
+   rendering.colors[4].clear = &integers;
+
+   scene_begin(s, rendering);
+   recipe *r = recipe_create(s, NULL,
+                             "layout(location = 2) out vec4 c[2]; layout(location = 4) out ivec4 n;"
+                             "void main() { if (gl_FragCoord.x > 4) discard;"
+                             "   c[0] = c[1] = p.color * 0.4; n = ivec4(-100, 5, 6, 7); }");
+   r->tests.depthTestEnable = r->tests.depthWriteEnable = true;
+   r->tests.depthCompareOp = VK_COMPARE_OP_LESS;
+   for (uint32_t i = 0; i < 5; i++) {
+      r->blends[i] = (VkPipelineColorBlendAttachmentState){
+         .blendEnable = i == 2 || i == 3,
+         .srcColorBlendFactor = VK_BLEND_FACTOR_ONE,
+         .dstColorBlendFactor = VK_BLEND_FACTOR_ONE,
+         .colorWriteMask = i < 2 ? 0 : VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT,
+      };
+   }
+   recipe_bind(s, r);
+   scene_rect(s, 1, 0, 5, 1, 'w', 4);
+   scene_rect(s, 2.5f, 0, 5, 1, 'r', 2);
+   scene_rect(s, 1, 0, 5, 1, 'w', 6);
+   scene_end(s);
+
+   const uint8_t expected[3][5][4] = {
+      {{0, 0, 0, 255}, {102, 102, 0, 255}, {153, 102, 0, 255}, {204, 102, 0, 255}, {0, 0, 0, 255}},
+      {{0, 0, 0, 255}, {170, 170, 0, 255}, {203, 170, 0, 255}, {231, 170, 0, 255}, {0, 0, 0, 255}},
+      {{255, 254, 253, 252},
+       {156, 5, 253, 252},
+       {156, 5, 253, 252},
+       {156, 5, 253, 252},
+       {255, 254, 253, 252}},
+   };
+   for (uint32_t i = 0; i < 3; i++) {
+      const VkImageResolve all = {
+         {COLOR, .layerCount = 1}, .dstSubresource = {COLOR, .layerCount = 1}, .extent = {5, 1, 1}};
+      vkCmdResolveImage(s->cmd, rendering.colors[2 + i].picture->image, GENERAL, results[i]->image,
+                        GENERAL, 1, &all);
+      const uint8_t *got = picture_read(s, results[i], COLOR, 0, sizeof(expected[i]));
+      const int tolerance = results[i] == encoded ? 3 : results[i] == blended; /* for the resolve */
+      for (uint32_t byte = 0; byte < sizeof(expected[i]); byte++)
+         EXPECT(abs(got[byte] - expected[i][byte / 4][byte % 4]) <= tolerance);
    }
    scene_close(s);
 }

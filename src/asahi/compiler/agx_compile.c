@@ -89,7 +89,7 @@ static void
 compile(nir_shader *shader, const compiler_backend_input *input, compiler_binary *binary)
 {
    check_float_controls(shader);
-   agx_lower_samples(shader, input->graphics);
+   agx_lower_samples(shader, input);
    agx_lower_subgroups(shader);
    if (input->flags & COMPILER_VALIDATE)
       nir_validate(shader, "agx_lower");

@@ -26,17 +26,17 @@ typedef struct agx_image_descriptor {
 
 #define AGX_TEXEL_BUFFER_WIDTH 16384
 
-/* Atomics work on memory: texel (x, y) of a layer is in tile (x, y) >> tile_shift, in Morton order.
- * A linear image has tiles of one texel.
+/* Atomics work on memory: texel (x, y) of a layer is in tile (x, y) >> tile_shifts, in Morton
+ * order. A linear image has tiles of one texel. The writer of a multisampled image sees its samples
+ * as a texel buffer.
  */
 typedef struct agx_storage_descriptor {
    agx_image_descriptor image;
    uint32_t writer[6]; /* the hardware's, for the pixel back end */
    uint64_t address;
-   uint32_t layer_stride; /* in texels */
+   uint32_t layer_stride; /* in pixels */
    uint32_t tiles_per_row;
-   uint32_t tile_shift;
-   uint32_t reserved;
+   uint32_t tile_shifts[2];
 } agx_storage_descriptor;
 
 #define AGX_FIRST_HEAP_SAMPLER 28
@@ -48,7 +48,12 @@ typedef struct agx_sampler_descriptor {
    uint32_t reserved;
 } agx_sampler_descriptor;
 
-#define AGX_MAX_PUSHED_WORDS 100
+/* Stacks need no address, so that of shader_root is free to point at a storage descriptor for each
+ * colour target, which a fragment shader uses if the target is spilled.
+ */
+#define AGX_ROOT_SPILLED_TARGETS offsetof(shader_root, scratch_address)
+
+#define AGX_MAX_PUSHED_WORDS 104
 
 /* In pushed_words: the low, and after it the high word of the address of compiler_binary.image plus
  * constant_data_offset.

@@ -44,8 +44,11 @@ agx_writes_memory(const nir_shader *shader)
    return has[NIR_OP_AGX_STORE] || has[NIR_OP_AGX_ATOMIC] || has[NIR_OP_AGX_IMAGE_STORE];
 }
 
-/* Whether a fragment shader needs more than to test and store all of its samples at its end. */
-bool agx_needs_sample_code(const nir_shader *shader, const shader_graphics_state *state);
+/* Each moves one sample, of which there is one for each lane. */
+void agx_load_spilled_target(nir_builder *b, const compiler_backend_input *input, unsigned target,
+                             nir_value sample, nir_value channels[4]);
+void agx_store_spilled_target(nir_builder *b, const compiler_backend_input *input, unsigned target,
+                              nir_value sample, const nir_value channels[4]);
 
 /* The colours that meet in one sample of one target. A channel may be NIR_NONE. */
 typedef struct agx_blend {

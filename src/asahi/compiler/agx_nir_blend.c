@@ -126,6 +126,14 @@ combine_bits(nir_builder *b, unsigned cases, nir_value source, nir_value target)
 }
 
 static nir_value
+keep_low_bits(nir_builder *b, nir_value value, unsigned bits, bool is_signed)
+{
+   unsigned rest = nir_bit_size(b, value) - bits;
+   return is_signed ? nir_ishr_imm(b, nir_ishl_imm(b, value, rest), rest)
+                    : nir_iand_imm(b, value, util_mask(bits));
+}
+
+static nir_value
 quantize(nir_builder *b, nir_value value, double scale)
 {
    return nir_f2i(b, nir_fround_even(b, nir_fmul_imm(b, value, scale)), 32);
@@ -137,15 +145,14 @@ agx_combine_channel(nir_builder *b, const agx_blend *blend, unsigned cases, unsi
    unsigned bits = util_format_channel_bits(blend->format, channel);
    if (util_format_is_integer(blend->format)) {
       nir_value result = combine_bits(b, cases, blend->source[channel], blend->target[channel]);
-      return nir_iand_imm(b, result, util_mask(bits));
+      return keep_low_bits(b, result, bits,
+                           util_format_get_number(blend->format) == UTIL_NUMBER_SINT);
    }
 
    bool is_signed = util_format_get_number(blend->format) == UTIL_NUMBER_SNORM;
    double scale = (double)util_mask(bits - is_signed);
    nir_value source = quantize(b, shader_channel(b, blend->source, channel, blend->format), scale);
    nir_value target = quantize(b, tile_channel(b, blend, channel), scale);
-   nir_value result = combine_bits(b, cases, source, target);
-   result = is_signed ? nir_ishr_imm(b, nir_ishl_imm(b, result, 32 - bits), 32 - bits)
-                      : nir_iand_imm(b, result, util_mask(bits));
+   nir_value result = keep_low_bits(b, combine_bits(b, cases, source, target), bits, is_signed);
    return nir_fmul_imm(b, nir_i2f(b, result, 32), 1 / scale);
 }

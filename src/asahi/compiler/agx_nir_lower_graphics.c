@@ -262,8 +262,7 @@ store_color(nir_builder *b, const shader_graphics_state *state, uint32_t locatio
 {
    bool is_second = location / 4 == SHADER_SLOT_DUAL_SOURCE;
    unsigned target = is_second ? 0 : location / 4;
-   if (target >= SHADER_MAX_COLOR_TARGETS ||
-       (is_second && !(state->dual_source_blend && agx_needs_sample_code(b->shader, state))))
+   if (target >= SHADER_MAX_COLOR_TARGETS || (is_second && !state->dual_source_blend))
       return;
    util_format format = state->color_formats[target];
    unsigned bits = util_format_channel_bits(format, location % 4);

@@ -77,6 +77,14 @@ set_descriptor(image *im, uint32_t offset)
 }
 
 static void
+set_element(image *im, nir_value element)
+{
+   im->operands[AGX_TEXTURE_COORD] = nir_iand_imm(im->b, element, AGX_TEXEL_BUFFER_WIDTH - 1);
+   im->operands[AGX_TEXTURE_COORD + 1] = nir_ushr_imm(im->b, element, TEXEL_BUFFER_SHIFT);
+   im->parameter |= AGX_DIM(AGX_DIM_2D);
+}
+
+static void
 set_texel_coordinates(image *im)
 {
    nir_builder *b = im->b;
@@ -85,10 +93,7 @@ set_texel_coordinates(image *im)
    if (im->dim == NIR_IMAGE_BUFFER) {
       /* The last row goes on beyond the buffer, so what is outside moves off the image. */
       nir_value within = nir_ult(b, from[0], load_extent(im, EXTENT_ELEMENTS));
-      nir_value element = nir_select(b, within, from[0], nir_imm_int(b, UINT32_MAX, 32));
-      to[0] = nir_iand_imm(b, element, AGX_TEXEL_BUFFER_WIDTH - 1);
-      to[1] = nir_ushr_imm(b, element, TEXEL_BUFFER_SHIFT);
-      im->parameter |= AGX_DIM(AGX_DIM_2D);
+      set_element(im, nir_select(b, within, from[0], nir_imm_int(b, UINT32_MAX, 32)));
       return;
    }
 
@@ -283,18 +288,6 @@ lower_fetch(image *im, nir_value *dst)
    emit_texture(im, is_storage ? NIR_OP_AGX_IMAGE_LOAD : NIR_OP_AGX_IMAGE_READ, true, dst);
 }
 
-static void
-lower_store(image *im)
-{
-   set_descriptor(im, offsetof(agx_storage_descriptor, writer));
-   set_texel_coordinates(im);
-   for (unsigned i = 0; i < AGX_MAX_CHANNELS; i++) {
-      nir_value channel = im->src[NIR_IMAGE_SRC_DATA + i];
-      im->operands[AGX_TEXTURE_LEVEL + i] = nir_is_none(channel) ? nir_undef(im->b, 32) : channel;
-   }
-   emit_texture(im, NIR_OP_AGX_IMAGE_STORE, true, NULL);
-}
-
 /* Moves each of the low eight bits to twice its position. */
 static nir_value
 spread_bits(nir_builder *b, nir_value x)
@@ -305,6 +298,7 @@ spread_bits(nir_builder *b, nir_value x)
    return x;
 }
 
+/* Counts samples from the descriptor's address. */
 static nir_value
 texel_index(const image *im)
 {
@@ -314,18 +308,39 @@ texel_index(const image *im)
       return coord[0];
 
    nir_value layer_stride = agx_nir_load_descriptor(
-      b, im->src[NIR_IMAGE_SRC_IMAGE], offsetof(agx_storage_descriptor, layer_stride), 3);
-   nir_value tiles_per_row = nir_nth(layer_stride, 1), shift = nir_nth(layer_stride, 2);
+      b, im->src[NIR_IMAGE_SRC_IMAGE], offsetof(agx_storage_descriptor, layer_stride), 4);
+   nir_value tiles_per_row = nir_nth(layer_stride, 1);
+   nir_value x_shift = nir_nth(layer_stride, 2), y_shift = nir_nth(layer_stride, 3);
    nir_value x = coord[0], y = im->dim == NIR_IMAGE_1D ? nir_imm_int(b, 0, 32) : coord[1];
    nir_value layer = coord[im->dim == NIR_IMAGE_1D ? 1 : 2];
 
-   nir_value row_start = nir_imul(b, nir_ushr(b, y, shift), tiles_per_row);
-   nir_value tile = nir_iadd(b, row_start, nir_ushr(b, x, shift));
-   nir_value index = nir_ishl(b, tile, nir_ishl_imm(b, shift, 1));
+   nir_value row_start = nir_imul(b, nir_ushr(b, y, y_shift), tiles_per_row);
+   nir_value tile = nir_iadd(b, row_start, nir_ushr(b, x, x_shift));
+   nir_value index = nir_ishl(b, tile, nir_iadd(b, x_shift, y_shift));
    nir_value zero = nir_imm_int(b, 0, 32);
-   index = nir_iadd(b, index, spread_bits(b, nir_ubfe(b, x, zero, shift)));
-   index = nir_iadd(b, index, nir_ishl_imm(b, spread_bits(b, nir_ubfe(b, y, zero, shift)), 1));
-   return nir_is_none(layer) ? index : nir_iadd(b, index, nir_imul(b, layer, layer_stride));
+   index = nir_iadd(b, index, spread_bits(b, nir_ubfe(b, x, zero, x_shift)));
+   index = nir_iadd(b, index, nir_ishl_imm(b, spread_bits(b, nir_ubfe(b, y, zero, y_shift)), 1));
+   if (!nir_is_none(layer))
+      index = nir_iadd(b, index, nir_imul(b, layer, layer_stride));
+   if (!im->is_multisampled)
+      return index;
+   nir_value first_sample = nir_imul(b, index, load_extent(im, EXTENT_SAMPLES));
+   return nir_iadd(b, first_sample, im->src[NIR_IMAGE_SRC_LOD]);
+}
+
+static void
+lower_store(image *im)
+{
+   set_descriptor(im, offsetof(agx_storage_descriptor, writer));
+   if (im->is_multisampled)
+      set_element(im, texel_index(im));
+   else
+      set_texel_coordinates(im);
+   for (unsigned i = 0; i < AGX_MAX_CHANNELS; i++) {
+      nir_value channel = im->src[NIR_IMAGE_SRC_DATA + i];
+      im->operands[AGX_TEXTURE_LEVEL + i] = nir_is_none(channel) ? nir_undef(im->b, 32) : channel;
+   }
+   emit_texture(im, NIR_OP_AGX_IMAGE_STORE, true, NULL);
 }
 
 static void
@@ -356,11 +371,6 @@ agx_lower_image(nir_builder *b, const compiler_backend_input *input, const nir_i
                .dim = old->imm & NIR_IMAGE_DIM_MASK,
                .is_arrayed = old->imm & NIR_IMAGE_ARRAYED,
                .is_multisampled = old->imm & NIR_IMAGE_MULTISAMPLED};
-   if (im.is_multisampled && nir_op_has(old->op, NIR_PROP_EFFECT)) {
-      util_job_fail(b->shader->job, UTIL_ERROR_UNSUPPORTED,
-                    "g13 cannot write to a multisampled storage image");
-   }
-
    switch (old->op) {
    case NIR_OP_IMAGE_SIZE: lower_size(&im, dst); break;
    case NIR_OP_IMAGE_LEVELS: *dst = load_extent(&im, EXTENT_LEVELS); break;

@@ -1,5 +1,6 @@
 /* What other GPUs do around a fragment shader, as code in it: the sample mask, alpha to coverage,
- * forced early tests, a loop over the samples, and reading the tile to blend with it.
+ * forced early tests, a loop over the samples, reading the tile to blend with it, and targets that
+ * have no room there.
  *
  * Most shaders need none of that, and skip this pass: selection then ends them itself. A sample is
  * killed or tested once, and not killed after that. So after early tests, a discard only narrows
@@ -13,7 +14,9 @@
 #define ALPHA 3
 
 typedef struct fragment {
+   const compiler_backend_input *input;
    const shader_graphics_state *state;
+   unsigned spilled; /* as in agx_tile_layout */
    bool tests_early, shades_samples;
    bool must_test; /* the hardware may not run the tests before the shader */
    nir_value sample;
@@ -29,24 +32,41 @@ has_logic_op(const shader_graphics_state *state, unsigned target)
    return state->logic_op_enable && number != UTIL_NUMBER_FLOAT && number != UTIL_NUMBER_SRGB;
 }
 
+/* Whether a store cannot leave some channels as they are. */
 static bool
-reads_tile(const shader_graphics_state *state, unsigned target)
+is_stored_whole(const fragment *f, unsigned target)
 {
-   util_format format = state->color_formats[target];
-   unsigned all = (1u << util_format_channels(format)) - 1;
-   unsigned written = state->color_write_masks[target] & all;
-   return written && (state->blend_enables >> target & 1 || has_logic_op(state, target) ||
-                      (written != all && agx_format_is_packed(agx_tile_format(format))));
+   return f->spilled >> target & 1 ||
+          agx_format_is_packed(agx_tile_format(f->state->color_formats[target]));
 }
 
-bool
-agx_needs_sample_code(const nir_shader *shader, const shader_graphics_state *state)
+static bool
+reads_target(const fragment *f, unsigned target)
 {
-   bool is_needed = shader->info.early_fragment_tests || nir_shades_samples(shader, state) ||
-                    state->alpha_to_coverage || state->alpha_to_one || state->dropped_samples;
-   for (unsigned target = 0; target < SHADER_MAX_COLOR_TARGETS; target++)
-      is_needed |= state->color_formats[target] && reads_tile(state, target);
-   return is_needed;
+   const shader_graphics_state *state = f->state;
+   unsigned all = (1u << util_format_channels(state->color_formats[target])) - 1;
+   unsigned written = state->color_write_masks[target] & all;
+   return written && (state->blend_enables >> target & 1 || has_logic_op(state, target) ||
+                      (written != all && is_stored_whole(f, target)));
+}
+
+static bool
+is_needed(const nir_shader *shader, const fragment *f)
+{
+   const shader_graphics_state *state = f->state;
+   if (f->tests_early || f->shades_samples || state->alpha_to_coverage || state->alpha_to_one ||
+       state->dropped_samples)
+      return true;
+   for (unsigned target = 0; target < SHADER_MAX_COLOR_TARGETS; target++) {
+      if (state->color_formats[target] && reads_target(f, target))
+         return true;
+   }
+   for (uint32_t i = 1; f->spilled && i < shader->code.instrs.count; i++) {
+      const nir_instr *instr = &shader->code.instrs.data[i];
+      if (instr->op == NIR_OP_STORE_OUTPUT && (uint64_t)f->spilled >> instr->imm / 4 & 1)
+         return true;
+   }
+   return false;
 }
 
 static void
@@ -131,31 +151,52 @@ load_target(nir_builder *b, unsigned target, nir_value samples, agx_blend *blend
 }
 
 static void
-write_samples(nir_builder *b, const fragment *f, unsigned target, nir_value read, nir_value written)
+find_channels(nir_builder *b, const fragment *f, unsigned target, const agx_blend *blend,
+              nir_value channels[4])
 {
    const shader_graphics_state *state = f->state;
-   agx_blend blend = {state->color_formats[target], f->colors[target], f->second};
-   if (reads_tile(state, target))
-      load_target(b, target, read, &blend);
-
-   nir_value srcs[1 + 4] = {written}, *channels = &srcs[1];
-   for (unsigned i = 0; i < util_format_channels(blend.format); i++) {
-      const shader_blend *equations = &state->blends[target];
-      if (!(state->color_write_masks[target] >> i & 1) || nir_is_none(blend.source[i]))
-         channels[i] =
-            agx_format_is_packed(agx_tile_format(blend.format)) ? blend.target[i] : NIR_NONE;
+   const shader_blend *equations = &state->blends[target];
+   for (unsigned i = 0; i < util_format_channels(blend->format); i++) {
+      if (!(state->color_write_masks[target] >> i & 1) || nir_is_none(blend->source[i]))
+         channels[i] = is_stored_whole(f, target) ? blend->target[i] : NIR_NONE;
       else if (has_logic_op(state, target))
-         channels[i] = agx_combine_channel(b, &blend, state->logic_op, i);
+         channels[i] = agx_combine_channel(b, blend, state->logic_op, i);
       else if (state->blend_enables >> target & 1 && !state->logic_op_enable)
          channels[i] =
-            agx_blend_channel(b, &blend, i == ALPHA ? equations->alpha : equations->color, i);
+            agx_blend_channel(b, blend, i == ALPHA ? equations->alpha : equations->color, i);
       else
-         channels[i] = blend.source[i];
+         channels[i] = blend->source[i];
    }
+}
+
+static void
+write_tile(nir_builder *b, const fragment *f, unsigned target, nir_value read, nir_value written)
+{
+   agx_blend blend = {f->state->color_formats[target], f->colors[target], f->second};
+   if (reads_target(f, target))
+      load_target(b, target, read, &blend);
+   nir_value srcs[1 + 4] = {written};
+   find_channels(b, f, target, &blend, &srcs[1]);
    emit_effect(b, NIR_OP_AGX_STORE_TILE, target, srcs, ARRAY_SIZE(srcs));
 }
 
-/* A colour that depends on the tile is worked out for one sample at a time. */
+/* Unlike a store to the tile, one to an image knows nothing of coverage. */
+static void
+write_spilled(nir_builder *b, const fragment *f, unsigned target, nir_value sample,
+              nir_value written)
+{
+   agx_blend blend = {f->state->color_formats[target], f->colors[target], f->second};
+   nir_value channels[4] = {NIR_NONE};
+   nir_value live = nir_iand(b, nir_agx_coverage(b), written);
+   nir_begin_if(b, nir_ine_imm(b, live, 0));
+   if (reads_target(f, target))
+      agx_load_spilled_target(b, f->input, target, sample, blend.target);
+   find_channels(b, f, target, &blend, channels);
+   agx_store_spilled_target(b, f->input, target, sample, channels);
+   nir_end_if(b, NULL, 0, NULL);
+}
+
+/* A colour that depends on the target, or is spilled, is worked out for one sample at a time. */
 static void
 write_target(nir_builder *b, fragment *f, unsigned target)
 {
@@ -170,14 +211,20 @@ write_target(nir_builder *b, fragment *f, unsigned target)
    if (state->alpha_to_one && !util_format_is_integer(format))
       color[ALPHA] = f->second[ALPHA] = nir_imm_float(b, 1, 32);
 
-   nir_value written = stored_samples(b, f);
-   if (!reads_tile(state, target) || f->shades_samples || state->samples <= 1) {
-      write_samples(b, f, target, f->shaded, written);
-      return;
-   }
-   for (unsigned sample = 0; sample < state->samples; sample++) {
-      nir_value one = nir_imm_int(b, 1u << sample, 16);
-      write_samples(b, f, target, one, nir_iand(b, written, one));
+   const bool is_spilled = f->spilled >> target & 1;
+   const bool takes_turns =
+      (is_spilled || reads_target(f, target)) && state->samples > 1 && !f->shades_samples;
+   if (is_spilled)
+      nir_agx_wait_pixel(b);
+   for (unsigned turn = 0; turn < (takes_turns ? state->samples : 1); turn++) {
+      nir_value read = takes_turns ? nir_imm_int(b, 1u << turn, 16) : f->shaded;
+      nir_value written = stored_samples(b, f);
+      written = takes_turns ? nir_iand(b, written, read) : written;
+      if (is_spilled)
+         write_spilled(b, f, target, f->shades_samples ? f->sample : nir_imm_int(b, turn, 32),
+                       written);
+      else
+         write_tile(b, f, target, read, written);
    }
 }
 
@@ -214,14 +261,19 @@ loop_over_samples(nir_rebuilder *r, fragment *f)
 }
 
 void
-agx_lower_samples(nir_shader *shader, const shader_graphics_state *state)
+agx_lower_samples(nir_shader *shader, const compiler_backend_input *input)
 {
-   if (shader->info.stage != SHADER_STAGE_FRAGMENT || !agx_needs_sample_code(shader, state))
+   const shader_graphics_state *state = input->graphics;
+   if (shader->info.stage != SHADER_STAGE_FRAGMENT)
       return;
-   fragment f = {.state = state,
+   fragment f = {.input = input,
+                 .state = state,
+                 .spilled = agx_lay_out_tile(state->color_formats, state->samples).spilled,
                  .tests_early = shader->info.early_fragment_tests,
                  .shades_samples = nir_shades_samples(shader, state),
                  .must_test = agx_writes_memory(shader) || state->dropped_samples};
+   if (!is_needed(shader, &f))
+      return;
    bool discards = shader->has_op[NIR_OP_AGX_KILL_SAMPLES] || state->alpha_to_coverage;
    if (f.tests_early)
       f.kept = nir_add_reg(shader, 16);

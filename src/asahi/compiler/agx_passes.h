@@ -3,8 +3,8 @@
 
 #include "asahi/compiler/agx_select.h"
 
-/* Ends a fragment shader with its tests and stores, if agx_needs_sample_code. */
-void agx_lower_samples(nir_shader *shader, const shader_graphics_state *state);
+/* Ends a fragment shader with its tests and stores, if it needs more than one of each. */
+void agx_lower_samples(nir_shader *shader, const compiler_backend_input *input);
 
 /* Leaves only the subgroup operations that agx_select_subgroup has. */
 void agx_lower_subgroups(nir_shader *shader);

@@ -7,9 +7,8 @@
 #define NUM_PAIRS 128
 #define FIRST_ADDRESS_PAIR (SHADER_ROOT_WORD(set_addresses) / 2)
 
-static_assert(
-   SHADER_ROOT_WORD(dynamic_buffers) + 4 <= AGX_MAX_PUSHED_WORDS,
-   "all of it fits, with the blend constants; constant data takes scratch_address's room");
+static_assert(SHADER_ROOT_WORD(dynamic_buffers) + 4 + 2 <= AGX_MAX_PUSHED_WORDS,
+              "all of it fits, with the blend constants and the address of constant data");
 
 static const struct {
    uint16_t units, threads;

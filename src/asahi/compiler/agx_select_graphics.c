@@ -2,7 +2,7 @@
  * the tile buffer.
  */
 #include "asahi/compiler/agx_nir.h"
-#include "asahi/compiler/agx_select.h"
+#include "asahi/compiler/agx_select_memory.h"
 
 #define POSITION_WORDS 4
 
@@ -218,7 +218,7 @@ select_output(agx_selector *s, stage *st, const nir_instr *instr)
       select_vertex_output(s, st, instr);
    else if (instr->imm / 4 == SHADER_SLOT_FRAG_DEPTH)
       st->depth = instr->src[0];
-   else
+   else if (instr->imm / 4 < SHADER_MAX_COLOR_TARGETS)
       st->colors[instr->imm / 4][instr->imm % 4] = instr->src[0];
 }
 
@@ -250,15 +250,9 @@ start_tests(agx_selector *s, stage *st, mir_operand samples, nir_value depth)
    agx_emit(s, info->fs.writes_depth ? AGX_OP_ZS_EMIT : AGX_OP_SAMPLE_MASK, 0, 2, operands);
 }
 
-/* A shader compiled without a pipeline has all eight targets, and may use those that fit. */
 static mir_instr *
 access_tile(agx_selector *s, stage *st, agx_op op, unsigned target, const mir_operand operands[2])
 {
-   util_format format = s->program->input->graphics->color_formats[target];
-   if (st->tile.offsets[target] + util_format_bytes(format) > AGX_MAX_SAMPLE_BYTES) {
-      util_job_fail(s->job, UTIL_ERROR_UNSUPPORTED, "g13 has only %u bytes of colour for a sample",
-                    AGX_MAX_SAMPLE_BYTES);
-   }
    wait_for_pixel(s, st, WAIT_FOR_TILE);
    bool loads = op == AGX_OP_LD_TILE;
    mir_instr *access = agx_emit(s, op, loads, 2 - loads, operands);
@@ -316,6 +310,7 @@ agx_select_graphics(agx_selector *s, const nir_instr *instr)
                (mir_operand[]){sample_mask(s, src[0]), mir_const(0, 1)});
       break;
    case NIR_OP_AGX_TEST_SAMPLES: start_tests(s, st, sample_mask(s, src[0]), src[1]); break;
+   case NIR_OP_AGX_WAIT_PIXEL: wait_for_pixel(s, st, WAIT_FOR_TILE); break;
    case NIR_OP_AGX_LOAD_TILE: select_tile_load(s, st, instr); break;
    case NIR_OP_AGX_STORE_TILE:
       write_target(s, st, instr->imm, sample_mask(s, src[0]), src + 1);
@@ -350,8 +345,10 @@ end_fragment(agx_selector *s, stage *st)
    agx_shader_info *info = &s->program->info;
    info->fs.writes_memory = agx_writes_memory(s->nir);
    info->fs.needs_quads = needs_quads(s->nir);
-   if (!info->fs.tests_in_shader && (info->fs.writes_memory || !nir_is_none(st->depth) ||
-                                     s->nir->has_op[NIR_OP_AGX_KILL_SAMPLES]))
+   if (s->nir->has_op[NIR_OP_AGX_WAIT_PIXEL])
+      agx_fence_pixel(s); /* agx_lower_samples has seen to the tests, and stored spilled targets */
+   else if (!info->fs.tests_in_shader && (info->fs.writes_memory || !nir_is_none(st->depth) ||
+                                          s->nir->has_op[NIR_OP_AGX_KILL_SAMPLES]))
       start_tests(s, st, all, st->depth);
 
    info->fs.is_translucent |= s->nir->info.early_fragment_tests && info->fs.tests_in_shader;

@@ -27,6 +27,14 @@ agx_fence_image_write(agx_selector *s)
    EMIT_FENCE(s, image_acquire);
 }
 
+/* For the next fragment of the same pixel. */
+void
+agx_fence_pixel(agx_selector *s)
+{
+   static const uint8_t steps[] = {0xaa, 0xae, 0x40, 0xa9};
+   EMIT_FENCE(s, steps);
+}
+
 static void
 select_barrier(agx_selector *s, uint32_t flags)
 {

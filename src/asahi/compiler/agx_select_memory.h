@@ -11,5 +11,6 @@ void agx_split_channels(agx_selector *s, mir_operand vector, unsigned mask);
 
 /* Lets later reads through the texture unit see what the pixel back end wrote. */
 void agx_fence_image_write(agx_selector *s);
+void agx_fence_pixel(agx_selector *s);
 
 bool agx_select_texture(agx_selector *s, const nir_instr *instr);

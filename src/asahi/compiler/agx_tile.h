@@ -10,11 +10,13 @@
 #define AGX_ALL_SAMPLES 0xff
 #define AGX_MAX_SAMPLE_BYTES 64
 #define AGX_MAX_TILE_BYTES 32767
+#define AGX_MIN_TILE_PIXELS (16 * 16)
 
 typedef struct agx_tile_layout {
    uint8_t offsets[SHADER_MAX_COLOR_TARGETS]; /* within a sample */
    uint8_t sample_bytes, samples;
-   uint8_t width, height; /* 0 if the targets do not fit */
+   uint8_t width, height;
+   uint8_t spilled; /* one bit for each target that does not fit, and stays in its image */
 } agx_tile_layout;
 
 /* Channels that fill no whole bytes, and have no packed form here, take 16 bits each. */
@@ -57,22 +59,26 @@ static inline agx_tile_layout
 agx_lay_out_tile(const uint16_t formats[SHADER_MAX_COLOR_TARGETS], unsigned samples)
 {
    agx_tile_layout layout = {.samples = (uint8_t)MAX2(samples, 1)};
+   const unsigned room =
+      MIN2(AGX_MAX_SAMPLE_BYTES, AGX_MAX_TILE_BYTES / AGX_MIN_TILE_PIXELS / layout.samples / 8 * 8);
    unsigned end = 0;
    for (unsigned bytes = 4; bytes; bytes /= 2) {
       for (unsigned i = 0; i < SHADER_MAX_COLOR_TARGETS; i++) {
          if (!formats[i] || agx_format_bytes(agx_tile_format(formats[i])) != bytes)
             continue;
          bool is_packed = agx_format_is_packed(agx_tile_format(formats[i]));
+         unsigned size = bytes * (is_packed ? 1 : util_format_channels(formats[i]));
          layout.offsets[i] = (uint8_t)end;
-         end += bytes * (is_packed ? 1 : util_format_channels(formats[i]));
+         if (end + size <= room)
+            end += size;
+         else
+            layout.spilled |= 1 << i;
       }
    }
    layout.sample_bytes = (uint8_t)util_align(MAX2(end, samples > 1), 8);
 
    unsigned pixel = (unsigned)layout.sample_bytes * layout.samples;
-   if (layout.sample_bytes <= AGX_MAX_SAMPLE_BYTES && pixel * 16 * 16 <= AGX_MAX_TILE_BYTES) {
-      layout.width = pixel * 32 * 16 <= AGX_MAX_TILE_BYTES ? 32 : 16;
-      layout.height = pixel * 32 * 32 <= AGX_MAX_TILE_BYTES ? 32 : 16;
-   }
+   layout.width = pixel * 32 * 16 <= AGX_MAX_TILE_BYTES ? 32 : 16;
+   layout.height = pixel * 32 * 32 <= AGX_MAX_TILE_BYTES ? 32 : 16;
    return layout;
 }

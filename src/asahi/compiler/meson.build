@@ -15,6 +15,7 @@ libagx_compiler = static_library(
     'agx_nir_lower_memory.c',
     'agx_nir_lower_samples.c',
     'agx_nir_lower_subgroups.c',
+    'agx_nir_spill_targets.c',
     'agx_program.c',
     'agx_select.c',
     'agx_select_bits.c',

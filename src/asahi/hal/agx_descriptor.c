@@ -32,6 +32,7 @@ enum {
    WRITER_STRIDE_OR_LEVELS = 104,
    WRITER_LAYERS = 108,
    WRITER_WHOLE_PAGES = 124,
+   WRITER_SRGB = 125,
 
    BOTH_LINEAR_LAYERS = 127,
    BOTH_LINEAR_LAYER_STRIDE = 139,
@@ -192,8 +193,7 @@ agx_pack_texture(const hal_view *view, uint32_t words[AGX_DESCRIPTOR_WORDS])
    set_field(words, TEXTURE_WHOLE_PAGES, !shape->linear);
 }
 
-/* Nothing is converted to sRGB here: no storage image has that format, and a tile holds it encoded.
- */
+/* This converts nothing to sRGB, since a tile holds that encoded. */
 void
 agx_pack_writer(const hal_view *view, uint32_t words[AGX_DESCRIPTOR_WORDS])
 {
@@ -237,6 +237,27 @@ agx_write_sampled_descriptor(const hal_gpu *gpu, const hal_view *view, void *out
    memcpy(out, &image, sizeof(image));
 }
 
+/* Plain elements, as a linear image with rows of the greatest width. */
+static hal_view
+view_of_elements(uint64_t address, uint64_t elements, util_format format)
+{
+   const uint64_t rows = DIV_ROUND_UP(MAX2(elements, 1), AGX_TEXEL_BUFFER_WIDTH);
+   const hal_surface surface = {
+      .shape = {.size = {AGX_TEXEL_BUFFER_WIDTH, (uint32_t)MIN2(rows, HAL_MAX_IMAGE_SIZE), 1},
+                .levels = 1,
+                .layers = 1,
+                .samples = 1,
+                .format = format,
+                .dimension = HAL_DIMENSION_2D,
+                .linear = true},
+      .address = address,
+      .row_pitch = AGX_TEXEL_BUFFER_WIDTH * util_format_bytes(format),
+   };
+   hal_view view = hal_view_of(&surface);
+   view.arrayed = false;
+   return view;
+}
+
 /* A cube is stored to as an array, though its size still counts cubes. */
 static agx_storage_descriptor
 describe_storage(const hal_view *view)
@@ -246,16 +267,21 @@ describe_storage(const hal_view *view)
       flat.dimension = HAL_DIMENSION_2D;
       flat.arrayed = true;
    }
+   const uint32_t samples = view->surface.shape.samples;
+   const uint64_t layer_samples = view->surface.layer_stride / util_format_bytes(view->format);
    agx_level level = agx_find_level(&view->surface, view->first_level);
    agx_storage_descriptor storage = {
       .image = describe_image(&flat),
       .address = first_layer_address(view) + level.offset,
-      .layer_stride = (uint32_t)(view->surface.layer_stride / util_format_bytes(view->format)),
+      .layer_stride = (uint32_t)(layer_samples / samples),
       .tiles_per_row = level.tiles_per_row,
-      .tile_shift = level.tile_shifts[0],
+      .tile_shifts = {level.tile_shifts[0], level.tile_shifts[1]},
    };
    storage.image.depth = (uint16_t)count_layers(view, view->first_level);
+   if (samples > 1)
+      flat = view_of_elements(storage.address, layer_samples * view->layers, view->format);
    agx_pack_writer(&flat, storage.writer);
+   set_field(storage.writer, WRITER_SRGB, util_format_get_number(view->format) == UTIL_NUMBER_SRGB);
    return storage;
 }
 
@@ -270,20 +296,7 @@ void
 agx_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uint32_t elements,
                                   util_format format, void *out)
 {
-   const hal_surface rows = {
-      .shape = {.size = {AGX_TEXEL_BUFFER_WIDTH,
-                         DIV_ROUND_UP(MAX2(elements, 1), AGX_TEXEL_BUFFER_WIDTH), 1},
-                .levels = 1,
-                .layers = 1,
-                .samples = 1,
-                .format = format,
-                .dimension = HAL_DIMENSION_2D,
-                .linear = true},
-      .address = address,
-      .row_pitch = AGX_TEXEL_BUFFER_WIDTH * util_format_bytes(format),
-   };
-   hal_view view = hal_view_of(&rows);
-   view.arrayed = false;
+   const hal_view view = view_of_elements(address, elements, format);
    agx_storage_descriptor texels = describe_storage(&view);
    texels.image.size[0] = (uint16_t)elements;
    texels.image.size[1] = (uint16_t)(elements >> 16);

@@ -56,7 +56,6 @@ agx_describe(hal_gpu *gpu, int fd, unsigned kernel_minor_version, util_error *er
                    HAL_FEATURE_INDIRECT_COUNT | HAL_FEATURE_LAST_VERTEX_PROVOKES |
                    HAL_FEATURE_BRESENHAM_LINES | HAL_FEATURE_LAYER_OUTPUT | HAL_FEATURE_MIN_LOD;
    gpu->sample_counts = 1 | 2 | 4;
-   gpu->max_sample_bytes = AGX_MAX_SAMPLE_BYTES;
    gpu->occlusion_counters = 1;
    gpu->timestamp_bits = 64;
    gpu->timestamp_period = 1e9f / (float)parameters.timestamp_hz;
@@ -200,7 +199,7 @@ agx_bo_map_offset(hal_device *device, const hal_bo *bo, uint64_t *offset, util_e
 }
 
 static const hal_graphics_backend graphics = {
-   .clears_on_load = true,
+   .clears_on_load = agx_clears_on_load,
    .lay_out_surface = agx_lay_out_surface,
    .expose_blocks = agx_expose_blocks,
    .write_sampled_descriptor = agx_write_sampled_descriptor,

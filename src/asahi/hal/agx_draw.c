@@ -226,6 +226,7 @@ agx_draw(hal_cmd *cmd, const hal_draw_state *given, uint32_t dirty, shader_root 
       dirty = HAL_DIRTY_ALL;
 
    agx_render *render = agx_render_of(cmd);
+   memcpy((uint8_t *)root + AGX_ROOT_SPILLED_TARGETS, &render->spilled_targets, sizeof(uint64_t));
    prepare_shader(cmd, state->program.vertex, root, &render->vertex_stack);
    prepare_shader(cmd, state->program.fragment, root, &render->fragment_stack);
    agx_emit_ppp(cmd, state, dirty, root);

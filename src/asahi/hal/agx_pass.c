@@ -3,6 +3,7 @@
  */
 #include "asahi/hal/agx_image.h"
 #include "asahi/hal/agx_render.h"
+#include "hal/hal_meta.h"
 
 #define STREAM_CHUNK_WORDS 1024
 #define LINK_WORDS 2
@@ -63,6 +64,58 @@ agx_table_add(hal_cmd *cmd, agx_table *table, const void *entry, size_t size)
    return table->count++;
 }
 
+/* The hardware finds an array's layers from its width and height, but a deep 3D image has more
+ * levels than those give, and on rare occasions they take another page.
+ */
+hal_view
+agx_target_view(hal_cmd *cmd, unsigned target, bool arrayed)
+{
+   hal_view view = cmd->pass.attachments[target].view;
+   view.dimension = HAL_DIMENSION_2D;
+   view.layers = cmd->pass.layers;
+   view.arrayed = arrayed;
+
+   hal_surface array = view.surface;
+   array.shape.size[2] = 1;
+   agx_lay_out_surface(&cmd->device->gpu, &array);
+   if (view.layers > 1 && array.layer_stride != view.surface.layer_stride &&
+       cmd->error.kind == UTIL_OK)
+      util_error_set(&cmd->error, UTIL_ERROR_UNSUPPORTED,
+                     "g13 draws to only one slice at a time of a 3D image of this shape");
+   return view;
+}
+
+static agx_tile_layout
+lay_out_tile(const hal_pass *pass)
+{
+   uint16_t formats[HAL_ATTACHMENT_COUNT];
+   bool has_attachments = false;
+   for (unsigned i = 0; i < HAL_ATTACHMENT_COUNT; i++) {
+      formats[i] = pass->attachments[i].view.format;
+      has_attachments |= formats[i] != 0;
+   }
+   return agx_lay_out_tile(formats, has_attachments ? pass->samples : 1);
+}
+
+/* No tile program touches a spilled target. */
+bool
+agx_clears_on_load(const hal_pass *pass, unsigned attachment)
+{
+   return !(lay_out_tile(pass).spilled >> attachment & 1);
+}
+
+static void
+describe_spilled_targets(hal_cmd *cmd, agx_render *render)
+{
+   agx_storage_descriptor descriptors[SHADER_MAX_COLOR_TARGETS] = {0};
+   for (uint64_t targets = render->tile.spilled; targets;) {
+      unsigned i = util_take_bit(&targets);
+      const hal_view view = agx_target_view(cmd, i, true);
+      agx_write_storage_descriptor(&cmd->device->gpu, &view, &descriptors[i]);
+   }
+   hal_cmd_upload(cmd, descriptors, sizeof(descriptors), &render->spilled_targets);
+}
+
 /* Whole tiles are stored, so the framebuffer takes in all of every attachment. */
 void
 agx_begin_pass(hal_cmd *cmd)
@@ -70,11 +123,10 @@ agx_begin_pass(hal_cmd *cmd)
    const hal_pass *pass = &cmd->pass;
    agx_render *render = agx_render_of(cmd);
    *render = (agx_render){.width = (uint32_t)pass->area.x + pass->area.width,
-                          .height = (uint32_t)pass->area.y + pass->area.height};
-   uint16_t formats[HAL_ATTACHMENT_COUNT];
+                          .height = (uint32_t)pass->area.y + pass->area.height,
+                          .tile = lay_out_tile(pass)};
    for (unsigned i = 0; i < HAL_ATTACHMENT_COUNT; i++) {
       const hal_view *view = &pass->attachments[i].view;
-      formats[i] = view->format;
       if (!view->format)
          continue;
       render->has_attachments = true;
@@ -83,16 +135,11 @@ agx_begin_pass(hal_cmd *cmd)
       render->height =
          MAX2(render->height, hal_level_size(&view->surface.shape, 1, view->first_level));
    }
-   render->tile = agx_lay_out_tile(formats, render->has_attachments ? pass->samples : 1);
-   if (!render->tile.width && cmd->error.kind == UTIL_OK) {
-      util_error_set(&cmd->error, UTIL_ERROR_UNSUPPORTED,
-                     "%u samples of %u bytes of colour do not fit the tile buffer of g13",
-                     render->tile.samples, render->tile.sample_bytes);
-   }
-
    render->stream_next = allocate_chunk(cmd, &render->stream_address);
    agx_render_emit(cmd, &(uint32_t){BLOCK_BARRIER | BARRIER_INVALIDATES_SHADER_CACHE}, 1);
    agx_emit_first_ppp(cmd);
+   if (render->tile.spilled)
+      describe_spilled_targets(cmd, render);
 }
 
 /* A level is laid out as an image of its own size would be, which is all that this unit knows. */

@@ -281,7 +281,8 @@ describe_draw(const hal_draw_state *state)
              .has_triangles = state->raster.topology >= HAL_TOPOLOGY_TRIANGLES};
    if (state->program.fragment && !state->raster.discard) {
       agx_shader_info fragment = agx_get_shader_info(&state->program.fragment->info);
-      d.shades = fragment.fs.writes_tile || fragment.fs.tests_in_shader;
+      d.shades =
+         fragment.fs.writes_tile || fragment.fs.writes_memory || fragment.fs.tests_in_shader;
       if (d.shades)
          d.fragment = fragment;
    }

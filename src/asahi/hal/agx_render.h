@@ -27,6 +27,7 @@ typedef struct agx_render {
 
    agx_table scissors, depth_biases;
    uint64_t occlusion_base;
+   uint64_t spilled_targets;              /* their descriptors */
    uint32_t vertex_stack, fragment_stack; /* the most that a shader needs */
    uint32_t restart_index;
    uint32_t bindings, num_bindings; /* of the current program's coefficient registers */
@@ -52,6 +53,7 @@ agx_render_of(hal_cmd *cmd)
    return &agx_cmd_state_of(cmd)->render;
 }
 
+bool agx_clears_on_load(const hal_pass *pass, unsigned attachment);
 void agx_begin_pass(hal_cmd *cmd);
 void agx_end_pass(hal_cmd *cmd);
 void agx_draw(hal_cmd *cmd, const hal_draw_state *state, uint32_t dirty, shader_root *root,
@@ -61,6 +63,9 @@ void agx_draw(hal_cmd *cmd, const hal_draw_state *state, uint32_t dirty, shader_
 void agx_render_emit(hal_cmd *cmd, const uint32_t *words, uint32_t count);
 /* Returns the entry's index. */
 uint32_t agx_table_add(hal_cmd *cmd, agx_table *table, const void *entry, size_t size);
+
+/* A colour attachment as the shader cores see it. It fails the stream if they cannot. */
+hal_view agx_target_view(hal_cmd *cmd, unsigned target, bool arrayed);
 
 /* The background and end-of-tile programs of cmd->pass. */
 void agx_write_tile_programs(hal_cmd *cmd, agx_kernel_render *command);

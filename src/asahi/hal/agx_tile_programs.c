@@ -30,6 +30,12 @@ typedef struct targets {
    uint64_t heap_pointer, writers; /* addresses */
 } targets;
 
+static bool
+is_in_tile(const targets *t, unsigned target)
+{
+   return t->pass->attachments[target].view.format && !(t->tile->spilled >> target & 1);
+}
+
 /* Integers and halves of 16 bits or less stay in 16-bit registers, which loses nothing. */
 static unsigned
 channel_units(agx_format format)
@@ -99,7 +105,7 @@ write_background(agx_code *code, const targets *t, bool resumes)
    for (unsigned i = 0; i < SHADER_MAX_COLOR_TARGETS; i++) {
       const hal_attachment *attachment = &t->pass->attachments[i];
       hal_load load = resumes ? HAL_LOAD_KEEP : attachment->load;
-      if (!attachment->view.format || load == HAL_LOAD_UNDEFINED)
+      if (!is_in_tile(t, i) || load == HAL_LOAD_UNDEFINED)
          continue;
       if (load == HAL_LOAD_CLEAR) {
          clear_target(code, t, i);
@@ -124,7 +130,7 @@ write_end_of_tile(agx_code *code, const targets *t, bool pauses)
    read_layer(code, t);
    for (unsigned i = 0; i < SHADER_MAX_COLOR_TARGETS; i++) {
       const hal_attachment *attachment = &t->pass->attachments[i];
-      if (!attachment->view.format || (attachment->discard && !pauses))
+      if (!is_in_tile(t, i) || (attachment->discard && !pauses))
          continue;
       agx_format stored = agx_tile_format(attachment->view.format);
       AGX_EMIT(code, AGX_OP_MOV_IMM32, 0, 0, OFFSET, mir_const(t->tile->offsets[i], 2));
@@ -132,21 +138,6 @@ write_end_of_tile(agx_code *code, const targets *t, bool pauses)
                AGX_FORMAT(stored == AGX_FORMAT_F16 ? AGX_FORMAT_I16 : stored),
                AGX_DIM(t->dim) | AGX_STATE(i) | AGX_BLOCK_UNKNOWN, OFFSET, mir_reg(FIRST_INDEX, 2));
    }
-}
-
-/* The hardware finds an array's layers from its width and height, but a deep 3D image has more
- * levels than those give, and on rare occasions they take another page.
- */
-static void
-check_layer_stride(hal_cmd *cmd, const hal_view *view)
-{
-   hal_surface array = view->surface;
-   array.shape.size[2] = 1;
-   agx_lay_out_surface(&cmd->device->gpu, &array);
-   if (view->arrayed && array.layer_stride != view->surface.layer_stride &&
-       cmd->error.kind == UTIL_OK)
-      util_error_set(&cmd->error, UTIL_ERROR_UNSUPPORTED,
-                     "g13 draws to only one slice at a time of a 3D image of this shape");
 }
 
 static void
@@ -157,13 +148,9 @@ upload_descriptors(hal_cmd *cmd, targets *t)
       descriptor textures[SHADER_MAX_COLOR_TARGETS], writers[SHADER_MAX_COLOR_TARGETS];
    } data = {0};
    for (unsigned i = 0; i < SHADER_MAX_COLOR_TARGETS; i++) {
-      hal_view view = t->pass->attachments[i].view;
-      if (!view.format)
+      if (!is_in_tile(t, i))
          continue;
-      view.dimension = HAL_DIMENSION_2D;
-      view.layers = t->pass->layers;
-      view.arrayed = view.layers > 1;
-      check_layer_stride(cmd, &view);
+      hal_view view = agx_target_view(cmd, i, t->pass->layers > 1);
       t->dim = agx_view_dimension(&view);
       agx_pack_texture(&view, data.textures[i]);
       agx_pack_writer(&view, data.writers[i]);

@@ -14,6 +14,7 @@ op("agx_iterate", "sample", 32, "DIVERGENT", imm="location")
 op("agx_kill_samples", "mask", NO_RESULT, "EFFECT CONVERGENT")
 op("agx_coverage", "", 16, "DIVERGENT CONVERGENT")  # the samples that are alive
 op("agx_test_samples", VARIADIC, NO_RESULT, "EFFECT CONVERGENT")  # a mask, and perhaps a depth
+op("agx_wait_pixel", "", NO_RESULT, "EFFECT", "DEVICE")  # until earlier fragments are done with it
 # These take a mask of samples. A store then has four channels, of which some may be absent.
 op("agx_load_tile", "mask", GIVEN, "READS DIVERGENT", "OUTPUT", imm="target")
 op("agx_store_tile", VARIADIC, NO_RESULT, "EFFECT", "OUTPUT", imm="target")
