@@ -94,9 +94,10 @@ create_device(client *c, uint32_t flags)
    static const struct {
       const char *name;
       VkStructureType features;
+      uint32_t needed_flags;
    } wanted[] = {
       {"VK_EXT_depth_clip_enable", FEATURES(DEPTH_CLIP_ENABLE_FEATURES_EXT)},
-      {"VK_EXT_host_image_copy"},
+      {"VK_EXT_host_image_copy", 0, CLIENT_UNVALIDATED}, /* Debian's layer warns of it */
       {"VK_EXT_line_rasterization", FEATURES(LINE_RASTERIZATION_FEATURES_EXT)},
       {"VK_EXT_pipeline_creation_cache_control",
        FEATURES(PIPELINE_CREATION_CACHE_CONTROL_FEATURES)},
@@ -116,7 +117,7 @@ create_device(client *c, uint32_t flags)
    uint32_t num_extensions = 0;
    VkPhysicalDeviceVulkan12Features v12 = {STRUCTURE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)};
    for (size_t i = 0; i < ARRAY_SIZE(wanted); i++) {
-      if (!client_has_extension(c, wanted[i].name))
+      if (wanted[i].needed_flags & ~flags || !client_has_extension(c, wanted[i].name))
          continue;
       extensions[num_extensions++] = wanted[i].name;
       structures[i] = (feature_structure){wanted[i].features, v12.pNext};
