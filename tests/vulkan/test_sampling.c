@@ -148,8 +148,9 @@ TEST(sampling, chooses_and_blends_levels)
    if (s->c->features.shaderResourceMinLod) {
       EXPECT_VALUES(s, "sampler2D", p->view, NULL,
                     "textureClampARB(t, xy / 64, 3).x, textureClampARB(t, xy / 4, 3).x,"
-                    "textureGradClampARB(t, xy, vec2(0.001), vec2(0), 2).x",
-                    300, 400, 200);
+                    "textureGradClampARB(t, xy, vec2(0.001), vec2(0), 2).x,"
+                    "textureOffsetClampARB(t, xy / 16, ivec2(1, 0), 3).x",
+                    300, 400, 200, 301);
    }
    if (s->c->features.samplerAnisotropy) {
       VkSampler sampler =
