@@ -26,9 +26,11 @@ prepare_environment(const char *target)
    /* RADV would otherwise use NGG, compression and a DMA ring, which are not simulated. */
    if (strcmp(target, "gfx1030") == 0 && !getenv("RADV_DEBUG"))
       cli_set_variable("RADV_DEBUG", "nongg,nodcc,nohiz,nofastclears,nobinning,nofmask,nodma");
-   /* ANV would compress images. */
+   /* ANV and Honeykrisp would compress images. */
    if ((strcmp(target, "tgl") == 0 || strcmp(target, "dg2") == 0) && !getenv("INTEL_DEBUG"))
       cli_set_variable("INTEL_DEBUG", "noccs,nohiz,nofc");
+   if (strcmp(target, "g13") == 0 && !getenv("ASAHI_MESA_DEBUG"))
+      cli_set_variable("ASAHI_MESA_DEBUG", "nocompress");
    return CLI_SUCCESS;
 }
 

@@ -50,20 +50,20 @@ find_format(agxsim_wave *wave, const agxsim_image *image, bool srgb)
       uint8_t code, types;
       sim_format format;
    } formats[] = {
-      {0x00, FIXED | COLOURS, {{8}, 1}},
-      {0x09, FIXED | WORDS, {{16}, 2}},
-      {0x0a, FIXED | COLOURS, {{8, 8}, 2}},
+      {0x00, FIXED | TYPE(SIM_SRGB), {{8}, 1}},
+      {0x09, FIXED | TYPE(SIM_FLOAT), {{16}, 2}},
+      {0x0a, FIXED | TYPE(SIM_SRGB), {{8, 8}, 2}},
       {0x0b, TYPE(SIM_UNORM), {{5, 6, 5}, 2}},
       {0x0c, TYPE(SIM_UNORM), {{4, 4, 4, 4}, 2}},
       {0x0e, TYPE(SIM_UNORM), {{5, 5, 5, 1}, 2}},
       {0x21, WORDS, {{32}, 4}},
-      {0x23, FIXED | WORDS, {{16, 16}, 4}},
+      {0x23, FIXED | TYPE(SIM_FLOAT), {{16, 16}, 4}},
       {0x25, TYPE(SIM_FLOAT), {{11, 11, 10}, 4}},
       {0x26, FIXED, {{10, 10, 10, 2}, 4}},
       {0x27, TYPE(SIM_FLOAT), {{9, 9, 9, 5}, 4, .encoding = SIM_SHARED_EXPONENT}},
-      {0x28, FIXED | COLOURS, {{8, 8, 8, 8}, 4}},
+      {0x28, FIXED | TYPE(SIM_SRGB), {{8, 8, 8, 8}, 4}},
       {0x31, WORDS, {{32, 32}, 8}},
-      {0x32, FIXED | WORDS, {{16, 16, 16, 16}, 8}},
+      {0x32, FIXED | TYPE(SIM_FLOAT), {{16, 16, 16, 16}, 8}},
       {CHANNELS_OF_THREE_WORDS, WORDS, {{32, 32, 32}, 16}},
       {0x38, WORDS, {{32, 32, 32, 32}, 16}},
       {0x74, COLOURS, {.size = 8, .encoding = SIM_BC1}},
@@ -176,7 +176,8 @@ decode_image(agxsim_wave *wave, agxsim_image *image)
                            (uint32_t)field(image, at->width + 14, 14) + 1,
                            .is_mipmapped = field(image, at->mipmapped, 1)};
    if (field(image, at->compressed, 1))
-      agxsim_fault(wave, "has a compressed image, which is not simulated");
+      agxsim_fault(wave, "has a compressed image, which is not simulated: Honeykrisp needs "
+                         "ASAHI_MESA_DEBUG=nocompress");
    if (field(image, at->mode, 2))
       agxsim_fault(wave, "has a sparse image, which is not simulated");
 
