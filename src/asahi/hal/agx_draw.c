@@ -4,9 +4,7 @@
 
 #define BLOCK_STATE (2u << 29)
 #define STATE_RESTART_INDEX 0x01u
-#define STATE_VERTEX_SHADER                                                                        \
-   0x2eu /* its counts, its USC words, its outputs and the control word                            \
-          */
+#define STATE_VERTEX_SHADER 0x2eu /* its counts, USC words and outputs, and the control word */
 #define CONTROL_DISCARDS (3u << 4)
 
 #define BLOCK_INDEX_LIST (3u << 29)

@@ -45,7 +45,7 @@ check_tile_layout(agxsim_pass *pass, const agxsim_launch *launch)
                                   command->sample_bytes};
    bool has_none = launch->stage != AGXSIM_FRAGMENT && !launch->tile.width;
    if (launch->stage != AGXSIM_VERTEX && !has_none &&
-       memcmp(&launch->tile, &expected, sizeof(expected)))
+       memcmp(&launch->tile, &expected, sizeof(expected)) != 0)
       agxsim_refuse(&pass->reader, "a program's tile layout is not that of its command");
 }
 
