@@ -14,6 +14,11 @@ LEFT_OUT = {"graphicsfuzz", "crash_test", "template.amber"}
 SPIRV_VERSIONS = ["spv1.0", "spv1.3", "spv1.4", "spv1.5"]
 DECLARED = re.compile(r"(?m)^\s*(?:DEVICE|INSTANCE)_(?:FEATURE|EXTENSION|PROPERTY)\s+(\S+)")
 REFUSED_BY_TOOLS = re.compile(r"Invalid shader|Shader assembly failed|error: '")
+# Amber uses a format without asking, where the CTS would check first. These are our driver's words.
+REFUSED_FORMATS = {
+    r"format (\d+): an image cannot have this format": "images",
+    r"format (\d+) is not one for texel buffers": "texel buffers",
+}
 
 # What a script needs if its text matches.
 IMPLIED = {
@@ -37,6 +42,9 @@ def requirements(script: str) -> set[str]:
 def result_of(outcome: Outcome) -> Result:
     if outcome.exit_status == 0:
         return Result(Status.PASS)
+    for pattern, use in REFUSED_FORMATS.items():
+        if refusal := re.search(pattern, outcome.output):
+            return Result(Status.SKIP, f"{use} of VkFormat {refusal[1]}")
     if outcome.exit_status != 1:
         return outcome.without_verdict()
     if lack := re.search(r"\w+ attachment format is not supported", outcome.output):

@@ -25,6 +25,7 @@ for file; do
 done"""
 AMBER = """
 for script; do :; done
+grep "^tepui" "$script" && exit 1
 grep -q "needs $5" "$script" || { echo "Invalid shader"; exit 1; }
 """
 
@@ -90,9 +91,11 @@ class Conformance(support.CommandTest):
     def test_amber_finds_versions_and_missing_features(self):
         self.write("my suite/a.amber", "DEVICE_FEATURE Features.shaderInt8\nneeds spv1.3")
         self.write("my suite/b.amber", "DEVICE_EXTENSION VK_ACME_future")
+        self.write("my suite/d.amber", "tepui: format 24: an image cannot have this format")
         self.write("my suite/graphicsfuzz/c.amber", "")
         self.assertRegex(self.run_suite("amber", "--program", self.program("amber", AMBER)).stdout,
-                         "^ +1 skipped: VK_ACME_future\n1 pass, 1 skip, 0 fail")
+                         "^ +1 skipped: VK_ACME_future\n +1 skipped: images of VkFormat 24\n"
+                         "1 pass, 2 skip, 0 fail")
 
     def test_refusals(self):
         self.assertIn("my suite is not a folder", self.run_suite("amber", status=1).stderr)
