@@ -247,7 +247,7 @@ get_attribute(gles_context *gl, GLuint index, GLenum name, double values[4])
 void
 gles_GetVertexAttribfv(gles_context *gl, GLuint index, GLenum pname, GLfloat *params)
 {
-   double values[4];
+   double values[4] = {0};
    for (unsigned i = get_attribute(gl, index, pname, values); i-- > 0;)
       params[i] = (GLfloat)values[i];
 }
@@ -255,7 +255,7 @@ gles_GetVertexAttribfv(gles_context *gl, GLuint index, GLenum pname, GLfloat *pa
 void
 gles_GetVertexAttribiv(gles_context *gl, GLuint index, GLenum pname, GLint *params)
 {
-   double values[4];
+   double values[4] = {0};
    for (unsigned i = get_attribute(gl, index, pname, values); i-- > 0;)
       params[i] = gles_round(values[i]);
 }
