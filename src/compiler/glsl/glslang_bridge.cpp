@@ -2,11 +2,12 @@
 
 #include <cstring>
 #include <list>
-#include <new>
 
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
+
+#include "compiler/glsl/glslang_process.h"
 
 namespace
 {
@@ -63,11 +64,9 @@ set_environment(glslang::TShader &shader, uint32_t vulkan_minor)
 }
 
 void
-compile(const glslang_bridge_input *input)
+compile(const void *argument)
 {
-   if (!glslang_bridge_start())
-      return input->fail(input->data, "glslang could not start");
-
+   const auto *input = static_cast<const glslang_bridge_input *>(argument);
    EShLanguage stage = input->stage == SHADER_STAGE_VERTEX     ? EShLangVertex
                        : input->stage == SHADER_STAGE_FRAGMENT ? EShLangFragment
                                                                : EShLangCompute;
@@ -104,20 +103,8 @@ compile(const glslang_bridge_input *input)
 
 } // namespace
 
-bool
-glslang_bridge_start(void)
-{
-   /* glslang keeps its tables of built-ins for the life of the process. */
-   static const bool started = glslang::InitializeProcess();
-   return started;
-}
-
 void
 glslang_bridge_compile(const glslang_bridge_input *input)
 {
-   try {
-      compile(input);
-   } catch (const std::bad_alloc &) {
-      /* The caller sees that neither callback ran. */
-   }
+   glslang_process_run(compile, input);
 }

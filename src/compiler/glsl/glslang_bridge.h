@@ -38,9 +38,6 @@ typedef struct glslang_bridge_input {
    void *data;
 } glslang_bridge_input;
 
-/* For the bridges, before they use glslang. */
-bool glslang_bridge_start(void);
-
 void glslang_bridge_compile(const glslang_bridge_input *input);
 
 #ifdef __cplusplus

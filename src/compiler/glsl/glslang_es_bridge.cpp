@@ -4,7 +4,6 @@
  */
 #include "compiler/glsl/glslang_es_bridge.h"
 
-#include <new>
 #include <unordered_map>
 
 #include <glslang/MachineIndependent/localintermediate.h>
@@ -13,7 +12,7 @@
 #include <glslang/SPIRV/GlslangToSpv.h>
 #include <glslang/SPIRV/spirv.hpp>
 
-#include "compiler/glsl/glslang_bridge.h"
+#include "compiler/glsl/glslang_process.h"
 
 namespace
 {
@@ -170,13 +169,10 @@ generate(glslang::TIntermediate &tree, interface_lister &lister, std::vector<uin
 }
 
 void
-compile(const glslang_es_input *input)
+compile(const void *argument)
 {
+   const auto *input = static_cast<const glslang_es_input *>(argument);
    glslang_es_result result = {};
-   result.log = "ERROR: glslang could not start\n";
-   if (!glslang_bridge_start())
-      return input->finish(input->data, &result);
-
    EShLanguage stage = input->stage == SHADER_STAGE_VERTEX ? EShLangVertex : EShLangFragment;
    TBuiltInResource limits = describe_limits();
    glslang::TShader shader(stage);
@@ -216,9 +212,5 @@ compile(const glslang_es_input *input)
 void
 glslang_es_compile(const glslang_es_input *input)
 {
-   try {
-      compile(input);
-   } catch (const std::bad_alloc &) {
-      /* The caller sees that the callback did not run. */
-   }
+   glslang_process_run(compile, input);
 }

@@ -15,6 +15,7 @@ libglsl = static_library(
     'glsl_stack.c',
     'glslang_bridge.cpp',
     'glslang_es_bridge.cpp',
+    'glslang_process.cpp',
   ),
   dependencies : [idep_util, dep_glslang],
   gnu_symbol_visibility : 'inlineshidden',
