@@ -87,14 +87,22 @@ read_number(const stats_table *table, csv_row row, int column, double *value)
 {
    const char *text = row.fields[column];
    char *digits = util_memdup(cli_arena(), text, strlen(text) + 1);
-   char *comma = strchr(digits, ',');
-   /* Only a time has a fraction, so elsewhere a comma would be a thousands separator. */
-   if (comma && !strcmp(table->csv.header[column], TIME_METRIC))
-      *comma = '.';
+   char *mark = strpbrk(digits, ".,");
+   bool is_time = column == csv_find_column(&table->csv, TIME_METRIC);
+   /* Where a point parts thousands, a comma is the decimal mark and cannot part fields. */
+   bool is_fraction = is_time && mark && *mark == '.' && table->csv.separator == ',';
+   if (mark && !is_fraction && strspn(mark + 1, "0123456789") == 3) {
+      cli_fail("%s: line %u: %s is '%s', which is ambiguous; save it without thousands separators",
+               table->path, row.line, table->csv.header[column], text);
+      return false;
+   }
+   if (mark)
+      *mark = '.';
 
    char *end;
    *value = strtod(digits, &end);
-   if (end != digits && !*end && *value >= 0 && *value < 1e15)
+   if (end != digits && !*end && *value >= 0 && *value < 1e15 &&
+       (is_time || *value == floor(*value)))
       return true;
    cli_fail("%s: line %u: %s is '%s', not a count", table->path, row.line,
             table->csv.header[column], text);

@@ -14,6 +14,7 @@ typedef struct csv_row {
 typedef struct csv_table {
    const char **header;
    uint32_t num_columns;
+   char separator;
    UTIL_VEC(csv_row) rows;
 } csv_table;
 
@@ -22,7 +23,7 @@ typedef struct csv_table {
  */
 bool csv_read(util_arena *arena, const char *path, csv_table *table, util_error *error);
 
-/* The column's index, or -1. */
+/* The column's index, or -1. "Code Size" in a header is found as "code_size". */
 int csv_find_column(const csv_table *table, const char *name);
 
 /* Writes one field. Text that a spreadsheet would take for a formula gets an apostrophe first. */

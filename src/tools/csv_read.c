@@ -1,4 +1,6 @@
 /* Reading CSV. Fields are cut out of the file's text in place. */
+#include <ctype.h>
+
 #include "tools/csv.h"
 #include "util/file.h"
 
@@ -87,7 +89,13 @@ csv_read(util_arena *arena, const char *path, csv_table *table, util_error *erro
                .next = contents + (text - contents),
                .ends = {separator ? *separator : ',', '\r', '\n'},
                .line = 1};
-   *table = (csv_table){0};
+   /* Excel's way to name the separator, on a line before the header. */
+   if (!strncmp(text, "sep=", 4) && separator == text + 4) {
+      r.next += strlen("sep=");
+      if (!read_record(&r))
+         return false;
+   }
+   *table = (csv_table){.separator = r.ends[0]};
    while (*r.next) {
       uint32_t line = r.line;
       if (!read_record(&r))
@@ -110,11 +118,21 @@ csv_read(util_arena *arena, const char *path, csv_table *table, util_error *erro
    return table->header || util_error_set(error, UTIL_ERROR_INVALID, "the file is empty");
 }
 
+static bool
+is_titled(const char *title, const char *name)
+{
+   for (; *title && *name; title++, name++) {
+      if ((*title == ' ' ? '_' : tolower((unsigned char)*title)) != *name)
+         return false;
+   }
+   return *title == *name;
+}
+
 int
 csv_find_column(const csv_table *table, const char *name)
 {
    for (uint32_t i = 0; i < table->num_columns; i++) {
-      if (!strcmp(table->header[i], name))
+      if (is_titled(table->header[i], name))
          return (int)i;
    }
    return -1;

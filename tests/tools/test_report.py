@@ -61,7 +61,10 @@ class Report(support.CommandTest):
         plain = HEADER + "a.spv,comp,t,ok,1.5,100,400,8,0\n"
         for saved in ("\ufeff" + plain.replace("\n", "\r\n\r\n"),
                       plain.replace(",", ";").replace("1.5", "1,5"),
-                      plain.replace(",", "\t").rstrip(), plain.replace(",", ", ")):
+                      plain.replace(",", "\t").rstrip(), plain.replace(",", ", "),
+                      plain.replace("1.5", "1.500"),
+                      "sep=;\r\n" + plain.replace(",", ";").replace("400", "400,00"),
+                      plain.replace(HEADER, HEADER.replace("_", " ").title())):
             self.assertEqual(self.report(before=saved).stdout, self.report(before=plain).stdout)
 
     def test_bad_files_are_refused_with_the_place(self):
@@ -70,6 +73,9 @@ class Report(support.CommandTest):
                               (HEADER + "a.spv,comp\n", "line 2: 2 fields"),
                               (HEADER + '\n"a.spv', "line 3: a quote is never closed"),
                               (BEFORE + "a.spv,comp,t,ok,1,1,1,1,1\n", "also on line 2"),
+                              (BEFORE.replace("400", "4.000"), "'4.000', which is ambiguous"),
+                              (BEFORE.replace("1.5", '"1,500"'), "'1,500', which is ambiguous"),
+                              (BEFORE.replace("400", "4.5"), "code_size is '4.5', not a count"),
                               (BEFORE.replace("100", "many"), "line 2: instructions is 'many'")):
             self.assertIn(message, self.report(before=text, status=1).stderr)
 
