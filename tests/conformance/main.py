@@ -1,10 +1,10 @@
 """Run an outside test suite against Tepui's drivers, and compare with the expected failures.
 
 The exit status is 1 if a test fails that should not, or passes that is listed as failing.
+"bin/conformance merge FILE..." joins what shards saved with --results.
 """
 
 import argparse
-import collections
 import concurrent.futures
 import dataclasses
 import os
@@ -20,6 +20,7 @@ import expectations
 import piglit
 import piglit_gles2
 import vkrunner
+from report import Report, Shard, merge
 from suite import Launcher, Result, SetupError, Status, Suite
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
@@ -63,7 +64,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--expected", type=pathlib.Path, metavar="FILE", help="in place of the committed lists")
     add("--match", default="", metavar="TEXT", help="only tests whose names hold TEXT")
     add("--every", type=positive, default=1, metavar="N", help="only every Nth test")
-    add("--shard", type=shard, default=slice(None), metavar="K/N", help="only the Kth of N parts")
+    add("--shard", type=shard, default="1/1", metavar="K/N", help="only the Kth of N parts")
+    add("--results", type=pathlib.Path, metavar="FILE", help="save the results there, for merge")
     add("-j", "--jobs", type=positive, default=1, metavar="N", help="processes at once")
     add("--timeout", type=positive, default=120, metavar="SECONDS", help="for one test")
     add("-v", "--verbose", action="store_true", help="print a line for every test")
@@ -121,37 +123,11 @@ def run_all(suite: Suite, tests: list[str], launcher: Launcher,
         pool.shutdown(cancel_futures=True)
 
 
-class Report:
-    def __init__(self, expected: dict[str, str], verbose: bool) -> None:
-        self.expected = expected
-        self.verbose = verbose
-        self.statuses: collections.Counter[Status] = collections.Counter()
-        self.skips: collections.Counter[str] = collections.Counter()
-        self.surprises = 0
-
-    def add(self, test: str, result: Result) -> None:
-        self.statuses[result.status] += 1
-        if result.status == Status.SKIP:
-            self.skips[result.detail] += 1
-        surprise = result.status.is_failure != (test in self.expected)
-        self.surprises += surprise
-
-        detail = result.detail
-        if test in self.expected:
-            detail = f"expected to fail: {self.expected[test]}"
-        if surprise or self.verbose:
-            print(f"{result.status.upper()} {test}" + (f": {detail}" if detail else ""), flush=True)
-
-    def finish(self, not_run: int) -> None:
-        for reason, count in self.skips.most_common():
-            print(f"{count:6} skipped: {reason}")
-        counts = ", ".join(f"{self.statuses[status]} {status}" for status in Status)
-        print(f"{counts}, {not_run} not run; {self.surprises} unexpected")
-
-
 def run(args: argparse.Namespace) -> int:
     if not args.path.is_dir():
         raise SetupError(f"{args.path} is not a folder")
+    if args.results and not args.results.parent.is_dir():
+        raise SetupError(f"{args.results.parent} is not a folder")
     expected = (expectations.read(args.expected) if args.expected else {} if args.system
                 else expectations.committed(args.suite, args.target or "real"))
     launcher = make_launcher(args)
@@ -160,20 +136,35 @@ def run(args: argparse.Namespace) -> int:
     tests = [test for test in all_tests if args.match in test][::args.every]
     if not tests:
         raise SetupError(f"{args.path} has no such {args.suite} tests")
+    title = f"{args.suite} on {args.target or ('real' if args.real else 'system')}"
+    saved = Shard(title, args.shard.start + 1, args.shard.step, len(all_tests), len(tests),
+                  expected, {})
     tests = tests[args.shard]
 
     report = Report(expected, args.verbose)
     for done, (test, result) in enumerate(run_all(suite, tests, launcher, args.jobs), 1):
         report.add(test, result)
+        saved.results[test] = result
         if sys.stderr.isatty():
             print(f"{done}/{len(tests)}", end="\r", file=sys.stderr)
     report.finish(len(all_tests) - len(tests))
+    if args.results:
+        saved.save(args.results)
     return int(report.surprises > 0)
+
+
+def run_merge(words: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="bin/conformance merge",
+                                     description="Report on the shards of runs as a whole.")
+    parser.add_argument("files", nargs="+", type=pathlib.Path, help="written by --results")
+    parser.add_argument("-v", "--verbose", action="store_true", help="print a line for every test")
+    args = parser.parse_args(words)
+    return int(merge(args.files, args.verbose) > 0)
 
 
 def main() -> int:
     try:
-        return run(parse_arguments())
+        return run_merge(sys.argv[2:]) if sys.argv[1:2] == ["merge"] else run(parse_arguments())
     except (SetupError, OSError) as error:
         print(f"bin/conformance: {error}", file=sys.stderr)
         return 1

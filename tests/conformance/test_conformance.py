@@ -69,6 +69,21 @@ class Conformance(support.CommandTest):
             output = self.vkrunner(scripts, "-v", "--every", "2", "--shard", shard).stdout
             self.assertEqual(output.splitlines()[:-1], [f"PASS {n}.shader_test" for n in names])
 
+    def test_merged_shards_report_what_one_run_does(self):
+        def merge(*files):
+            return self.command(support.ROOT / "bin" / "conformance", "merge", *files, status=1)
+
+        scripts = dict(a="pass", b="fail", c="fail", d="pass")
+        self.write("list", "b.shader_test a cause")
+        whole = self.vkrunner(scripts, "--expected", "list", status=1).stdout
+        for index, status in (1, 1), (2, 0):
+            self.vkrunner(scripts, "--expected", "list", "--shard", f"{index}/2",
+                          "--results", f"{index}.json", status=status)
+        self.assertEqual(merge("2.json", "1.json").stdout, f"vkrunner on system:\n{whole}")
+        self.assertIn("shard 1/2 is missing", merge("2.json").stderr)
+        self.assertIn("shard 1/2 is given more than once", merge("1.json", "1.json").stderr)
+        self.assertIn("list was not written by --results", merge("list").stderr)
+
     def test_a_target_selects_our_driver(self):
         target = support.targets()[0]
         env = support.preload_environment() | {"ASAN_OPTIONS": "detect_leaks=0"}
