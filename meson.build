@@ -14,6 +14,12 @@ with_intel = get_option('vendors').contains('intel')
 with_asahi = get_option('vendors').contains('asahi')
 with_vulkan = get_option('drivers').contains('vulkan')
 with_gallium = get_option('drivers').contains('gallium')
+with_tools = get_option('tools')
+with_drivers = with_vulkan or with_gallium
+with_simulators = with_drivers or with_tools
+
+assert(get_option('vendors').length() > 0, '-Dvendors must name at least one vendor')
+assert(with_tools or not get_option('tests'), '-Dtests=true needs -Dtools=true')
 
 add_project_arguments(
   '-D_GNU_SOURCE',
@@ -35,14 +41,17 @@ add_project_arguments(
   language : 'c',
 )
 
+inc_public = include_directories('include')
 inc_tepui = include_directories('include', 'src')
 dep_m = cc.find_library('m', required : false)
 dep_dl = cc.find_library('dl', required : false)
 dep_threads = dependency('threads')
-dep_libdrm = dependency('libdrm')
+dep_libdrm = dependency('libdrm', required : with_simulators)
 
 subdir('src')
-subdir('bench')
+if with_tools
+  subdir('bench')
+endif
 if get_option('tests')
   subdir('tests')
 endif

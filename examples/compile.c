@@ -1,6 +1,6 @@
 /* Compiles a GLSL shader through the C API, and prints its assembly.
  *
- *    cc compile.c $(pkg-config --cflags --libs tepui)
+ *    cc compile.c $(pkg-config --cflags --libs tepui) -o compile && ./compile [TARGET]
  */
 #include <stdio.h>
 #include <string.h>
@@ -29,8 +29,14 @@ load(tepui_context *context, tepui_module **module)
 }
 
 int
-main(void)
+main(int argc, char **argv)
 {
+   const tepui_target *target = argc > 1 ? tepui_target_find(argv[1]) : tepui_target_at(0);
+   if (!target) {
+      fprintf(stderr, "this library has no target '%s'\n", argv[1]);
+      return 2;
+   }
+
    tepui_context *context = tepui_context_create();
    tepui_module *module = NULL;
    tepui_shader *shader = NULL;
@@ -39,7 +45,7 @@ main(void)
 
    tepui_status status = load(context, &module);
    if (status == TEPUI_OK)
-      status = tepui_compile(context, tepui_target_find("gfx1030"), module, NULL, &shader);
+      status = tepui_compile(context, target, module, NULL, &shader);
    if (status == TEPUI_OK)
       status = tepui_shader_emit(context, shader, TEPUI_FORMAT_ASSEMBLY, &text, &size);
 

@@ -22,6 +22,10 @@ libtepui = shared_library(
   install : true,
 )
 idep_api = declare_dependency(link_with : libtepui, include_directories : inc_tepui)
+meson.override_dependency(
+  'tepui',
+  declare_dependency(link_with : libtepui, include_directories : inc_public),
+)
 
 install_headers(
   meson.project_source_root() / 'include/tepui/analysis.h',
