@@ -94,5 +94,8 @@ prog_tepui = executable(
   ],
   dependencies : [idep_util, idep_api, idep_sim, dep_libpng, dep_spirv_tools, dep_vulkan_loader],
   install : true,
-  install_rpath : '$ORIGIN' / from_bindir['libdir'],
+  # The dynamic linker already searches /usr.
+  install_rpath : get_option('prefix') == '/usr' ? '' : '$ORIGIN' / from_bindir['libdir'],
 )
+
+subdir('shell')
