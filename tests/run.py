@@ -43,7 +43,8 @@ class Result:
 
 def source_files() -> Iterator[pathlib.Path]:
     """Every file of the project, relative to its root."""
-    for top in ("bench", "bin", "examples", "include", "src", "tests"):
+    for top in (".ci", "bench", "bin", "debian/tests", "docs", "examples",
+                "include", "src", "tests"):
         for path in sorted((ROOT / top).rglob("*")):
             if path.is_file() and "__pycache__" not in path.parts:
                 yield path.relative_to(ROOT)
@@ -53,6 +54,10 @@ def is_python(path: pathlib.Path) -> bool:
     if path.suffix:
         return path.suffix == ".py"
     return b"python3" in (ROOT / path).read_bytes().partition(b"\n")[0]
+
+
+def is_shell(path: pathlib.Path) -> bool:
+    return not path.suffix and (ROOT / path).read_bytes().startswith(b"#!/bin/sh")
 
 
 def meson_suites(build: pathlib.Path) -> Iterator[Suite]:
@@ -84,6 +89,8 @@ def lint_suites(build: pathlib.Path) -> Iterator[Suite]:
 
     yield Suite("lint/clang-format", ["clang-format", "--dry-run", "-Werror", *c_files])
     yield Suite("lint/flake8", [sys.executable, "-m", "flake8", *map(str, python_files)])
+    yield Suite("lint/shellcheck", ["shellcheck", *(str(f) for f in files if is_shell(f))])
+    yield Suite("lint/manual", ["bin/docs", str(build / "manual")])
 
     # By folder, because scripts import their neighbours by bare name.
     typed = [f for f in python_files if not f.name.startswith("test_")]
@@ -144,14 +151,17 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=pathlib.Path, help="a folder built with -Dtests=true")
     parser.add_argument("words", nargs="*", help="run only suites with one of these in their names")
+    parser.add_argument("--without", action="append", default=[], metavar="WORD",
+                        help="leave out suites with this in their names")
     parser.add_argument("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)))
-    args = parser.parse_args()
+    args = parser.parse_intermixed_args()
     build = args.build.resolve()
     if not (build / "build.ninja").exists():
         parser.error(f"{args.build} is not a build folder")
 
     suites = [suite for suite in (*python_suites(), *meson_suites(build), *lint_suites(build))
               if not args.words or any(word in suite.name for word in args.words)]
+    suites = [suite for suite in suites if not any(word in suite.name for word in args.without)]
     if not suites:
         parser.error("no suite has such a name")
     environment = {
