@@ -17,7 +17,10 @@ class Installation(support.CommandTest):
     def test_layout(self):
         for pattern in ("bin/tepui", "include/tepui/tepui.h", "lib/libtepui.so",
                         "lib/pkgconfig/tepui.pc", "lib/libtepui_drm_shim.so",
-                        "share/vulkan/icd.d/tepui_icd*.json"):
+                        "share/vulkan/icd.d/tepui_icd*.json",
+                        "share/glvnd/egl_vendor.d/90_tepui.json", "share/man/man1/tepui.1",
+                        "share/bash-completion/completions/tepui",
+                        "share/zsh/site-functions/_tepui"):
             self.assertEqual(len(list(self.prefix.glob(pattern))), 1, pattern)
 
     def test_it_loads_only_its_own_files(self):
@@ -36,6 +39,19 @@ class Installation(support.CommandTest):
         symbols = self.command("nm", "-D", "--defined-only", self.prefix / "lib/libtepui.so").stdout
         self.assertCountEqual(re.findall(r" [^A] (\w+)", symbols),
                               re.findall(r"(?m)^TEPUI_API [^(]*?(\w+)\(", header))
+
+    def test_debians_list_of_symbols_is_the_librarys(self):
+        listed = (support.ROOT / "debian" / "libtepui0.symbols").read_text()
+        symbols = self.command("nm", "-D", "--defined-only", self.prefix / "lib/libtepui.so").stdout
+        self.assertCountEqual(re.findall(r" [^A] (\w+)", symbols),
+                              re.findall(r"(?m)^ (tepui_\w+)@", listed))
+
+    def test_exhausted_memory_is_an_error_that_a_context_survives(self):
+        self.command("gcc", "-I", self.prefix / "include", support.ROOT / "tests/tools/starved.c",
+                     self.prefix / "lib/libtepui.so", "-o", "starved")
+        outcome = self.command("./starved", env={"LD_LIBRARY_PATH": str(self.prefix / "lib")})
+        self.assertRegex(outcome.stdout, r"^[1-9]\d* refusals\n$")
+        self.assertEqual(outcome.stderr, "")
 
     def test_a_client_builds_with_pkg_config_as_c_and_as_cpp(self):
         flags = self.command("pkg-config", "--define-prefix", "--cflags", "--libs", "tepui",
