@@ -5,28 +5,18 @@ import pathlib
 import re
 import tempfile
 
-from suite import Launcher, Result, SetupError, Status, Suite, find_program
+from deqp import outputs_by_test, result_of
+from suite import Launcher, Result, SetupError, Suite, find_program
 
 MUST_PASS = "gles2-main.txt"
 OPTIONS = ["--deqp-surface-type=pbuffer", "--deqp-surface-width=256", "--deqp-surface-height=256",
            f"--deqp-log-filename={os.devnull}", "--deqp-log-images=disable"]
 CONFIG = "--deqp-gl-config-name=rgba8888d24s8ms{}"
-STATUSES = {"Pass": Status.PASS, "QualityWarning": Status.PASS, "CompatibilityWarning": Status.PASS,
-            "NotSupported": Status.SKIP}
 FUNCTIONAL = re.compile(r"^TEST: (\S+\.functional\.\S+)$", re.MULTILINE)
-VERDICT = re.compile(r"^  (\w+) \((.*)\)$", re.MULTILINE)
 
 
 def samples_for(test: str) -> int:
     return 4 if ".multisample." in test else 0
-
-
-def result_of(output: str) -> Result | None:
-    verdict = VERDICT.search(output)
-    if not verdict:
-        return None
-    status = STATUSES.get(verdict[1], Status.FAIL)
-    return Result(status, "" if status == Status.PASS else re.sub(r" at \S+:\d+$", "", verdict[2]))
 
 
 class DeqpGles2(Suite):
@@ -57,8 +47,7 @@ class DeqpGles2(Suite):
                                     f"--deqp-caselist-file={listing.name}"], self.path,
                                    self.variables)
 
-        parts = re.split(r"Test case '(\S+)'\.\.\n", outcome.output)
-        outputs = dict(zip(parts[1::2], parts[2::2]))
+        outputs = outputs_by_test(outcome.output)
         results = []
         for test in tests:
             if not (result := result_of(outputs.get(test, ""))):

@@ -16,18 +16,20 @@ from typing import Iterator
 
 import amber
 import deqp_gles2
+import deqp_vk
 import expectations
 import piglit
 import piglit_gles2
 import vkrunner
 from report import Report, Shard, merge
-from suite import Launcher, Result, SetupError, Status, Suite
+from suite import INTERRUPTED, Launcher, Result, SetupError, Status, Suite
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 TARGETS = ["gfx1030", "tgl", "dg2", "g13"]
 SUITES: dict[str, type[Suite]] = {
     "amber": amber.Amber,
     "deqp-gles2": deqp_gles2.DeqpGles2,
+    "deqp-vk": deqp_vk.DeqpVk,
     "piglit": piglit.Piglit,
     "piglit-gles2": piglit_gles2.PiglitGles2,
     "vkrunner": vkrunner.Vkrunner,
@@ -99,13 +101,14 @@ def make_launcher(args: argparse.Namespace) -> Launcher:
 
 
 def run_batch(suite: Suite, tests: list[str], launcher: Launcher) -> list[tuple[str, Result]]:
-    """Only a pass is believed from a shared process, which a lost device may have spoiled."""
+    """By default only a pass is believed from a shared process, which a lost device may spoil."""
     results: list[tuple[str, Result]] = []
     while rest := tests[len(results):]:
         timeout = launcher.timeout * (1 + SHARE_OF_TIMEOUT * (len(rest) - 1))
         shared = suite.run(rest, dataclasses.replace(launcher, timeout=timeout))
         for test, result in zip(rest, shared):
-            if result.status != Status.PASS and len(rest) > 1:
+            believed = result.status == Status.PASS or suite.believes_shared_failures
+            if not believed and len(rest) > 1:
                 result = suite.run([test], launcher)[0]
             results.append((test, result))
     return results
@@ -113,13 +116,14 @@ def run_batch(suite: Suite, tests: list[str], launcher: Launcher) -> list[tuple[
 
 def run_all(suite: Suite, tests: list[str], launcher: Launcher,
             jobs: int) -> Iterator[tuple[str, Result]]:
-    size = suite.batch_size
+    size = min(suite.batch_size, max(1, -(-len(tests) // jobs)))
     batches = [tests[first:first + size] for first in range(0, len(tests), size)]
     pool = concurrent.futures.ThreadPoolExecutor(jobs)
     try:
         for results in pool.map(lambda batch: run_batch(suite, batch, launcher), batches):
             yield from results
     finally:
+        INTERRUPTED.set()
         pool.shutdown(cancel_futures=True)
 
 

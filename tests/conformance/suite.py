@@ -1,16 +1,25 @@
 """What a suite's module implements, and how it starts the suite's programs."""
 
 import abc
+import codecs
+import contextlib
 import enum
 import functools
 import os
 import pathlib
 import re
+import select
 import shutil
 import signal
 import subprocess
+import threading
+import time
 from dataclasses import dataclass
 from typing import Iterable
+
+# Set to end the programs that other threads are waiting for.
+INTERRUPTED = threading.Event()
+POLL_SECONDS = 0.5
 
 
 class SetupError(Exception):
@@ -63,16 +72,42 @@ class Launcher:
     drivers: pathlib.Path | None  # Tepui's build folder or prefix, unless the system's are used
 
     def run(self, words: Iterable[str | pathlib.Path], folder: pathlib.Path | None = None,
-            variables: dict[str, str] | None = None) -> Outcome:
+            variables: dict[str, str] | None = None, progress: str | None = None,
+            fatal: str | None = None) -> Outcome:
+        """The time limit starts again at the text `progress`. A line with `fatal` is the last."""
         with subprocess.Popen(list(words), cwd=folder, env=self.environment | (variables or {}),
                               stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                              stderr=subprocess.STDOUT, text=True, errors="replace",
-                              process_group=0) as process:
+                              stderr=subprocess.STDOUT, process_group=0) as process:
             try:
-                return Outcome(process.communicate(timeout=self.timeout)[0], process.returncode)
-            except subprocess.TimeoutExpired:
-                os.killpg(process.pid, signal.SIGKILL)
-                return Outcome(process.communicate()[0], None)
+                return self.follow(process, progress, fatal)
+            finally:
+                if process.returncode is None:
+                    os.killpg(process.pid, signal.SIGKILL)
+
+    def follow(self, process: subprocess.Popen[bytes], progress: str | None,
+               fatal: str | None) -> Outcome:
+        assert process.stdout
+        output, unfinished = [], ""
+        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        deadline = time.monotonic() + self.timeout
+        status = None
+        while (left := deadline - time.monotonic()) > 0:
+            if INTERRUPTED.is_set():
+                raise KeyboardInterrupt
+            if not select.select([process.stdout], [], [], min(left, POLL_SECONDS))[0]:
+                continue
+            if not (data := os.read(process.stdout.fileno(), 1 << 16)):
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    status = process.wait(left)
+                break
+            *lines, unfinished = (unfinished + decoder.decode(data)).split("\n")
+            for line in lines:
+                output.append(f"{line}\n")
+                if fatal and fatal in line:
+                    return Outcome("".join(output), -signal.SIGKILL)
+                if progress and progress in line:
+                    deadline = time.monotonic() + self.timeout
+        return Outcome("".join(output) + unfinished, status)
 
     def egl_variables(self) -> dict[str, str]:
         """Those that make our EGL the only one, unless the system's drivers are used."""
@@ -100,6 +135,7 @@ class Launcher:
 
 class Suite(abc.ABC):
     batch_size = 1  # tests that one process may run
+    believes_shared_failures = False  # else a test that does not pass is run again alone
 
     def __init__(self, path: pathlib.Path, program: str | None, launcher: Launcher):
         """Raises SetupError if the suite is not at `path`, or cannot run on the driver."""

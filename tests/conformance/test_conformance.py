@@ -28,6 +28,21 @@ for script; do :; done
 grep "^tepui" "$script" && exit 1
 grep -q "needs $5" "$script" || { echo "Invalid shader"; exit 1; }
 """
+DEQP_VK = """
+for option; do case $option in --deqp-caselist-file=*) list=${option#*=} ;; esac; done
+[ -n "$list" ] || exec printf 'TEST: dEQP-VK.%s\\n' a b graphicsfuzz.a c d e f
+echo started >> ../starts
+while read -r name; do
+   echo "Test case '$name'.."
+   case $name in
+   *.a) echo "  NotSupported (no such thing at file.cpp:7)" ;;
+   *.b) kill -KILL $$ ;;
+   *.c) printf 'tepui: a fault\\n  Fail (VK_ERROR_DEVICE_LOST)\\n' ;;
+   *.d) sleep 600 ;;
+   *) echo "  Pass (fine)" ;;
+   esac
+done < "$list"
+"""
 
 
 class Conformance(support.CommandTest):
@@ -111,6 +126,16 @@ class Conformance(support.CommandTest):
         self.assertRegex(self.run_suite("amber", "--program", self.program("amber", AMBER)).stdout,
                          "^ +1 skipped: VK_ACME_future\n +1 skipped: images of VkFormat 24\n"
                          "1 pass, 2 skip, 0 fail")
+
+    def test_deqp_vk_starts_again_only_after_a_crash_a_lost_device_or_a_hang(self):
+        self.program("my suite/deqp-vk", DEQP_VK)
+        self.assertRegex(self.run_suite("deqp-vk", "--timeout", "3", status=1).stdout,
+                         "^CRASH dEQP-VK.b: Killed.*\nFAIL dEQP-VK.c: tepui: a fault; VK.*LOST\n"
+                         "TIMEOUT dEQP-VK.d\n +1 skipped: no such thing\n2 pass, 1 skip, 1 fail")
+        self.assertEqual(self.command("cat", "starts").stdout, "started\n" * 4)
+
+        self.write("my suite/dEQP-VK-cases.txt", "GROUP: dEQP-VK.e\r\nTEST: dEQP-VK.e.f\r\n")
+        self.assertRegex(self.run_suite("deqp-vk").stdout, "^1 pass, 0 skip, 0 fail")
 
     def test_refusals(self):
         self.assertIn("my suite is not a folder", self.run_suite("amber", status=1).stderr)
