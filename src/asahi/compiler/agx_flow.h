@@ -22,6 +22,7 @@ typedef enum agx_block_exit {
    AGX_EXIT_BREAK_IF, /* likewise; the next block is the path of the lanes that leave */
    AGX_EXIT_BREAK,
    AGX_EXIT_REPEAT,
+   AGX_EXIT_MAYBE_EMPTY, /* all lanes may have broken out past the level that has just ended */
 } agx_block_exit;
 
 typedef struct agx_flow_block {

@@ -147,6 +147,9 @@ lower_exit(const lowering *l, uint32_t index)
          set_counter(l, index, block->levels);
       break;
    case AGX_EXIT_REPEAT: jump(l, index, AGX_OP_JMP_EXEC_ANY, block->header); break;
+   case AGX_EXIT_MAYBE_EMPTY:
+      skip(l, index, index + 1, region_end(l, index), WORTH_SKIPPING_AFTER_BREAK);
+      break;
    default: break;
    }
 }

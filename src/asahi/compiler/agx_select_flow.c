@@ -11,8 +11,9 @@ typedef struct edge {
 } edge;
 
 struct agx_flow_frame {
-   uint32_t merge; /* the marker that its phis follow */
-   uint32_t level; /* inside it */
+   uint32_t merge;          /* the marker that its phis follow */
+   uint32_t level;          /* inside it */
+   uint32_t outermost_left; /* the lowest level that it, or a break inside it, ends */
    uint32_t outer_region;
    mir_block_id block; /* an if's branch, or a loop's header */
    UTIL_VEC(edge) edges;
@@ -77,6 +78,7 @@ push_frame(agx_selector *s, bool is_level)
       .outer_region = flow->region,
       .block = s->block,
    };
+   frame.outermost_left = frame.level;
    if (flow->level > MAX_LEVELS) {
       util_job_fail(s->job, UTIL_ERROR_UNSUPPORTED, "g13 nests control flow at most %u deep",
                     MAX_LEVELS);
@@ -87,6 +89,22 @@ push_frame(agx_selector *s, bool is_level)
    if (is_level)
       begin_region(s);
    return &util_vec_last(&flow->frames);
+}
+
+static void
+note_break(const agx_flow *flow, uint32_t level)
+{
+   agx_flow_frame *frame = &util_vec_last(&flow->frames);
+   frame->outermost_left = MIN2(frame->outermost_left, level);
+}
+
+static agx_flow_frame
+pop_frame(agx_flow *flow)
+{
+   agx_flow_frame frame = util_vec_pop(&flow->frames);
+   if (flow->frames.count)
+      note_break(flow, frame.outermost_left);
+   return frame;
 }
 
 static void
@@ -182,7 +200,7 @@ static void
 end_level(agx_selector *s, const nir_instr *marker)
 {
    agx_flow *flow = s->flow;
-   agx_flow_frame frame = util_vec_pop(&flow->frames);
+   agx_flow_frame frame = pop_frame(flow);
    add_edge(s, &frame, marker);
    end_region(s);
    flow->region = frame.outer_region;
@@ -194,6 +212,12 @@ end_level(agx_selector *s, const nir_instr *marker)
    if (flow->is_reachable)
       add_phis(s, frame.merge, frame.edges.count);
    set_phi_sources(s, &frame, s->block);
+
+   if (flow->is_reachable && frame.outermost_left < frame.level && s->nir->has_op[NIR_OP_BARRIER]) {
+      current_block(s)->exit = AGX_EXIT_MAYBE_EMPTY;
+      current_block(s)->position = s->current.id;
+      begin_successor(s, s->block);
+   }
 }
 
 static void
@@ -213,6 +237,7 @@ select_break(agx_selector *s, const nir_instr *marker)
 
    agx_flow_frame *target = &s->flow->frames.data[s->values[marker->imm].value];
    add_edge(s, target, marker);
+   note_break(s->flow, target->level);
    current_block(s)->exit = AGX_EXIT_BREAK;
    current_block(s)->levels = s->flow->level - target->level + 1;
    s->flow->is_reachable = false;
@@ -234,7 +259,7 @@ begin_loop(agx_selector *s, const nir_instr *marker)
 static void
 end_loop(agx_selector *s, const nir_instr *marker)
 {
-   agx_flow_frame frame = util_vec_pop(&s->flow->frames);
+   agx_flow_frame frame = pop_frame(s->flow);
    add_edge(s, &frame, marker);
    if (s->flow->is_reachable) {
       current_block(s)->exit = AGX_EXIT_REPEAT;
