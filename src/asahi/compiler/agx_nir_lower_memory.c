@@ -88,6 +88,13 @@ channel_index(nir_builder *b, nir_value offset, uint32_t imm, unsigned bytes, un
    return nir_iadd_imm(b, index, imm / bytes);
 }
 
+/* A robust access is checked by the wrapped sum, so that is where it has to go. */
+static nir_value
+checked_index(nir_builder *b, nir_value offset, uint32_t imm, unsigned bytes)
+{
+   return nir_ushr_imm(b, nir_iadd_imm(b, offset, imm), util_log2(bytes));
+}
+
 static nir_value
 is_within(nir_builder *b, nir_value handle, nir_value offset, uint32_t imm, unsigned bytes)
 {
@@ -141,7 +148,8 @@ emit_device_piece(nir_builder *b, access *a, unsigned first, unsigned count)
 {
    uint32_t imm = a->imm + first * a->bytes;
    nir_value base = a->base;
-   nir_value index = channel_index(b, a->offset, imm, a->bytes, a->flags);
+   nir_value index = a->is_robust ? checked_index(b, a->offset, imm, a->bytes)
+                                  : channel_index(b, a->offset, imm, a->bytes, a->flags);
    agx_format format = (agx_format)util_log2(a->bytes);
    unsigned flags = a->flags & (ACCESS_FLAGS | NIR_FLAG_CAN_SPECULATE);
    bool speculates = wants_speculation(b, a);
@@ -232,7 +240,8 @@ lower_buffer_atomic(nir_builder *b, bool is_robust, const nir_instr *old, const 
    nir_value base = buffer_address(b, src[0]);
    if (is_robust)
       nir_begin_if(b, is_within(b, src[0], src[1], old->imm, 4));
-   nir_value index = channel_index(b, src[1], old->imm, 4, old->flags);
+   nir_value index = is_robust ? checked_index(b, src[1], old->imm, 4)
+                               : channel_index(b, src[1], old->imm, 4, old->flags);
    *dst = agx_nir_atomic(b, old, base, index, src + 2);
    if (is_robust)
       agx_nir_end_guard(b, old, dst);
