@@ -1,6 +1,8 @@
 #include "compiler/nir/nir_passes.h"
 #include "nir/nir_test.h"
 
+#include <stdio.h>
+
 #define COUNTED_LOOP(limit)                                                                        \
    "block b0\n loop (0)\n %i = phi.32\n %done = uge %i, " limit "\n break b0, %done\n"             \
    "store_shared %i, 9\n %next = iadd.32 %i, 4\n end_loop (%next)\n end_block unreachable\n"
@@ -133,6 +135,26 @@ TEST(terminate, only_demotes_unless_a_loop_follows)
    expect_pass(nir_lower_terminate, "shader frag\n" CONDITION "terminate %c\n" COUNTED_LOOP("%x"),
                "shader frag\n block b1\n" CONDITION
                "demote %c\n break b1, %c\n" COUNTED_LOOP("%x") "end_block\n");
+}
+
+static unsigned
+count_jumps_before(const char *code)
+{
+   char text[256];
+   snprintf(text, sizeof(text), "%s%s store_shared 4, %%y\n",
+            "shader frag\n" CONDITION "terminate %c\n", code);
+   nir_shader *shader = nir_test_parse(text, NULL);
+   nir_lower_terminate(shader);
+   return nir_test_count(shader, NIR_OP_BREAK);
+}
+
+TEST(terminate, jumps_over_what_a_variable_indexes)
+{
+   EXPECT_EQ(count_jumps_before("%r = resource 0\n %y = load_buffer.32 %r, 8\n"), 0);
+   EXPECT_EQ(count_jumps_before("%r = resource 0\n %y = load_buffer.32 %r, %x\n"), 1);
+   EXPECT_EQ(count_jumps_before("%r = resource count=4 %x\n %y = load_buffer.32 %r, 8\n"), 1);
+   EXPECT_EQ(count_jumps_before("%y = load_root.32 8\n"), 0);
+   EXPECT_EQ(count_jumps_before("%y = load_root.32 %x\n"), 1);
 }
 
 static void

@@ -4,14 +4,36 @@
 #include "compiler/nir/nir_passes.h"
 #include "compiler/nir/nir_rebuild.h"
 
-/* The shader may count on dead lanes not looping, voting or following an address. */
 static bool
-needs_lanes_gone(const nir_instr *instr)
+is_variable(const nir_shader *shader, nir_value value)
 {
+   return nir_instr_of(shader, value)->op != NIR_OP_CONST;
+}
+
+/* An access starts with its buffer, or with its image and its sampler. */
+static bool
+indexes_descriptors(const nir_shader *shader, const nir_instr *instr)
+{
+   for (unsigned i = 0; i < MIN2(instr->num_srcs, 2u); i++) {
+      const nir_instr *source = nir_instr_of(shader, nir_srcs(shader, instr)[i]);
+      if (source->op == NIR_OP_RESOURCE && is_variable(shader, source->src[0]))
+         return true;
+   }
+   return false;
+}
+
+/* The shader may count on dead lanes not looping, voting or following an address or an index. */
+static bool
+needs_lanes_gone(const nir_shader *shader, const nir_instr *instr)
+{
+   if (indexes_descriptors(shader, instr))
+      return true;
+
    switch (instr->op) {
    case NIR_OP_END_LOOP:
    case NIR_OP_LOAD_GLOBAL: return true;
-   case NIR_OP_RESOURCE: return instr->flags & NIR_FLAG_NON_UNIFORM;
+   case NIR_OP_LOAD_BUFFER: return is_variable(shader, instr->src[1]);
+   case NIR_OP_LOAD_ROOT: return is_variable(shader, instr->src[0]);
    case NIR_OP_IS_HELPER: return false;
    default:
       return nir_op_has(instr->op, NIR_PROP_CONVERGENT) &&
@@ -59,7 +81,7 @@ nir_lower_terminate(nir_shader *shader)
    for (uint32_t i = 1; i < shader->code.instrs.count; i++) {
       if (instrs[i].op == NIR_OP_TERMINATE && !first_terminate)
          first_terminate = i;
-      else if (first_terminate && needs_lanes_gone(&instrs[i]))
+      else if (first_terminate && needs_lanes_gone(shader, &instrs[i]))
          last_harm = i;
    }
    if (last_harm) {
