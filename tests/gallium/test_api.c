@@ -59,6 +59,52 @@ TEST(program, shaders_see_only_the_extensions_that_are_listed)
    EXPECT_EQ(glGetUniformLocation(program, "GL_A_b"), 0);
 }
 
+TEST(language, commas_and_matrix_products_of_constants_are_constants)
+{
+   start_client(0);
+   use_program(plain_vertex_shader,
+               "const mat2 m = matrixCompMult(mat2(1, 2, 3, 4), mat2(0.2, 0.2, 0.2, 0.25));\n"
+               "const float one = 3.0 + (1.0, -2.0);\n"
+               "void main() {\n"
+               "   vec4 colors[(1, 2)];\n"
+               "   colors[1] = vec4(m[0], m[1]) * one;\n"
+               "   gl_FragColor = colors[1];\n"
+               "}");
+   draw_everywhere();
+   EXPECT_EQ(pixel_at(0, 0), 0x336699ffu);
+   EXPECT_CONTAINS(compile_log("uniform float u; const float f = (u, 2.0); void main() {}"),
+                   "ERROR");
+   EXPECT_CONTAINS(compile_log("uniform mat2 u; const mat2 m = matrixCompMult(mat2(1), u);"),
+                   "ERROR");
+}
+
+TEST(language, an_array_size_may_follow_the_type_but_not_of_a_result)
+{
+   start_client(0);
+   EXPECT_STRING(compile_log("void main() { float[2] x; x[1] = 0.0; }"), "compiled");
+   EXPECT_CONTAINS(compile_log("void main() { float[2] x; x[2] = 0.0; }"), "out of range");
+   EXPECT_CONTAINS(compile_log("float[2] f(); void main() {}"), "return type");
+   EXPECT_CONTAINS(compile_log("void main() { float[2](1.0, 2.0); }"), "constructor");
+}
+
+TEST(language, declarations_agree_on_the_precision_of_the_result)
+{
+   start_client(0);
+   EXPECT_STRING(compile_log("float f(); highp float f() { return 1.0; }"), "compiled");
+   EXPECT_CONTAINS(compile_log("lowp float f();\nfloat f() { return 1.0; }"),
+                   "0:2: 'f' : the result had another precision");
+}
+
+TEST(language, defined_may_come_from_a_macro)
+{
+   start_client(0);
+   const char *test = "#define HAS_B defined(B)\n#if HAS_B\n#error 100%d\n#endif\nvoid main() {}";
+   char with_b[128];
+   snprintf(with_b, sizeof(with_b), "#define B\n%s", test);
+   EXPECT_STRING(compile_log(test), "compiled");
+   EXPECT_CONTAINS(compile_log(with_b), "0:4: '#error' : 100 % d");
+}
+
 TEST(program, uniforms_past_the_push_constants_are_indexed_and_reflected)
 {
    start_client(0);
