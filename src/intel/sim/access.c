@@ -52,7 +52,10 @@ load(const uint8_t *from, unsigned size)
    uint64_t value = 0;
    if (size == 4)
       return eu_dword(from, 0);
-   memcpy(&value, from, size);
+   if (size == 8)
+      memcpy(&value, from, 8);
+   else
+      memcpy(&value, from, size);
    return value;
 }
 

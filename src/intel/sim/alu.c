@@ -125,12 +125,11 @@ choose_extreme(const operation *op)
 }
 
 static void
-write_flags(const operation *op, uint32_t passed)
+write_flags(eu_thread *thread, const eu_instr *instr, uint32_t enabled, uint32_t passed)
 {
-   const eu_instr *instr = op->instr;
-   uint8_t *flag = eu_register(op->thread, REG_FLAG + instr->flag / 2);
+   uint8_t *flag = eu_register(thread, REG_FLAG + instr->flag / 2);
    unsigned shift = instr->flag % 2 * 16u + instr->first_channel;
-   uint32_t mask = op->enabled << shift;
+   uint32_t mask = enabled << shift;
    eu_set_dword(flag, 0, (eu_dword(flag, 0) & ~mask) | (passed << shift & mask));
 }
 
@@ -206,16 +205,10 @@ test_result(const operation *op)
    return compare_with_zero(op, &stored, op->to_float);
 }
 
-void
-intelsim_run_arithmetic(eu_thread *thread, const eu_instr *instr, uint32_t enabled,
-                        uint32_t predicate)
+static NOINLINE void
+run_widened(eu_thread *thread, const eu_instr *instr, uint32_t enabled, uint32_t predicate,
+            uint32_t control)
 {
-   uint32_t control = eu_dword(eu_register(thread, REG_CONTROL), 0);
-   if (instr->is_packed && !(control & ROUNDING_MODE)) {
-      intelsim_run_packed(thread, instr, enabled, !(control & CONTROL_FLOAT_DENORMALS));
-      return;
-   }
-
    /* The arrays are left uninitialised: clearing them would cost more than most instructions. */
    operation op;
    unsigned count = op.count = instr->size;
@@ -232,13 +225,13 @@ intelsim_run_arithmetic(eu_thread *thread, const eu_instr *instr, uint32_t enabl
    eu_opcode opcode = instr->opcode;
    if (opcode == OP_CMP) {
       uint32_t passed = compare(&op, &op.src[0], &op.src[1], op.on_floats);
-      write_flags(&op, passed);
+      write_flags(thread, instr, enabled, passed);
       EACH(op.result.i[i] = -(int64_t)(passed >> i & 1));
    } else {
       compute(&op, predicate);
       convert(&op);
       if (instr->condition && opcode != OP_SEL && opcode != OP_CSEL)
-         write_flags(&op, test_result(&op));
+         write_flags(thread, instr, enabled, test_result(&op));
    }
 
    if (instr->writes_accumulator) {
@@ -248,4 +241,19 @@ intelsim_run_arithmetic(eu_thread *thread, const eu_instr *instr, uint32_t enabl
                              has_second_result ? op.accumulator.i : op.result.i);
    }
    intelsim_write_operand(thread, &instr->dst, enabled, op.result.i);
+}
+
+void
+intelsim_run_arithmetic(eu_thread *thread, const eu_instr *instr, uint32_t enabled,
+                        uint32_t predicate)
+{
+   uint32_t control = eu_dword(eu_register(thread, REG_CONTROL), 0);
+   if (!instr->is_packed || (control & ROUNDING_MODE)) {
+      run_widened(thread, instr, enabled, predicate, control);
+      return;
+   }
+   uint32_t passed =
+      intelsim_run_packed(thread, instr, enabled, !(control & CONTROL_FLOAT_DENORMALS));
+   if (instr->condition)
+      write_flags(thread, instr, enabled, passed);
 }

@@ -23,8 +23,11 @@ void intelsim_compute_integers(const eu_instr *instr, const eu_values *restrict 
 void intelsim_compute_floats(const eu_instr *instr, const eu_values *restrict src,
                              const double *restrict accumulator, double *restrict result);
 
-/* For an instruction that `is_packed`, when rounding is to nearest. */
-void intelsim_run_packed(eu_thread *thread, const eu_instr *instr, uint32_t enabled, bool flushes);
+/* For an instruction that `is_packed`, when rounding is to nearest. A comparison returns the
+ * channels that pass it.
+ */
+uint32_t intelsim_run_packed(eu_thread *thread, const eu_instr *instr, uint32_t enabled,
+                             bool flushes);
 
 /* Between bits and doubles, in place. `control` is cr0.0. */
 void intelsim_widen_floats(eu_values *values, unsigned count, eu_type type, bool flush);

@@ -312,6 +312,15 @@ exempt_padding(eu_instr *instr)
       instr->dst.footprint.bytes = 0;
 }
 
+static eu_footprint
+add_use(eu_registers *set, eu_footprint footprint)
+{
+   unsigned count = (footprint.bytes != 0) + (footprint.bytes >> REG_SIZE != 0);
+   for (unsigned reg = footprint.reg; reg < MIN2(footprint.reg + count, GRF_COUNT); reg++)
+      set->words[reg / 64] |= UINT64_C(1) << reg % 64;
+   return footprint;
+}
+
 static void
 decode_arithmetic(decoder *d)
 {
@@ -329,6 +338,9 @@ decode_arithmetic(decoder *d)
    for (unsigned i = 0; i < instr->sources; i++)
       lay_out(&instr->src[i], instr->size);
    exempt_padding(instr);
+   instr->uses.dst = add_use(&instr->uses.writes, instr->dst.footprint);
+   for (unsigned i = 0; i < instr->sources; i++)
+      instr->uses.src[i] = add_use(&instr->uses.reads, instr->src[i].footprint);
    instr->on_floats = type_is_float(instr->src[0].type);
    d->error = intelsim_check_operands(instr, d->dg2);
    intelsim_prepare_packed(instr);

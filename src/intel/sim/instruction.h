@@ -157,13 +157,24 @@ typedef struct eu_footprint {
    unsigned reg;
 } eu_footprint;
 
-/* The regions that packed.c reads. */
+typedef struct eu_registers {
+   uint64_t words[GRF_COUNT / 64];
+} eu_registers;
+
+/* The footprints of an instruction's operands, and the registers that they touch. */
+typedef struct eu_uses {
+   eu_registers reads, writes;
+   eu_footprint dst, src[3];
+} eu_uses;
+
+/* The regions that packed.c reads and writes. */
 typedef enum eu_shape {
    SHAPE_OTHER,
    SHAPE_IMMEDIATE,
    SHAPE_SCALAR,
    SHAPE_PACKED,
-   SHAPE_WORDS, /* unsigned ones, anywhere */
+   SHAPE_DWORDS, /* anywhere */
+   SHAPE_WORDS,  /* unsigned ones, anywhere */
 } eu_shape;
 
 typedef struct eu_operand {
@@ -213,6 +224,7 @@ typedef struct eu_instr {
    eu_pipe pipe;
    eu_annotation annotation;
 
+   eu_uses uses;
    eu_operand dst, src[3];
    int32_t jip, uip;
 

@@ -75,6 +75,14 @@ write_header(eu_thread *thread)
    eu_set_dword(r0, 5, scratch | (thread->slot & 0x3ff));
 }
 
+VECTORISED static void
+poison_registers(eu_thread *thread)
+{
+   eu_fill(eu_register(thread, 1), (size_t)(REG_CHANNEL_ENABLE - 1) * REG_SIZE, POISON_REGISTER);
+   for (size_t i = 0; i < ARRAY_SIZE(thread->accumulators); i++)
+      thread->accumulators[i] = POISON_REGISTER;
+}
+
 eu_thread *
 intelsim_start_thread(eu_group *group, unsigned index, uint32_t channels)
 {
@@ -88,11 +96,9 @@ intelsim_start_thread(eu_group *group, unsigned index, uint32_t channels)
    intelsim_reset_scoreboard(&thread->scoreboard);
 
    memset(eu_register(thread, 0), 0, REG_SIZE);
-   eu_fill(eu_register(thread, 1), (size_t)(REG_CHANNEL_ENABLE - 1) * REG_SIZE, POISON_REGISTER);
+   poison_registers(thread);
    memset(eu_register(thread, REG_CHANNEL_ENABLE), 0,
           (size_t)(REG_COUNT - REG_CHANNEL_ENABLE) * REG_SIZE);
-   for (size_t i = 0; i < ARRAY_SIZE(thread->accumulators); i++)
-      thread->accumulators[i] = POISON_REGISTER;
    eu_set_dword(eu_register(thread, REG_CONTROL), 0, group->launch.control);
    eu_set_dword(eu_register(thread, REG_STATE), STATE_DISPATCH_MASK, channels);
    eu_set_dword(eu_register(thread, REG_STATE), STATE_VECTOR_MASK, channels);

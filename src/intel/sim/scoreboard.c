@@ -27,32 +27,68 @@ holds(const eu_registers *set, unsigned reg)
    return set->words[reg / 64] >> reg % 64 & 1;
 }
 
-void
-intelsim_reset_scoreboard(eu_scoreboard *board)
+static void
+unite(eu_registers *set, const eu_registers *more)
 {
-   for (eu_pipe p = 0; p < PIPE_COUNT; p++)
-      board->pipes[p].finished = board->pipes[p].issued;
-   memset(board->tokens, 0, sizeof(board->tokens));
-   board->any = (eu_token){0};
+   for (size_t i = 0; i < ARRAY_SIZE(set->words); i++)
+      set->words[i] |= more->words[i];
 }
 
-void
-intelsim_wait_for_tokens(eu_thread *thread, uint32_t tokens, bool for_results)
+static bool
+meet(const eu_registers *a, const eu_registers *b)
 {
-   eu_scoreboard *board = &thread->scoreboard;
+   uint64_t common = 0;
+   for (size_t i = 0; i < ARRAY_SIZE(a->words); i++)
+      common |= a->words[i] & b->words[i];
+   return common;
+}
+
+static void
+finish(eu_pipe_state *pipe, uint64_t last)
+{
+   eu_registers reads = {0}, writes = {0};
+   for (uint64_t n = last + 1; n <= pipe->issued; n++) {
+      unite(&reads, &pipe->history[n % PIPE_HISTORY].uses.reads);
+      unite(&writes, &pipe->history[n % PIPE_HISTORY].uses.writes);
+   }
+   pipe->finished = last;
+   pipe->reads = reads;
+   pipe->writes = writes;
+}
+
+static void
+release_tokens(eu_scoreboard *board, uint32_t tokens, bool for_results)
+{
+   if (!(tokens & board->held))
+      return;
    board->any = (eu_token){0};
-   for (unsigned t = 0; t < TOKENS; t++) {
+   FOR_CHANNELS(t, board->held)
+   {
       eu_token *token = &board->tokens[t];
       if (tokens >> t & 1) {
          token->reads = (eu_registers){0};
          if (for_results)
             token->writes = (eu_registers){0};
       }
-      for (size_t i = 0; i < ARRAY_SIZE(token->reads.words); i++) {
-         board->any.reads.words[i] |= token->reads.words[i];
-         board->any.writes.words[i] |= token->writes.words[i];
-      }
+      unite(&board->any.reads, &token->reads);
+      unite(&board->any.writes, &token->writes);
    }
+   if (for_results)
+      board->held &= ~tokens;
+}
+
+void
+intelsim_reset_scoreboard(eu_scoreboard *board)
+{
+   for (eu_pipe p = 0; p < PIPE_COUNT; p++)
+      finish(&board->pipes[p], board->pipes[p].issued);
+   release_tokens(board, UINT32_MAX, true);
+}
+
+void
+intelsim_wait_for_tokens(eu_thread *thread, uint32_t tokens, bool for_results)
+{
+   release_tokens(&thread->scoreboard, tokens, for_results);
 }
 
 /* Taking a token waits for its last user. */
@@ -62,7 +98,7 @@ intelsim_wait_as_annotated(eu_thread *thread, const eu_annotation *annotation)
    for (unsigned p = 0; annotation->distance && p < PIPE_COUNT; p++) {
       eu_pipe_state *pipe = &thread->scoreboard.pipes[p];
       if ((annotation->pipes >> p & 1) && pipe->issued >= pipe->finished + annotation->distance)
-         pipe->finished = pipe->issued + 1 - annotation->distance;
+         finish(pipe, pipe->issued + 1 - annotation->distance);
    }
    if (annotation->use != TOKEN_NONE)
       intelsim_wait_for_tokens(thread, 1u << annotation->token, annotation->use != TOKEN_WAIT_SRC);
@@ -91,9 +127,9 @@ search_pipe(eu_thread *thread, eu_pipe p, eu_footprint footprint, bool writing)
    const eu_pipe_state *pipe = &thread->scoreboard.pipes[p];
    for (uint64_t n = pipe->issued; n > pipe->finished; n--) {
       const eu_issued *earlier = &pipe->history[n % PIPE_HISTORY];
-      bool writes = overlap(earlier->dst, footprint), reads = false;
-      for (size_t i = 0; writing && i < ARRAY_SIZE(earlier->src); i++)
-         reads |= overlap(earlier->src[i], footprint);
+      bool writes = overlap(earlier->uses.dst, footprint), reads = false;
+      for (size_t i = 0; writing && i < ARRAY_SIZE(earlier->uses.src); i++)
+         reads |= overlap(earlier->uses.src[i], footprint);
       if (!writes && !reads)
          continue;
 
@@ -112,7 +148,7 @@ intelsim_check_read(eu_thread *thread, eu_footprint footprint)
       if (unlikely(holds(&board->any.writes, reg)))
          report_token(thread, reg, "reads");
       for (eu_pipe p = 0; p < PIPE_COUNT; p++) {
-         if (unlikely(board->pipes[p].last_write[reg] > board->pipes[p].finished))
+         if (unlikely(holds(&board->pipes[p].writes, reg)))
             search_pipe(thread, p, footprint, false);
       }
    }
@@ -127,18 +163,38 @@ intelsim_check_write(eu_thread *thread, eu_footprint footprint)
          report_token(thread, reg, "overwrites");
       for (eu_pipe p = 0; p < PIPE_COUNT; p++) {
          const eu_pipe_state *pipe = &board->pipes[p];
-         if (p != thread->instr->pipe &&
-             MAX2(pipe->last_write[reg], pipe->last_read[reg]) > pipe->finished)
+         if (p != thread->instr->pipe && (holds(&pipe->writes, reg) || holds(&pipe->reads, reg)))
             search_pipe(thread, p, footprint, true);
       }
    }
 }
 
-static void
-stamp(uint64_t *last_use, eu_footprint footprint, uint64_t number)
+static NOINLINE void
+check_footprints(eu_thread *thread, const eu_uses *uses)
 {
-   if (footprint.bytes)
-      last_use[footprint.reg] = last_use[last_register(footprint)] = number;
+   for (eu_pipe p = 0; p < PIPE_COUNT; p++)
+      finish(&thread->scoreboard.pipes[p], thread->scoreboard.pipes[p].finished);
+   for (size_t i = 0; i < ARRAY_SIZE(uses->src); i++)
+      intelsim_check_read(thread, uses->src[i]);
+   intelsim_check_write(thread, uses->dst);
+}
+
+/* Most instructions share no register with anything in flight. */
+void
+intelsim_check_uses(eu_thread *thread, const eu_uses *uses)
+{
+   const eu_scoreboard *board = &thread->scoreboard;
+   eu_registers unreadable = board->any.writes, unwritable = board->any.writes;
+   unite(&unwritable, &board->any.reads);
+   for (eu_pipe p = 0; p < PIPE_COUNT; p++) {
+      unite(&unreadable, &board->pipes[p].writes);
+      if (p != thread->instr->pipe) {
+         unite(&unwritable, &board->pipes[p].writes);
+         unite(&unwritable, &board->pipes[p].reads);
+      }
+   }
+   if (meet(&unreadable, &uses->reads) || meet(&unwritable, &uses->writes))
+      check_footprints(thread, uses);
 }
 
 void
@@ -150,15 +206,12 @@ intelsim_issue(eu_thread *thread, const eu_instr *instr, bool has_channels)
       pipe->finished = number - PIPE_DEPTH;
 
    eu_issued *record = &pipe->history[number % PIPE_HISTORY];
-   *record = (eu_issued){.ip = thread->ip};
-   if (!has_channels)
-      return;
-   record->dst = instr->dst.footprint;
-   stamp(pipe->last_write, record->dst, number);
-   for (unsigned i = 0; i < instr->sources; i++) {
-      record->src[i] = instr->src[i].footprint;
-      stamp(pipe->last_read, record->src[i], number);
-   }
+   static const eu_uses nothing;
+   const eu_uses *uses = has_channels ? &instr->uses : &nothing;
+   record->ip = thread->ip;
+   record->uses = *uses;
+   unite(&pipe->reads, &uses->reads);
+   unite(&pipe->writes, &uses->writes);
 }
 
 void
@@ -170,6 +223,7 @@ intelsim_claim(eu_thread *thread, unsigned first, unsigned count, bool writes)
 
    eu_token *token = &thread->scoreboard.tokens[annotation->token], *any = &thread->scoreboard.any;
    token->ip = thread->ip;
+   thread->scoreboard.held |= 1u << annotation->token;
    for (unsigned reg = first; reg < first + count; reg++) {
       (writes ? &token->writes : &token->reads)->words[reg / 64] |= UINT64_C(1) << reg % 64;
       (writes ? &any->writes : &any->reads)->words[reg / 64] |= UINT64_C(1) << reg % 64;

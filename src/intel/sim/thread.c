@@ -145,9 +145,7 @@ claim_operand(eu_thread *thread, const eu_operand *operand, bool writes)
 static void
 run_arithmetic(eu_thread *thread, const eu_instr *instr, uint32_t enabled, uint32_t predicate)
 {
-   for (unsigned i = 0; i < instr->sources; i++)
-      intelsim_check_read(thread, instr->src[i].footprint);
-   intelsim_check_write(thread, instr->dst.footprint);
+   intelsim_check_uses(thread, &instr->uses);
    if (instr->reads_special)
       refresh_special_registers(thread, instr);
    intelsim_run_arithmetic(thread, instr, enabled, predicate);

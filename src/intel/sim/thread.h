@@ -30,19 +30,15 @@
 #define FOR_CHANNELS(i, mask)                                                                      \
    for (uint64_t left_ = (mask), i; left_ && (i = util_take_bit(&left_), true);)
 
-typedef struct eu_registers {
-   uint64_t words[GRF_COUNT / 64];
-} eu_registers;
-
 typedef struct eu_issued {
    uint32_t ip;
-   eu_footprint dst, src[3];
+   eu_uses uses;
 } eu_issued;
 
 /* Instructions are numbered from 1 in each pipe. A new thread goes on with the count. */
 typedef struct eu_pipe_state {
    uint64_t issued, finished;
-   uint64_t last_write[GRF_COUNT], last_read[GRF_COUNT];
+   eu_registers reads, writes; /* those of the unfinished instructions, and perhaps more */
    eu_issued history[PIPE_HISTORY];
 } eu_pipe_state;
 
@@ -54,6 +50,7 @@ typedef struct eu_token {
 typedef struct eu_scoreboard {
    eu_pipe_state pipes[PIPE_COUNT];
    eu_token tokens[TOKENS], any; /* `any` is their union */
+   uint32_t held;                /* the tokens that may have registers; the rest have none */
 } eu_scoreboard;
 
 /* Channels that are off until execution reaches `ip`. */
@@ -171,6 +168,7 @@ void intelsim_run_send(eu_thread *thread, const eu_instr *instr, uint32_t enable
 void intelsim_reset_scoreboard(eu_scoreboard *board);
 void intelsim_wait_as_annotated(eu_thread *thread, const eu_annotation *annotation);
 void intelsim_wait_for_tokens(eu_thread *thread, uint32_t tokens, bool for_results);
+void intelsim_check_uses(eu_thread *thread, const eu_uses *uses);
 void intelsim_check_read(eu_thread *thread, eu_footprint footprint);
 void intelsim_check_write(eu_thread *thread, eu_footprint footprint);
 void intelsim_issue(eu_thread *thread, const eu_instr *instr, bool has_channels);
