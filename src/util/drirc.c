@@ -139,7 +139,7 @@ find_attribute(const char **attributes, const char *name)
    return "";
 }
 
-/* Options that we do not know belong to other drivers. */
+/* Options that we do not know belong to other drivers, unless they start with this one's name. */
 static void
 read_option(drirc_reader *reader, const char **attributes)
 {
@@ -147,9 +147,15 @@ read_option(drirc_reader *reader, const char **attributes)
    const char *value = find_attribute(attributes, "value");
    for (size_t i = 0; i < reader->query->num_options; i++) {
       const util_drirc_option *option = &reader->query->options[i];
-      if (strcmp(option->name, name) == 0 && !parse_value(option, value, &reader->values[i]))
+      if (strcmp(option->name, name) != 0)
+         continue;
+      if (!parse_value(option, value, &reader->values[i]))
          warn_here(reader, value, "is not a value that this option can take");
+      return;
    }
+   const char *driver = reader->query->client.driver;
+   if (strncasecmp(name, driver, strlen(driver)) == 0)
+      warn_here(reader, name, "is not the name of an option");
 }
 
 static void XMLCALL
@@ -160,18 +166,19 @@ open_element(void *data, const char *element, const char **attributes)
       {"driconf", ""},
       {"device", ""},
       {"application", "engine"},
+      {"option", ""},
    };
    drirc_reader *reader = data;
    unsigned depth = reader->depth++;
    if (depth != reader->matched_depth)
       return;
 
-   if (depth == ARRAY_SIZE(nesting)) {
-      if (strcmp(element, "option") == 0)
-         read_option(reader, attributes);
-   } else if (strcmp(element, nesting[depth][0]) == 0 || strcmp(element, nesting[depth][1]) == 0) {
+   if (strcmp(element, nesting[depth][0]) != 0 && strcmp(element, nesting[depth][1]) != 0)
+      warn_here(reader, element, "is out of place: nest driconf, device, application and option");
+   else if (depth + 1 == ARRAY_SIZE(nesting))
+      read_option(reader, attributes);
+   else
       reader->matched_depth += conditions_hold(reader, attributes);
-   }
 }
 
 static void XMLCALL

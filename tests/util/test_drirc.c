@@ -79,6 +79,20 @@ TEST(drirc, an_option_applies_when_every_condition_holds)
    }
 }
 
+TEST(drirc, text_as_editors_save_it)
+{
+   static const char *const texts[] = {
+      "\xef\xbb\xbf<?xml version='1.0' encoding='UTF-8'?>\r\n" APP("", "\r\n\r\n\t" SET("9")),
+      "<?xml version='1.0' encoding='ISO-8859-1'?>\r" APP("name='caf\xe9'", SET("9")),
+      "\n\n<!-- caf\xc3\xa9 -->" APP("", SET("9")) " \n\n",
+   };
+   for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
+      outcome result = load_text(texts[i]);
+      if (result.level != 9 || result.warnings[0])
+         FAIL("%s gave %u %s", texts[i], result.level, result.warnings);
+   }
+}
+
 TEST(drirc, a_mistake_is_named_with_its_place_and_sets_nothing)
 {
    static const char *const cases[][2] = {
@@ -88,6 +102,9 @@ TEST(drirc, a_mistake_is_named_with_its_place_and_sets_nothing)
       {APP("executable_regexp='('", SET("9")), "a.conf:2: \"(\" is not a regular expression"},
       {APP("application_versions='1-5'", SET("9")), "a.conf:2: \"1-5\" is not a range"},
       {APP("", SET("9") "\n<open>"), "a.conf:3: mismatched tag"},
+      {APP("", "<option name='tepui_levle' value='9'/>"), "a.conf:2: \"tepui_levle\" is not the"},
+      {DEVICE("", SET("9")), "a.conf:2: \"option\" is out of place"},
+      {"<device><application>" SET("9") "</application></device>", "\"device\" is out of place"},
    };
    for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
       outcome result = load_text(cases[i][0]);
