@@ -1,4 +1,5 @@
 /* `tepui report`: what changed between two files from `tepui stats`. */
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -31,6 +32,17 @@ field(const stats_table *table, csv_row row, const char *column)
    return index < 0 ? "" : row.fields[index];
 }
 
+/* A spreadsheet capitalises a word that is typed again. */
+static const char *
+keyword(const stats_table *table, csv_row row, const char *column)
+{
+   const char *text = field(table, row, column);
+   char *word = util_memdup(cli_arena(), text, strlen(text) + 1);
+   for (char *at = word; *at; at++)
+      *at = (char)tolower((unsigned char)*at);
+   return word;
+}
+
 static const char *
 name_row(const stats_table *table, csv_row row)
 {
@@ -38,8 +50,8 @@ name_row(const stats_table *table, csv_row row)
    const char *entry = field(table, row, "entry");
    bool is_usual = !*entry || !strcmp(entry, "main");
    util_text_printf(&name, "%s (%s%s%s, %s)", field(table, row, "shader"),
-                    field(table, row, "stage"), is_usual ? "" : " ", is_usual ? "" : entry,
-                    field(table, row, "target"));
+                    keyword(table, row, "stage"), is_usual ? "" : " ", is_usual ? "" : entry,
+                    keyword(table, row, "target"));
    return util_text_string(&name);
 }
 
@@ -52,15 +64,17 @@ read_table(stats_table *table)
 
    static const char *const needed[] = {"shader", "stage", "target", "status"};
    for (size_t i = 0; i < ARRAY_SIZE(needed); i++) {
-      if (csv_find_column(&table->csv, needed[i]) < 0)
-         return cli_fail("%s: the header has no column '%s'", table->path, needed[i]);
+      if (csv_find_column(&table->csv, needed[i]) < 0) {
+         return cli_fail("%s: line %u: the first row must be the header, but has no column '%s'",
+                         table->path, table->csv.header_line, needed[i]);
+      }
    }
 
    uint32_t count = table->csv.rows.count;
    table->rows = util_new(cli_arena(), shader_row, count);
    for (uint32_t i = 0; i < count; i++) {
       csv_row row = table->csv.rows.data[i];
-      table->rows[i] = (shader_row){name_row(table, row), field(table, row, "status"), row};
+      table->rows[i] = (shader_row){name_row(table, row), keyword(table, row, "status"), row};
    }
    qsort(table->rows, count, sizeof(*table->rows), compare_rows);
 

@@ -13,13 +13,15 @@ typedef struct csv_row {
 
 typedef struct csv_table {
    const char **header;
+   uint32_t header_line;
    uint32_t num_columns;
    char separator;
    UTIL_VEC(csv_row) rows;
 } csv_table;
 
 /* Takes a file as spreadsheets save it: with a byte order mark, any line ends, blank lines, and
- * commas, semicolons or tabs between fields. An error gives the line and the cause.
+ * commas, semicolons or tabs between fields. A row that repeats the header is left out. An error
+ * gives the line and the cause.
  */
 bool csv_read(util_arena *arena, const char *path, csv_table *table, util_error *error);
 

@@ -74,6 +74,17 @@ is_blank(const reader *r)
    return true;
 }
 
+/* As where the files of several shards were joined. */
+static bool
+repeats_header(const reader *r, const csv_table *table)
+{
+   for (uint32_t i = 0; i < table->num_columns; i++) {
+      if (strcmp(r->fields.data[i], table->header[i]) != 0)
+         return false;
+   }
+   return true;
+}
+
 bool
 csv_read(util_arena *arena, const char *path, csv_table *table, util_error *error)
 {
@@ -107,12 +118,13 @@ csv_read(util_arena *arena, const char *path, csv_table *table, util_error *erro
       if (!table->header) {
          table->header = fields;
          table->num_columns = r.fields.count;
-      } else if (r.fields.count == table->num_columns) {
-         util_vec_push(arena, &table->rows, (csv_row){fields, line});
-      } else {
+         table->header_line = line;
+      } else if (r.fields.count != table->num_columns) {
          return util_error_set(error, UTIL_ERROR_INVALID,
-                               "line %u: %u fields, but the header has %u", line, r.fields.count,
-                               table->num_columns);
+                               "line %u: %u fields, but the header, on line %u, has %u", line,
+                               r.fields.count, table->header_line, table->num_columns);
+      } else if (!repeats_header(&r, table)) {
+         util_vec_push(arena, &table->rows, (csv_row){fields, line});
       }
    }
    return table->header || util_error_set(error, UTIL_ERROR_INVALID, "the file is empty");

@@ -62,7 +62,8 @@ class Report(support.CommandTest):
         for saved in ("\ufeff" + plain.replace("\n", "\r\n\r\n"),
                       plain.replace(",", ";").replace("1.5", "1,5"),
                       plain.replace(",", "\t").rstrip(), plain.replace(",", ", "),
-                      plain.replace("1.5", "1.500"),
+                      plain.replace("1.5", "1.500"), plain.replace("comp,t,ok", "Comp,T,OK"),
+                      HEADER + HEADER + plain,
                       "sep=;\r\n" + plain.replace(",", ";").replace("400", "400,00"),
                       plain.replace(HEADER, HEADER.replace("_", " ").title())):
             self.assertEqual(self.report(before=saved).stdout, self.report(before=plain).stdout)
@@ -70,6 +71,8 @@ class Report(support.CommandTest):
     def test_bad_files_are_refused_with_the_place(self):
         for text, message in (("", "before.csv: the file is empty"),
                               ("a,b\n", "no column 'shader'"),
+                              ("Results,,,,,,,,\n" + BEFORE, "line 1: the first row must be"),
+                              ("\nResults\n" + BEFORE, "the header, on line 2, has 1"),
                               (HEADER + "a.spv,comp\n", "line 2: 2 fields"),
                               (HEADER + '\n"a.spv', "line 3: a quote is never closed"),
                               (BEFORE + "a.spv,comp,t,ok,1,1,1,1,1\n", "also on line 2"),
