@@ -126,6 +126,10 @@ load(util_job *job, void *data)
    tepui_stage stage = frontend_parse_stage(extension(l->path));
    if (stage && (size < 4 || memcmp(contents, "\x03\x02\x23\x07", 4) != 0))
       contents = translate_glsl(job, l, stage, contents, &size);
+   else if (!frontend_is_shader_name(l->path) && !memchr(contents, 0, size) &&
+            memmem(contents, size, "#version", 8) && !memmem(contents, size, "OpCapability", 12))
+      util_job_fail(job, UTIL_ERROR_INVALID,
+                    "%s: this is GLSL text, whose name must end in .vert, .frag or .comp", l->path);
 
    if (tepui_module_create(l->context, contents, size, &l->module) != TEPUI_OK)
       util_job_fail(job, UTIL_ERROR_INVALID, "%s: %s", l->path, tepui_context_error(l->context));

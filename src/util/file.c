@@ -155,3 +155,13 @@ util_file_as_text(const char *text, size_t *size, util_error *error)
    }
    return text;
 }
+
+void
+util_file_mend_line_ends(char *text, size_t size)
+{
+   const char *end = text + size;
+   for (char *at = text; (at = memchr(at, '\r', (size_t)(end - at))); at++) {
+      if (at + 1 == end || at[1] != '\n')
+         *at = '\n';
+   }
+}

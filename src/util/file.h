@@ -17,3 +17,9 @@ bool util_file_write(const char *path, const void *data, size_t size, util_error
 
 /* Returns `text` without its UTF-8 byte order mark; or NULL if it is UTF-16 or holds a NUL. */
 const char *util_file_as_text(const char *text, size_t *size, util_error *error);
+
+/* Turns each CR that no LF follows into an LF, so that counting LFs counts lines. */
+void util_file_mend_line_ends(char *text, size_t size);
+
+/* For messages about characters that look like ASCII in an editor, or like nothing. */
+#define UTIL_FILE_NOT_ASCII "a character outside ASCII, such as a no-break space or a long dash"

@@ -179,6 +179,11 @@ def glsl_files() -> Iterator[Variant]:
     yield Variant("latin-1-comment.comp", glsl + b"// caf\xe9\n")
     yield Variant("utf16.comp", GOOD_GLSL.encode("utf-16"), "UTF-16")
     yield Variant("utf16-no-bom.comp", GOOD_GLSL.encode("utf-16-le"), "UTF-16")
+    yield Variant("no-break-space.comp", glsl.replace(b"uint i", "uint\xa0i".encode()),
+                  "^5: only a comment .* no-break space")
+    yield Variant("cr-line-number.comp", glsl.replace(b"3u)", b"x)").replace(b"\n", b"\r"),
+                  "^6: 'x'")
+    yield Variant("shader.comp.txt", glsl, "GLSL text, whose name must end in")
     yield Variant("empty.comp", b"", "empty")
     yield Variant("syntax-error.comp", glsl.replace(b"1u;", b"1u"), "^8: .*syntax error")
 

@@ -147,7 +147,10 @@ class Commands(ScriptTest):
             "probe ssbo uint 0 0 == 3 2 ", "d[0] += d[1];")
         self.expect({text: "^PASS", "\ufeff" + text: "^PASS", text.replace("\n", "\r\n"): "^PASS",
                      text.rstrip(): "^PASS", text.replace("]\n", "] \n"): "^PASS",
-                     text.replace("\n", "\r"): "^PASS", text.encode("utf-16"): "^FAIL: .*UTF-16"})
+                     text.replace("\n", "\r"): "^PASS", text.encode("utf-16"): "^FAIL: .*UTF-16",
+                     text.replace("\n", " \t\n"): "^PASS", text.replace("\n", "\n    "): "^PASS",
+                     text.replace("d[0] +=", "d\n  [0] +="): "^PASS",
+                     text.replace("== 3", "==\xa03"): "^FAIL: line 16: .*no-break space"})
 
 
 class Verdicts(ScriptTest):

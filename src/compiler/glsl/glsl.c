@@ -39,7 +39,9 @@ try_include(glsl_compiler *c, const char *folder, size_t folder_length)
       return false;
 
    util_error error;
-   const char *bytes = util_file_read(&c->job->arena, file->name, &file->size, &error);
+   char *bytes = util_file_read(&c->job->arena, file->name, &file->size, &error);
+   if (bytes)
+      util_file_mend_line_ends(bytes, file->size);
    file->text = bytes ? util_file_as_text(bytes, &file->size, &error) : NULL;
    if (!file->text)
       util_job_fail(c->job, error.kind, "%s: %s", file->name, error.message);
@@ -122,8 +124,13 @@ on_failure(void *data, const char *log)
 
    const char *name = c->request->sources[0].name;
    const char *no_token = memmem(first, (size_t)(end - first), " '' : ", 6);
+   const char *stray = memmem(first, (size_t)(end - first), "' : unexpected token", 20);
    if (!has_place(first, end)) {
       util_error_set(&c->error, UTIL_ERROR_INVALID, "%s: %.*s", name, (int)(end - first), first);
+   } else if (stray && stray - first >= 2 && !isascii(stray[-1])) {
+      /* glslang quotes one byte of the character. */
+      util_error_set(&c->error, UTIL_ERROR_INVALID, "%.*sonly a comment can hold %s",
+                     (int)(stray - 2 - first), first, UTIL_FILE_NOT_ASCII);
    } else if (no_token && no_token + 6 < end) {
       const char *cause = no_token + 5 + strspn(no_token + 5, " ");
       util_error_set(&c->error, UTIL_ERROR_INVALID, "%.*s %.*s", (int)(no_token - first), first,
@@ -173,6 +180,7 @@ prepare_source(util_job *job, const glsl_source *source)
    char *padded = util_alloc(&job->arena, source->lines_before + size);
    memset(padded, '\n', source->lines_before);
    memcpy(padded + source->lines_before, text, size);
+   util_file_mend_line_ends(padded + source->lines_before, size);
    return (glslang_bridge_file){source->name, padded, source->lines_before + size};
 }
 

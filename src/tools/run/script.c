@@ -39,7 +39,8 @@ script_fail(script_parser *p, const char *format, ...)
    va_start(args, format);
    util_error_vset(&cause, UTIL_ERROR_INVALID, format, args);
    va_end(args);
-   util_job_fail(p->job, cause.kind, "line %u: %s", p->line, cause.message);
+   util_job_fail(p->job, cause.kind, "line %u: %s%s", p->line, cause.message,
+                 p->is_beyond_ascii ? "; the line has " UTIL_FILE_NOT_ASCII : "");
 }
 
 bool
@@ -236,7 +237,8 @@ copy_line(const char *text, char **out, uint32_t *lines)
    for (bool continued = true; continued; ++*lines) {
       const char *end = strchrnul(text, '\n');
       size_t length = (size_t)(end - text);
-      length -= length && text[length - 1] == '\r';
+      while (length && strchr(SPACE, text[length - 1]))
+         length--;
       continued = *end && length && text[length - 1] == '\\';
       *out = mempcpy(*out, text, length - continued);
       text = *end ? end + 1 : end;
@@ -245,21 +247,35 @@ copy_line(const char *text, char **out, uint32_t *lines)
    return text;
 }
 
+static bool
+is_ascii(const char *text)
+{
+   while (*text && isascii(*text))
+      text++;
+   return !*text;
+}
+
 static void
 parse_lines(script_parser *p, const char *text, size_t size)
 {
    char *copies = util_alloc(&p->job->arena, size + 1);
    section current = SECTION_NONE;
    script_source *source = NULL;
+   size_t margin = 0;
 
    for (uint32_t lines = 0; *text;) {
       p->line = lines + 1;
       p->rest = copies;
       const char *next = copy_line(text, &copies, &lines);
       *strchrnul(p->rest, '#') = '\0';
+      p->is_beyond_ascii = !is_ascii(p->rest);
 
-      /* GLSL's attributes start with two brackets. */
-      if (p->rest[0] == '[' && p->rest[1] != '[') {
+      /* Sections start at the first one's margin. GLSL's attributes start with two brackets. */
+      size_t indent = strspn(p->rest, SPACE);
+      if (current == SECTION_NONE)
+         margin = indent;
+      if (indent <= margin && p->rest[indent] == '[' && p->rest[indent + 1] != '[') {
+         p->rest += indent;
          current = parse_header(p, next, &source);
          script_expect_end(p);
       } else if (current == SECTION_SHADER) {
@@ -278,16 +294,7 @@ parse_lines(script_parser *p, const char *text, size_t size)
       }
       text = next;
    }
-}
-
-/* A CR without an LF ends a line too. */
-static void
-replace_lone_returns(char *text)
-{
-   for (char *at = text; (at = strchr(at, '\r')); at++) {
-      if (at[1] != '\n')
-         *at = '\n';
-   }
+   p->is_beyond_ascii = false;
 }
 
 const script *
@@ -299,7 +306,7 @@ script_read(util_job *job, const char *path)
    const char *text = bytes ? util_file_as_text(bytes, &size, &error) : NULL;
    if (!text)
       util_job_fail(job, UTIL_ERROR_INVALID, "%s", error.message);
-   replace_lone_returns(bytes);
+   util_file_mend_line_ends(bytes + (text - bytes), size);
 
    script *s = util_new(&job->arena, script, 1);
    *s = (script){.path = path,

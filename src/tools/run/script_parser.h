@@ -8,6 +8,7 @@ typedef struct script_parser {
    script *script;
    uint32_t line;
    char *rest; /* of the line, without its comment */
+   bool is_beyond_ascii;
 
    /* Set by one command for those that follow. */
    value_layout push_layout, ubo_layout, ssbo_layout;
