@@ -13,6 +13,7 @@ libspirv = static_library(
   files(
     'spirv_alu.c',
     'spirv_atomics.c',
+    'spirv_cases.c',
     'spirv_cfg.c',
     'spirv_composites.c',
     'spirv_debug.c',

@@ -14,9 +14,7 @@
  * The functions that return an instruction return the next one to translate, or NULL at the end of
  * an arm.
  */
-#include <stdlib.h>
-
-#include "compiler/spirv/spirv_private.h"
+#include "compiler/spirv/spirv_cases.h"
 
 typedef enum frame_kind {
    FRAME_FUNCTION,
@@ -34,12 +32,6 @@ typedef struct exit_point {
    uint32_t old_link; /* the label's, from an outer construct */
 } exit_point;
 
-typedef struct switch_case {
-   uint32_t word, label;
-   uint64_t literal;
-   bool is_default;
-} switch_case;
-
 typedef struct frame {
    frame_kind kind;
    uint32_t fall;
@@ -55,7 +47,7 @@ typedef struct frame {
          uint32_t header;
       } loop;
       struct {
-         const switch_case *next, *end;
+         const spv_case *next, *end;
          nir_value selector;
          nir_value condition; /* of the open case; NIR_NONE if it has no `if` */
          bool covers_all;
@@ -161,12 +153,7 @@ push_frame(flow *f, frame_kind kind, uint32_t merge, uint32_t fall)
 static spv_id *
 find_label(flow *f, uint32_t id)
 {
-   spv_id *label = spv_peek(f->t, id);
-   const spv_id *function = function_frame(f)->function.function;
-   if (unlikely(label->kind != SPV_ID_LABEL || label->word < function->word ||
-                label->word > function->function->end))
-      spv_fail(f->t, "id %u is not a block of this function", id);
-   return label;
+   return spv_find_label(f->t, function_frame(f)->function.function, id);
 }
 
 static const uint32_t *
@@ -456,10 +443,9 @@ end_loop_arm(flow *f, frame *top)
 }
 
 static nir_value
-match_cases(flow *f, const frame *top, const switch_case *first, const switch_case *end,
-            nir_value any)
+match_cases(flow *f, const frame *top, const spv_case *first, const spv_case *end, nir_value any)
 {
-   for (const switch_case *c = first; c < end; c++) {
+   for (const spv_case *c = first; c < end; c++) {
       nir_value match = nir_ieq_imm(f->b, top->cases.selector, c->literal);
       any = nir_is_none(any) ? match : nir_ior(f->b, any, match);
    }
@@ -470,7 +456,7 @@ match_cases(flow *f, const frame *top, const switch_case *first, const switch_ca
 static const uint32_t *
 begin_case(flow *f, frame *top, nir_value fell)
 {
-   const switch_case *first = top->cases.next, *next = first, *end = top->cases.end;
+   const spv_case *first = top->cases.next, *next = first, *end = top->cases.end;
    if (first == end || f->b->unreachable) {
       close_exit(f, &top->end);
       return pop_frame(f);
@@ -502,41 +488,6 @@ end_case(flow *f, frame *top)
    return begin_case(f, top, fell);
 }
 
-static int
-compare_cases(const void *first, const void *second)
-{
-   const switch_case *x = first, *y = second;
-   if (x->word != y->word)
-      return x->word < y->word ? -1 : 1;
-   return (x->literal > y->literal) - (x->literal < y->literal);
-}
-
-/* Lists the cases that need a test, and the default, in the order of their blocks. Compilers put a
- * case just after the one that falls into it; if one does not, the case is translated twice.
- */
-static uint32_t
-list_cases(flow *f, const uint32_t *w, nir_value selector, switch_case *cases)
-{
-   unsigned bit_size = nir_bit_size(f->b, selector), step = bit_size == 64 ? 3 : 2;
-   bool is_constant = nir_is_const(f->b, selector);
-   uint32_t count = 1;
-   cases[0] = (switch_case){find_label(f, w[2])->word, w[2], .is_default = true};
-   for (unsigned i = 3; i < spv_length(w); i += step) {
-      uint32_t label = spv_word(f->t, w, i + step - 1);
-      uint64_t literal = (w[i] | (step == 3 ? (uint64_t)w[i + 1] << 32 : 0)) & util_mask(bit_size);
-      switch_case c = {find_label(f, label)->word, label, literal};
-      if (!is_constant && label != w[2]) {
-         cases[count++] = c;
-      } else if (is_constant && literal == nir_const_value(f->b, selector)) {
-         cases[0] = c;
-         cases[0].is_default = true;
-      }
-   }
-   if (count > 1)
-      qsort(cases, count, sizeof(*cases), compare_cases);
-   return count;
-}
-
 static const uint32_t *
 begin_switch(flow *f, const uint32_t *w, uint32_t merge)
 {
@@ -545,8 +496,9 @@ begin_switch(flow *f, const uint32_t *w, uint32_t merge)
    if (!merge || selector->type->kind != SPV_TYPE_INT)
       spv_fail(t, "OpSwitch needs an integer selector, and an OpSelectionMerge before it");
 
-   switch_case *cases = util_new(t->arena, switch_case, spv_length(w) / 2);
-   uint32_t count = list_cases(f, w, selector->scalars[0], cases);
+   uint32_t count;
+   spv_case *cases = spv_list_cases(t, function_frame(f)->function.function, w,
+                                    selector->scalars[0], merge, &count);
    for (uint32_t i = 0; i < count; i++) {
       if (i == 0 || cases[i].label != cases[i - 1].label)
          store_phis(f, f->label, cases[i].label);
