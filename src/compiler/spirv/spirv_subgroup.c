@@ -143,6 +143,23 @@ within_cluster(nir_builder *b, nir_value size, nir_value lane)
    return nir_bit_select(b, low_bits, lane, nir_lane_id(b));
 }
 
+/* Helper lanes take part in a quad's operations, but need not in a shuffle. */
+static void
+broadcast_with_helpers(spv_translator *t, const uint32_t *w, nir_value lane)
+{
+   nir_builder *b = t->b;
+   const spv_id *value = data_operand(t, w[4]);
+   nir_value dst[4];
+   for (uint32_t i = 0; i < value->type->num_scalars; i++) {
+      dst[i] = nir_quad_swizzle(b, value->scalars[i], 0);
+      for (unsigned from = 1; from < 4; from++) {
+         nir_value theirs = nir_quad_swizzle(b, value->scalars[i], from * 0x55);
+         dst[i] = nir_select(b, nir_ieq_imm(b, lane, from), theirs, dst[i]);
+      }
+   }
+   spv_set_shaped(t, w, value->type->shape, dst);
+}
+
 static void
 shuffle(spv_translator *t, const uint32_t *w)
 {
@@ -163,6 +180,10 @@ shuffle(spv_translator *t, const uint32_t *w)
    case SpvOpGroupNonUniformQuadBroadcast:
       if (is_known) {
          move(t, w, w[4], NIR_OP_QUAD_SWIZZLE, NIR_NONE, known % 4 * 0x55);
+         return;
+      }
+      if (t->shader->info.stage == SHADER_STAGE_FRAGMENT) {
+         broadcast_with_helpers(t, w, lane);
          return;
       }
       lane = within_cluster(b, nir_imm_int(b, 4, 32), lane);
