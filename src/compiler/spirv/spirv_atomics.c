@@ -86,6 +86,18 @@ emit_atomic(spv_translator *t, const spv_pointer *p, nir_atomic_op op, nir_value
    return nir_emit(t->b, &atomic, srcs);
 }
 
+/* What a helper lane gets back is undefined. It is told of success, so that it leaves a loop that
+ * tries again.
+ */
+static nir_value
+compare_exchange(spv_translator *t, const spv_pointer *p, nir_value data, nir_value compare)
+{
+   nir_value old = emit_atomic(t, p, NIR_ATOMIC_COMPARE_EXCHANGE, data, compare);
+   if (t->shader->info.stage != SHADER_STAGE_FRAGMENT)
+      return old;
+   return nir_select(t->b, nir_is_helper(t->b), compare, old);
+}
+
 static nir_value
 read_modify_write(spv_translator *t, const uint32_t *w, const spv_pointer *p)
 {
@@ -101,7 +113,7 @@ read_modify_write(spv_translator *t, const uint32_t *w, const spv_pointer *p)
    case SpvOpAtomicCompareExchange:
    case SpvOpAtomicCompareExchangeWeak: {
       nir_value data = spv_typed(t, w[7], p->type)[0];
-      return emit_atomic(t, p, NIR_ATOMIC_COMPARE_EXCHANGE, data, spv_typed(t, w[8], p->type)[0]);
+      return compare_exchange(t, p, data, spv_typed(t, w[8], p->type)[0]);
    }
    case SpvOpAtomicExchange: op = NIR_ATOMIC_EXCHANGE; break;
    case SpvOpAtomicSMin: op = NIR_ATOMIC_IMIN; break;
