@@ -161,6 +161,13 @@ TEST(flow, an_inner_loop_that_matters_only_to_the_next_iteration_stays)
                            "end_loop (%found)\n end_block unreachable\n");
 }
 
+TEST(flow, a_loop_that_waits_for_coherent_memory_stays)
+{
+   expect_unchanged(rebuild, "block b0\n loop\n %r = resource 0\n"
+                             "%flag = load_buffer.32 coherent %r, 0\n %c = ine %flag, 0\n"
+                             "break b0, %c\n end_loop\n end_block unreachable\n");
+}
+
 TEST(flow, a_loop_without_effects_or_used_results_goes)
 {
    expect_pass(

@@ -399,6 +399,10 @@ nir_emit(nir_builder *b, const nir_instr *fields, const nir_value *srcs)
    if (instr.op == NIR_OP_LOAD_ROOT && !nir_is_const(b, srcs[0]))
       state->tally.cost += UINT8_MAX;
 
+   /* A loop that only reads what others write may be waiting for them, so its block must stay. */
+   if (nir_op_has(instr.op, NIR_PROP_READS) && (instr.flags & NIR_FLAG_COHERENT))
+      state->last_effect = b->shader->code.instrs.count;
+
    set_srcs(b, &instr, srcs, instr.num_srcs);
    uint32_t *entry = find_slot(b, &instr);
    if (b->verbatim || *entry <= reuse_horizon(state, &instr) ||
