@@ -118,6 +118,12 @@ narrowest_width(const nir_shader *shader, const compiler_backend_input *input, u
                                                                                 : widest;
 }
 
+static uint32_t
+max_scratch_per_thread(intel_gen gen)
+{
+   return gen == INTEL_TGL ? INTEL_TGL_MAX_SCRATCH : INTEL_DG2_MAX_SCRATCH;
+}
+
 /* Takes the widest width whose values fit the registers, and spills only at the narrowest. */
 static intel_program *
 select_and_allocate(const nir_shader *shader, const compiler_backend_input *input, intel_gen gen)
@@ -125,6 +131,9 @@ select_and_allocate(const nir_shader *shader, const compiler_backend_input *inpu
    const uint32_t *uses = nir_count_uses(shader);
    unsigned width = MIN2(shader->info.subgroup_size, intel_max_width(shader, input));
    unsigned narrowest = narrowest_width(shader, input, width);
+   while (width > narrowest && shader->info.scratch_size * width > max_scratch_per_thread(gen))
+      width /= 2;
+
    unsigned uniform_slack = 0;
    for (bool avoids_uniforms = false;;) {
       util_arena_mark mark = util_arena_save(&shader->job->arena);
@@ -158,7 +167,7 @@ static uint32_t
 scratch_per_thread(const intel_program *program)
 {
    uint64_t bytes = (uint64_t)program->scratch_size * program->width;
-   uint32_t limit = program->gen == INTEL_TGL ? INTEL_TGL_MAX_SCRATCH : INTEL_DG2_MAX_SCRATCH;
+   uint32_t limit = max_scratch_per_thread(program->gen);
    if (bytes > limit) {
       util_job_fail(program->job, UTIL_ERROR_UNSUPPORTED,
                     "%u bytes of private memory: each of %u lanes has at most %u",
