@@ -95,8 +95,12 @@ amd_device_check_lost(hal_device *base)
    if (!id)
       return false;
 
-   /* A reset that another process caused, and that spared memory, has not harmed this one. */
-   const uint64_t harm = AMDGPU_CTX_QUERY2_FLAGS_GUILTY | AMDGPU_CTX_QUERY2_FLAGS_VRAMLOST;
+   /* When the kernel ends a hang by killing waves or resetting the ring, it calls no context
+    * guilty. It also drops others' work that was on the ring. So any reset may have harmed this
+    * context.
+    */
+   const uint64_t harm = AMDGPU_CTX_QUERY2_FLAGS_RESET | AMDGPU_CTX_QUERY2_FLAGS_GUILTY |
+                         AMDGPU_CTX_QUERY2_FLAGS_VRAMLOST;
    union drm_amdgpu_ctx context = {.in = {.op = AMDGPU_CTX_OP_QUERY_STATE2, .ctx_id = id}};
    return !hal_ioctl(base, DRM_IOCTL_AMDGPU_CTX, &context, NULL) ||
           (context.out.state.flags & harm) != 0;
