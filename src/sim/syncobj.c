@@ -8,6 +8,10 @@
 #include <unistd.h>
 
 #define WAIT_FOR_SUBMIT_NS (5 * SIM_NS_PER_SECOND)
+#define WAIT_HAS_DEADLINE (1u << 3) /* a hint, newer than Debian 12's header */
+#define WAIT_FLAGS                                                                                 \
+   (DRM_SYNCOBJ_WAIT_FLAGS_WAIT_ALL | DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT |                     \
+    DRM_SYNCOBJ_WAIT_FLAGS_WAIT_AVAILABLE | WAIT_HAS_DEADLINE)
 #define NO_FENCE UINT64_MAX
 #define SYNC_FILE_MAGIC UINT64_C(0x636e797369757074)
 
@@ -53,6 +57,20 @@ drop_old_points(const sim_device *device, syncobj *object)
    }
 }
 
+static bool
+make_room(syncobj *object)
+{
+   if (object->count < object->capacity)
+      return true;
+   size_t capacity = MAX2(object->capacity * 2, 4);
+   sync_point *points = realloc(object->points, capacity * sizeof(*points));
+   if (!points)
+      return false;
+   object->points = points;
+   object->capacity = capacity;
+   return true;
+}
+
 int
 sim_syncobj_set_fence(sim_device *device, uint32_t handle, uint64_t point, uint64_t fence)
 {
@@ -63,17 +81,11 @@ sim_syncobj_set_fence(sim_device *device, uint32_t handle, uint64_t point, uint6
       object->count = 0;
    drop_old_points(device, object);
 
-   if (object->count == object->capacity) {
-      size_t capacity = MAX2(object->capacity * 2, 4);
-      sync_point *points = realloc(object->points, capacity * sizeof(*points));
-      if (!points)
-         return -ENOMEM;
-      object->points = points;
-      object->capacity = capacity;
-   }
    sync_point last = object->count ? object->points[object->count - 1] : (sync_point){0};
-   /* As on Linux, a point that is given again is found with its newer fence. */
-   if (object->count && point == last.point)
+   /* As on Linux, a point that is given again is found with its newer fence. A submission
+    * cannot fail once its job is queued, so without room the new point also stands for the last.
+    */
+   if (object->count && (point == last.point || !make_room(object)))
       object->count--;
    object->points[object->count++] = (sync_point){MAX2(point, last.point), MAX2(fence, last.fence)};
    pthread_cond_broadcast(&device->changed);
@@ -116,9 +128,10 @@ create(sim_device *device, struct drm_syncobj_create *request)
    if (request->flags & ~DRM_SYNCOBJ_CREATE_SIGNALED)
       return -EINVAL;
    syncobj *object = calloc(1, sizeof(*object));
-   request->handle = object ? sim_handles_add(&device->syncobjs, object) : 0;
+   request->handle = object && make_room(object) ? sim_handles_add(&device->syncobjs, object) : 0;
    if (!request->handle) {
-      free(object);
+      if (object)
+         sim_syncobj_free(object);
       return -ENOMEM;
    }
    return request->flags ? sim_syncobj_set_fence(device, request->handle, 0, 0) : 0;
@@ -127,7 +140,7 @@ create(sim_device *device, struct drm_syncobj_create *request)
 static int
 destroy(sim_device *device, const struct drm_syncobj_destroy *request)
 {
-   syncobj *object = sim_handles_take(&device->syncobjs, request->handle);
+   syncobj *object = request->pad ? NULL : sim_handles_take(&device->syncobjs, request->handle);
    if (!object)
       return -EINVAL;
    sim_syncobj_free(object);
@@ -167,7 +180,7 @@ poll_wait(sim_device *device, struct drm_syncobj_timeline_wait *request, uint64_
 static int
 wait_timeline(sim_device *device, struct drm_syncobj_timeline_wait *request)
 {
-   if (!request->count_handles)
+   if (!request->count_handles || (request->flags & ~WAIT_FLAGS))
       return -EINVAL;
    uint64_t *fences = malloc(request->count_handles * sizeof(*fences));
    if (!fences)
@@ -186,6 +199,8 @@ wait_timeline(sim_device *device, struct drm_syncobj_timeline_wait *request)
 static int
 wait_binary(sim_device *device, struct drm_syncobj_wait *request)
 {
+   if (request->flags & DRM_SYNCOBJ_WAIT_FLAGS_WAIT_AVAILABLE)
+      return -EINVAL;
    struct drm_syncobj_timeline_wait timeline = {
       .handles = request->handles,
       .timeout_nsec = request->timeout_nsec,
@@ -211,7 +226,7 @@ static int
 reset(sim_device *device, const struct drm_syncobj_array *request)
 {
    const uint32_t *handles = sim_user_pointer(request->handles);
-   int error = check_handles(device, handles, request->count_handles);
+   int error = request->pad ? -EINVAL : check_handles(device, handles, request->count_handles);
    for (uint32_t i = 0; !error && i < request->count_handles; i++)
       ((syncobj *)sim_handles_get(&device->syncobjs, handles[i]))->count = 0;
    return error;
@@ -229,12 +244,16 @@ signal_points(sim_device *device, const uint32_t *handles, const uint64_t *point
 static int
 signal_binary(sim_device *device, const struct drm_syncobj_array *request)
 {
+   if (request->pad)
+      return -EINVAL;
    return signal_points(device, sim_user_pointer(request->handles), NULL, request->count_handles);
 }
 
 static int
 signal_timeline(sim_device *device, const struct drm_syncobj_timeline_array *request)
 {
+   if (request->flags)
+      return -EINVAL;
    return signal_points(device, sim_user_pointer(request->handles),
                         sim_user_pointer(request->points), request->count_handles);
 }
@@ -244,6 +263,8 @@ query(const sim_device *device, const struct drm_syncobj_timeline_array *request
 {
    const uint32_t *handles = sim_user_pointer(request->handles);
    uint64_t *points = sim_user_pointer(request->points);
+   if (request->flags & ~DRM_SYNCOBJ_QUERY_FLAGS_LAST_SUBMITTED)
+      return -EINVAL;
    int error = check_handles(device, handles, request->count_handles);
    for (uint32_t i = 0; !error && i < request->count_handles; i++) {
       const syncobj *object = sim_handles_get(&device->syncobjs, handles[i]);
@@ -258,6 +279,8 @@ query(const sim_device *device, const struct drm_syncobj_timeline_array *request
 static int
 transfer(sim_device *device, const struct drm_syncobj_transfer *request)
 {
+   if (request->pad)
+      return -EINVAL;
    uint64_t fence;
    int error = sim_syncobj_find_fence(device, request->src_handle, request->src_point,
                                       request->flags, &fence);

@@ -215,12 +215,61 @@ TEST(kernel, fault_signals_the_fence_and_loses_only_its_context)
    bad.address = 2 * (uint64_t)ADDRESS;
    EXPECT_EQ(client_submit(f.fd, bad), 0);
    EXPECT_EQ(wait_for(f.fd, f.timeline, 5, 0, PATIENTLY), 0);
-   EXPECT_EQ(reset_flags(f.fd, bad.context),
-             AMDGPU_CTX_QUERY2_FLAGS_RESET | AMDGPU_CTX_QUERY2_FLAGS_GUILTY);
+   EXPECT_EQ(reset_flags(f.fd, bad.context), AMDGPU_CTX_QUERY2_FLAGS_RESET);
    EXPECT_EQ(client_submit(f.fd, bad), -ECANCELED);
 
    EXPECT_EQ(client_submit(f.fd, f.job), 0);
    EXPECT_EQ(client_wait_idle(f.fd, f.job.context), 0);
    EXPECT_EQ(reset_flags(f.fd, f.job.context), 0);
+   sim_drm_ops.close(f.fd);
+}
+
+static int
+create_buffer(int fd, uint64_t size, uint64_t flags)
+{
+   union drm_amdgpu_gem_create create = {.in = {size, 0, AMDGPU_GEM_DOMAIN_VRAM, flags}};
+   return client_ioctl(fd, DRM_IOCTL_AMDGPU_GEM_CREATE, &create);
+}
+
+TEST(kernel, unknown_flags_and_a_buffer_as_large_as_its_heap_are_refused)
+{
+   fixture f = open_fixture();
+   EXPECT_EQ(create_buffer(f.fd, 4096, AMDGPU_GEM_CREATE_VRAM_CLEARED), 0);
+   EXPECT_EQ(create_buffer(f.fd, 4096, AMDGPU_GEM_CREATE_VRAM_CONTIGUOUS), -EINVAL);
+   EXPECT_EQ(create_buffer(f.fd, UINT64_C(16) << 30, 0), -ENOMEM);
+   EXPECT_EQ(client_map(f.fd, f.buffer, 2 * ADDRESS, CLIENT_READ | 1u << 20), -EINVAL);
+   EXPECT_EQ(client_map(f.fd, f.buffer, 2 * ADDRESS, CLIENT_READ | AMDGPU_VM_PAGE_PRT), -EINVAL);
+   union drm_amdgpu_ctx context = {.in = {.op = AMDGPU_CTX_OP_ALLOC_CTX, .flags = 1}};
+   EXPECT_EQ(client_ioctl(f.fd, DRM_IOCTL_AMDGPU_CTX, &context), -EINVAL);
+
+   uint64_t point = 1;
+   struct drm_syncobj_timeline_array array = {(uintptr_t)&f.timeline, (uintptr_t)&point, 1, 2};
+   EXPECT_EQ(client_ioctl(f.fd, DRM_IOCTL_SYNCOBJ_TIMELINE_SIGNAL, &array), -EINVAL);
+   EXPECT_EQ(client_ioctl(f.fd, DRM_IOCTL_SYNCOBJ_QUERY, &array), -EINVAL);
+   EXPECT_EQ(wait_for(f.fd, f.timeline, 5, WAIT_FOR_SUBMIT | 1u << 8, 0), -EINVAL);
+   struct drm_syncobj_destroy destroy = {f.timeline, .pad = 1};
+   EXPECT_EQ(client_ioctl(f.fd, DRM_IOCTL_SYNCOBJ_DESTROY, &destroy), -EINVAL);
+   sim_drm_ops.close(f.fd);
+}
+
+TEST(kernel, submission_has_one_list_of_buffers_and_streams_of_limited_length)
+{
+   fixture f = open_fixture();
+   release_job(&f);
+   struct drm_amdgpu_cs_chunk_ib ib = {.va_start = ADDRESS, .ib_bytes = f.job.dwords * 4};
+   struct drm_amdgpu_bo_list_in list = {0};
+   const struct drm_amdgpu_cs_chunk chunks[] = {
+      {AMDGPU_CHUNK_ID_IB, sizeof(ib) / 4, (uintptr_t)&ib},
+      {AMDGPU_CHUNK_ID_BO_HANDLES, sizeof(list) / 4, (uintptr_t)&list},
+   };
+   const uint64_t pointers[] = {(uintptr_t)&chunks[0], (uintptr_t)&chunks[1],
+                                (uintptr_t)&chunks[1]};
+   for (uint32_t count = 2; count <= 3; count++) {
+      union drm_amdgpu_cs cs = {
+         .in = {.ctx_id = f.job.context, .num_chunks = count, .chunks = (uintptr_t)pointers}};
+      EXPECT_EQ(client_ioctl(f.fd, DRM_IOCTL_AMDGPU_CS, &cs), count == 2 ? 0 : -EINVAL);
+   }
+   f.job.dwords = 1 << 20;
+   EXPECT_EQ(client_submit(f.fd, f.job), -EINVAL);
    sim_drm_ops.close(f.fd);
 }

@@ -6,7 +6,6 @@
 #define GB_ADDR_CONFIG_DWORD 0x263e
 #define GB_ADDR_CONFIG_VALUE 0x444u
 #define VISIBLE_VRAM_SIZE (UINT64_C(256) << 20)
-#define GTT_SIZE (UINT64_C(16) << 30)
 
 /* One of the four shader engines is fused off. */
 static const struct drm_amdgpu_info_device device_info = {
@@ -111,7 +110,7 @@ describe_memory(const sim_device *device, const struct drm_amdgpu_info *request)
    struct drm_amdgpu_memory_info memory = {
       .vram = describe_heap(AMDSIM_VRAM_SIZE, device->heap.used),
       .cpu_accessible_vram = describe_heap(VISIBLE_VRAM_SIZE, 0),
-      .gtt = describe_heap(GTT_SIZE, 0),
+      .gtt = describe_heap(AMDSIM_GTT_SIZE, 0),
    };
    return answer(request, &memory, sizeof(memory));
 }
@@ -120,7 +119,7 @@ int
 amdsim_ioctl_info(const sim_device *device, const struct drm_amdgpu_info *request)
 {
    static const struct drm_amdgpu_info_vram_gtt sizes = {AMDSIM_VRAM_SIZE, VISIBLE_VRAM_SIZE,
-                                                         GTT_SIZE};
+                                                         AMDSIM_GTT_SIZE};
    static const struct drm_amdgpu_info_video_caps no_codecs;
    if (!request->return_size || !request->return_pointer)
       return -EINVAL;

@@ -6,6 +6,21 @@
 
 #include "amd/sim/navi21.h"
 
+#define MAX_LISTED_BOS (128u << 10)
+
+/* Newer than Debian 12's header. */
+#define CREATE_DISCARDABLE (1u << 12)
+#define PAGE_NOALLOC (1u << 9)
+
+#define CREATE_FLAGS                                                                               \
+   (AMDGPU_GEM_CREATE_CPU_ACCESS_REQUIRED | AMDGPU_GEM_CREATE_NO_CPU_ACCESS |                      \
+    AMDGPU_GEM_CREATE_CPU_GTT_USWC | AMDGPU_GEM_CREATE_VRAM_CLEARED |                              \
+    AMDGPU_GEM_CREATE_VM_ALWAYS_VALID | AMDGPU_GEM_CREATE_EXPLICIT_SYNC | CREATE_DISCARDABLE)
+#define SPARSE_MAP_FLAGS (AMDGPU_VM_DELAY_UPDATE | AMDGPU_VM_PAGE_PRT)
+#define MAP_FLAGS                                                                                  \
+   (AMDGPU_VM_DELAY_UPDATE | AMDGPU_VM_PAGE_READABLE | AMDGPU_VM_PAGE_WRITEABLE |                  \
+    AMDGPU_VM_PAGE_EXECUTABLE | AMDGPU_VM_MTYPE_MASK | PAGE_NOALLOC)
+
 enum {
    BO_DOMAINS,
    BO_FLAGS
@@ -16,11 +31,11 @@ create_bo(sim_device *device, int fd, union drm_amdgpu_gem_create *request)
 {
    const struct drm_amdgpu_gem_create_in in = request->in;
    const uint64_t domains = AMDGPU_GEM_DOMAIN_CPU | AMDGPU_GEM_DOMAIN_GTT | AMDGPU_GEM_DOMAIN_VRAM;
-   if (!in.bo_size || (in.domains & ~domains))
+   if (!in.bo_size || (in.domains & ~domains) || (in.domain_flags & ~(uint64_t)CREATE_FLAGS))
       return -EINVAL;
 
-   sim_bo *bo =
-      in.bo_size <= AMDSIM_VRAM_SIZE ? sim_bo_create(&device->heap, fd, in.bo_size) : NULL;
+   /* A buffer is smaller than its heap. One that video memory refuses is tried in the host's. */
+   sim_bo *bo = in.bo_size < AMDSIM_GTT_SIZE ? sim_bo_create(&device->heap, fd, in.bo_size) : NULL;
    if (!bo)
       return -ENOMEM;
    bo->always_resident = in.domain_flags & AMDGPU_GEM_CREATE_VM_ALWAYS_VALID;
@@ -70,7 +85,9 @@ is_usable_range(uint64_t address, uint64_t size)
 static int
 change_mapping(sim_device *device, const struct drm_amdgpu_gem_va *request)
 {
-   if (!is_usable_range(request->va_address, request->map_size))
+   uint32_t flags = request->flags & AMDGPU_VM_PAGE_PRT ? SPARSE_MAP_FLAGS : MAP_FLAGS;
+   if (!is_usable_range(request->va_address, request->map_size) || (request->flags & ~flags) ||
+       request->operation < AMDGPU_VA_OP_MAP || request->operation > AMDGPU_VA_OP_REPLACE)
       return -EINVAL;
    uint64_t address = sim_address(request->va_address);
 
@@ -87,8 +104,6 @@ change_mapping(sim_device *device, const struct drm_amdgpu_gem_va *request)
       int error = sim_vm_clear(&device->vm, address, request->map_size);
       if (error)
          return error;
-   } else if (request->operation != AMDGPU_VA_OP_MAP) {
-      return -EINVAL;
    }
 
    unsigned access = (request->flags & AMDGPU_VM_PAGE_READABLE ? SIM_READ : 0) |
@@ -122,6 +137,8 @@ context_operation(amdsim_kernel *kernel, union drm_amdgpu_ctx *request)
 {
    const struct drm_amdgpu_ctx_in in = request->in;
    union drm_amdgpu_ctx_out *out = &request->out;
+   if (in.flags && in.op != AMDGPU_CTX_OP_SET_STABLE_PSTATE)
+      return -EINVAL;
    memset(out, 0, sizeof(*out));
    if (in.op == AMDGPU_CTX_OP_ALLOC_CTX)
       return create_context(kernel, out);
@@ -139,7 +156,8 @@ context_operation(amdsim_kernel *kernel, union drm_amdgpu_ctx *request)
       out->state.reset_status = lost ? AMDGPU_CTX_UNKNOWN_RESET : AMDGPU_CTX_NO_RESET;
       return 0;
    case AMDGPU_CTX_OP_QUERY_STATE2:
-      out->state.flags = lost ? AMDGPU_CTX_QUERY2_FLAGS_RESET | AMDGPU_CTX_QUERY2_FLAGS_GUILTY : 0;
+      /* The least that Linux says: when killing the waves ends a hang, nobody is called guilty. */
+      out->state.flags = lost ? AMDGPU_CTX_QUERY2_FLAGS_RESET : 0;
       return 0;
    case AMDGPU_CTX_OP_GET_STABLE_PSTATE:
    case AMDGPU_CTX_OP_SET_STABLE_PSTATE: return 0; /* there are no clocks to hold */
@@ -151,7 +169,8 @@ int
 amdsim_read_bo_list(const sim_device *device, const struct drm_amdgpu_bo_list_in *request,
                     amdsim_bo_list **list)
 {
-   if (request->bo_number && request->bo_info_size < sizeof(uint32_t))
+   if (request->bo_number > MAX_LISTED_BOS ||
+       (request->bo_number && request->bo_info_size < sizeof(uint32_t)))
       return -EINVAL;
    amdsim_bo_list *read = malloc(sizeof(*read) + request->bo_number * sizeof(uint32_t));
    if (!read)

@@ -12,6 +12,8 @@
 #include "sim/syncobj.h"
 
 #define MAX_IBS 192
+#define MAX_COMPUTE_IBS 125
+#define MAX_IB_DWORDS 0xfffffu
 
 typedef struct cs_job {
    sim_job base;
@@ -20,7 +22,7 @@ typedef struct cs_job {
    sim_vm vm;
    sim_bo *user_fence_bo;
    uint32_t user_fence_offset;
-   bool compute_ring, faulted;
+   bool compute_ring, has_bo_list, faulted;
    unsigned ib_count;
    amdsim_ib ibs[MAX_IBS];
 } cs_job;
@@ -140,7 +142,8 @@ add_ib(cs_job *job, cs_chunk chunk)
 
    bool compute = ib->ip_type == AMDGPU_HW_IP_COMPUTE;
    if (ib->ring >= (compute ? AMDSIM_COMPUTE_RINGS : 1) ||
-       (job->ib_count && compute != job->compute_ring))
+       (job->ib_count && compute != job->compute_ring) ||
+       (compute && job->ib_count == MAX_COMPUTE_IBS) || ib->ib_bytes / 4 > MAX_IB_DWORDS)
       return -EINVAL;
    job->compute_ring = compute;
    job->ibs[job->ib_count++] = (amdsim_ib){ib->va_start, ib->ib_bytes / 4};
@@ -152,7 +155,8 @@ add_user_fence(const sim_device *device, cs_job *job, cs_chunk chunk)
 {
    const struct drm_amdgpu_cs_chunk_fence *fence = chunk.data;
    sim_bo *bo = chunk.size >= sizeof(*fence) ? sim_handles_get(&device->bos, fence->handle) : NULL;
-   if (!bo || bo->size != SIM_PAGE_SIZE || fence->offset > SIM_PAGE_SIZE - sizeof(uint64_t))
+   if (!bo || job->user_fence_bo || bo->size != SIM_PAGE_SIZE ||
+       fence->offset > SIM_PAGE_SIZE - sizeof(uint64_t))
       return -EINVAL;
    job->user_fence_bo = bo;
    job->user_fence_offset = fence->offset;
@@ -160,10 +164,13 @@ add_user_fence(const sim_device *device, cs_job *job, cs_chunk chunk)
 }
 
 static int
-make_resident(const sim_device *device, const cs_job *job, const amdsim_bo_list *list)
+make_resident(const sim_device *device, cs_job *job, const amdsim_bo_list *list)
 {
    if (!list)
       return -ENOENT;
+   if (job->has_bo_list)
+      return -EINVAL;
+   job->has_bo_list = true;
    for (uint32_t i = 0; i < list->count; i++) {
       sim_bo *bo = sim_handles_get(&device->bos, list->handles[i]);
       if (bo)
@@ -173,7 +180,7 @@ make_resident(const sim_device *device, const cs_job *job, const amdsim_bo_list 
 }
 
 static int
-add_bo_handles(const sim_device *device, const cs_job *job, cs_chunk chunk)
+add_bo_handles(const sim_device *device, cs_job *job, cs_chunk chunk)
 {
    if (chunk.size < sizeof(struct drm_amdgpu_bo_list_in))
       return -EINVAL;
@@ -211,7 +218,7 @@ fill_job(sim_device *device, cs_job *job, const struct drm_amdgpu_cs_in *request
    job->base = (sim_job){.run = run_job, .retire = retire_job};
    job->fence = device->submitted + 1;
    job->context = sim_handles_get(&kernel->contexts, request->ctx_id);
-   if (!job->context)
+   if (!job->context || request->flags)
       return -EINVAL;
    if (job->context->lost_at_fence)
       return -ECANCELED;

@@ -13,6 +13,8 @@
    (I915_EXEC_RING_MASK | I915_EXEC_NO_RELOC | I915_EXEC_HANDLE_LUT | I915_EXEC_BATCH_FIRST |      \
     I915_EXEC_FENCE_ARRAY | I915_EXEC_USE_EXTENSIONS)
 
+#define REFUSED_OBJECT_FLAGS ((uint64_t)__EXEC_OBJECT_UNKNOWN_FLAGS | EXEC_OBJECT_NEEDS_GTT)
+
 typedef struct batch_job {
    sim_job base;
    intelsim_context *context;
@@ -92,6 +94,8 @@ find_fences(const struct drm_i915_gem_execbuffer2 *request, fence_list *list)
                            sim_user_pointer(timeline->values_ptr), timeline->fence_count};
    } else if (request->flags & I915_EXEC_FENCE_ARRAY) {
       *list = (fence_list){sim_user_pointer(request->cliprects_ptr), NULL, request->num_cliprects};
+   } else if (request->num_cliprects || request->cliprects_ptr) {
+      return -EINVAL;
    }
    return 0;
 }
@@ -103,6 +107,9 @@ check_fences(sim_device *device, fence_list list)
    for (uint64_t i = 0; i < list.count; i++) {
       struct drm_i915_gem_exec_fence entry = list.entries[i];
       uint64_t fence, point = list.points ? list.points[i] : 0;
+      const uint32_t both = I915_EXEC_FENCE_WAIT | I915_EXEC_FENCE_SIGNAL;
+      if ((entry.flags & ~both) || (point && entry.flags == both))
+         return -EINVAL;
       if (!sim_handles_get(&device->syncobjs, entry.handle))
          return -ENOENT;
       if (entry.flags == I915_EXEC_FENCE_WAIT &&
@@ -136,6 +143,13 @@ pin_buffer(const sim_device *device, batch_job *job, const struct drm_i915_gem_e
        (uint64_t)util_sign_extend(address, SIM_ADDRESS_BITS) != object->offset ||
        address + bo->size > UINT64_C(1) << reach)
       return -EINVAL;
+   if ((object->flags & REFUSED_OBJECT_FLAGS) || (object->alignment & (object->alignment - 1)) ||
+       address % MAX2(object->alignment, bo->vendor[INTELSIM_BO_PAGE_SIZE]))
+      return -EINVAL;
+   /* A discrete card's buffers can be dumped after a hang only if the context then stays dead. */
+   const intelsim_kernel *kernel = device->vendor;
+   if ((object->flags & EXEC_OBJECT_CAPTURE) && kernel->dg2 && !job->context->unrecoverable)
+      return -EINVAL;
    return sim_vm_map(&job->vm, address, bo->size, bo, 0,
                      SIM_READ | SIM_WRITE | SIM_EXECUTE | SIM_RESIDENT);
 }
@@ -154,7 +168,8 @@ pin_buffers(const sim_device *device, batch_job *job,
    const struct drm_i915_gem_exec_object2 *batch =
       &objects[request->flags & I915_EXEC_BATCH_FIRST ? 0 : request->buffer_count - 1];
    const sim_bo *bo = sim_handles_get(&device->bos, batch->handle);
-   if ((request->batch_start_offset | request->batch_len) % 8 ||
+   if ((batch->flags & EXEC_OBJECT_WRITE) ||
+       (request->batch_start_offset | request->batch_len) % 8 ||
        (uint64_t)request->batch_start_offset + MAX2(request->batch_len, 1) > bo->size)
       return -EINVAL;
    job->start = sim_address(batch->offset) + request->batch_start_offset;
@@ -170,6 +185,7 @@ choose_engine(const intelsim_kernel *kernel, batch_job *job,
       return -ENOENT;
    if (context->lost)
       return -EIO;
+   context->in_use = true;
 
    unsigned ring = request->flags & I915_EXEC_RING_MASK;
    if (context->has_engine_map ? ring >= context->engine_count : ring > I915_EXEC_RENDER)
@@ -186,8 +202,8 @@ int
 intelsim_ioctl_execbuffer(sim_device *device, const struct drm_i915_gem_execbuffer2 *request)
 {
    fence_list fences;
-   if (!request->buffer_count || (request->flags & ~(uint64_t)KNOWN_FLAGS) ||
-       find_fences(request, &fences))
+   if (!request->buffer_count || (request->flags & ~(uint64_t)KNOWN_FLAGS) || request->DR1 ||
+       request->DR4 || find_fences(request, &fences))
       return -EINVAL;
    int error = check_fences(device, fences);
    if (error)

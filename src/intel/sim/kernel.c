@@ -19,6 +19,7 @@ create_bo(sim_device *device, int fd, __u64 *size, __u32 *handle, uint64_t page_
    sim_bo *bo = sim_bo_create(&device->heap, fd, util_align(*size, page_size));
    if (!bo)
       return -ENOMEM;
+   bo->vendor[INTELSIM_BO_PAGE_SIZE] = page_size;
    *size = bo->size;
    *handle = sim_handles_add(&device->bos, bo);
    if (!*handle)
@@ -33,7 +34,7 @@ create_placed_bo(sim_device *device, int fd, struct drm_i915_gem_create_ext *req
    const struct drm_i915_gem_create_ext_memory_regions *list =
       sim_user_pointer(request->extensions);
    if (list && (list->base.name != I915_GEM_CREATE_EXT_MEMORY_REGIONS ||
-                list->base.next_extension || !list->num_regions))
+                list->base.next_extension || list->pad || !list->num_regions))
       return -EINVAL;
 
    unsigned classes = 0;
@@ -73,6 +74,8 @@ static int
 wait_for_bo(sim_device *device, struct drm_i915_gem_wait *request)
 {
    const sim_bo *bo = sim_handles_get(&device->bos, request->bo_handle);
+   if (request->flags)
+      return -EINVAL;
    if (!bo)
       return -ENOENT;
    int64_t now = sim_now_ns();
@@ -136,7 +139,8 @@ set_engines(intelsim_context *context, const struct drm_i915_gem_context_param *
 {
    const struct i915_context_param_engines *map = sim_user_pointer(param->value);
    size_t count = (param->size - sizeof(*map)) / sizeof(map->engines[0]);
-   if (param->size < sizeof(*map) || count > INTELSIM_MAX_ENGINES || map->extensions)
+   if (context->has_engine_map || param->size < sizeof(*map) || count > INTELSIM_MAX_ENGINES ||
+       map->extensions)
       return -EINVAL;
    for (size_t i = 0; i < count; i++) {
       if (map->engines[i].engine_class != I915_ENGINE_CLASS_RENDER ||
@@ -154,12 +158,17 @@ set_context_param(const intelsim_kernel *kernel, intelsim_context *context,
 {
    if (!context)
       return -ENOENT;
+   bool is_engines = param->param == I915_CONTEXT_PARAM_ENGINES;
+   if ((param->size && !is_engines) ||
+       (context->in_use && (is_engines || param->param == I915_CONTEXT_PARAM_VM)))
+      return -EINVAL;
+
    switch (param->param) {
    case I915_CONTEXT_PARAM_ENGINES: return set_engines(context, param);
    case I915_CONTEXT_PARAM_VM:
       return sim_handles_get(&kernel->address_spaces, (uint32_t)param->value) ? 0 : -ENOENT;
    case I915_CONTEXT_PARAM_PRIORITY: return (int64_t)param->value > 0 ? -EPERM : 0;
-   case I915_CONTEXT_PARAM_RECOVERABLE:
+   case I915_CONTEXT_PARAM_RECOVERABLE: context->unrecoverable = !param->value; return 0;
    case I915_CONTEXT_PARAM_PERSISTENCE: return 0;
    case I915_CONTEXT_PARAM_PROTECTED_CONTENT: return param->value ? -ENODEV : 0;
    default: return -EINVAL;
@@ -181,6 +190,8 @@ get_context_param(const intelsim_kernel *kernel, struct drm_i915_gem_context_par
 static int
 create_context(intelsim_kernel *kernel, struct drm_i915_gem_context_create_ext *request)
 {
+   if (request->flags & I915_CONTEXT_CREATE_FLAGS_UNKNOWN)
+      return -EINVAL;
    intelsim_context *context = new_context();
    if (!context)
       return -ENOMEM;
@@ -208,6 +219,8 @@ create_context(intelsim_kernel *kernel, struct drm_i915_gem_context_create_ext *
 static int
 destroy_context(intelsim_kernel *kernel, const struct drm_i915_gem_context_destroy *request)
 {
+   if (request->pad)
+      return -EINVAL;
    intelsim_context *context = sim_handles_take(&kernel->contexts, request->ctx_id);
    if (!context)
       return -ENOENT;
@@ -219,6 +232,8 @@ static int
 get_reset_stats(const intelsim_kernel *kernel, struct drm_i915_reset_stats *request)
 {
    const intelsim_context *context = intelsim_find_context(kernel, request->ctx_id);
+   if (request->flags || request->pad)
+      return -EINVAL;
    if (!context)
       return -ENOENT;
    *request = (struct drm_i915_reset_stats){.ctx_id = request->ctx_id};

@@ -9,11 +9,13 @@
 
 #define INTELSIM_MAX_ENGINES 64
 #define INTELSIM_MEMORY_SIZE (UINT64_C(16) << 30)
+#define INTELSIM_BO_PAGE_SIZE 0 /* an index into sim_bo::vendor */
 
 typedef struct intelsim_context {
    uint32_t references; /* its handle and its unfinished jobs */
    bool lost;           /* only the job thread writes it */
-   bool has_engine_map;
+   bool has_engine_map, unrecoverable;
+   bool in_use; /* its engines and address space can no longer change */
    unsigned engine_count;
    intelsim_state *states[INTELSIM_MAX_ENGINES]; /* each is made on first use */
 } intelsim_context;

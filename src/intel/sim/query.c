@@ -98,6 +98,16 @@ answer(const intelsim_kernel *kernel, uint64_t question, void *zeroed)
    }
 }
 
+/* The lists of engines and of regions start with a count and reserved words, all zero on entry. */
+static bool
+has_clear_header(const struct drm_i915_query_item *item)
+{
+   static const uint8_t zeros[sizeof(struct drm_i915_query_memory_regions)];
+   return (item->query_id != DRM_I915_QUERY_MEMORY_REGIONS &&
+           item->query_id != DRM_I915_QUERY_ENGINE_INFO) ||
+          memcmp(sim_user_pointer(item->data_ptr), zeros, sizeof(zeros)) == 0;
+}
+
 int
 intelsim_ioctl_query(const sim_device *device, const struct drm_i915_query *request)
 {
@@ -107,7 +117,8 @@ intelsim_ioctl_query(const sim_device *device, const struct drm_i915_query *requ
    for (uint32_t i = 0; i < request->num_items; i++) {
       _Alignas(uint64_t) uint8_t buffer[MAX_ANSWER] = {0};
       int32_t size = (int32_t)answer(device->vendor, items[i].query_id, buffer);
-      if (!size || (items[i].length && items[i].length < size))
+      if (!size || items[i].flags ||
+          (items[i].length && (items[i].length < size || !has_clear_header(&items[i]))))
          size = -EINVAL;
       else if (items[i].length)
          memcpy(sim_user_pointer(items[i].data_ptr), buffer, (size_t)size);
