@@ -75,6 +75,13 @@ class Draws(MachineTest):
         code = self.shaders(pixel=PIXEL.replace("v2, off", "v2, v128"))
         self.assertEqual(self.submit(draw(), code=code)[0][0], bits(-0.75))
 
+    def test_a_change_of_primitive_restart_needs_a_pause(self):
+        code, errata = self.shaders(), {"TEPUI_SIM_ERRATA": "1"}
+        again = packet(0x79, 0x92c // 4, 1) + THREE_VERTICES
+        self.expect_lost("primitive restart has changed", draw() + again, code, env=errata)
+        self.submit(draw() + again, code=code)
+        self.submit(draw() + packet(0x46, 38) + again, code=code, env=errata)
+
     def test_broken_vertex_shaders(self):
         for message, text in [
             ("vertex 0 .* no export with DONE", VERTEX.replace(" done", "")),

@@ -72,6 +72,7 @@ foreach target : vulkan_targets
         'VK_ICD_FILENAMES' : meson.project_build_root() / 'src/vulkan/tepui_icd.json',
         'NODEVICE_SELECT' : '1',
         'TEPUI_SIM' : target,
+        'TEPUI_SIM_ERRATA' : '1',
         'TEPUI_SIM_PARTIAL_RENDER' : '3',
         'TEPUI_CACHE' : '0',
         'TEPUI_DEBUG' : 'validate',

@@ -50,6 +50,7 @@ amd_cmd_preamble(hal_cmd *cmd)
    amd_set_sh_regs(cmd, COMPUTE_STATIC_THREAD_MGMT_SE2, UINT32_MAX, UINT32_MAX);
    amd_set_sh_regs(cmd, COMPUTE_USER_ACCUM_0, 0, 0, 0, 0);
    amd_set_sh_regs(cmd, COMPUTE_PGM_RSRC3, 0);
+   amd_set_sh_regs(cmd, COMPUTE_DISPATCH_TUNNEL, 0);
    amd_cmd_graphics_preamble(cmd);
 
    /* The host may have rewritten any memory, code included. */

@@ -115,6 +115,8 @@ emit_indexing(hal_cmd *cmd, uint32_t index_size, bool restart)
    cmd->vendor[STREAM_INDEXING] = wanted;
 
    amd_set_uconfig_reg_indexed(cmd, VGT_INDEX_TYPE, 2, index_size == 4);
+   /* With nothing between them, the draw before could see the new value. */
+   amd_emit(cmd, PM4_EVENT_WRITE, EVENT_NOTHING);
    amd_set_uconfig_regs(cmd, GE_MULTI_PRIM_IB_RESET_EN, restart);
    if (restart)
       amd_set_context_regs(cmd, VGT_MULTI_PRIM_IB_RESET_INDX, (uint32_t)util_mask(8 * index_size));

@@ -89,6 +89,8 @@ enum amd_graphics_register {
    GE_CNTL = 0x3096c,
    GE_STEREO_CNTL = 0x3097c,
    GE_USER_VGPR_EN = 0x30988,
+   GE_VRS_RATE = 0x3098c,
+   PA_SU_LINE_STIPPLE_VALUE = 0x30a00,
 };
 
 /* Point sizes and line widths are stored halved, with four fraction bits. */

@@ -68,6 +68,9 @@ emit_raster_setup(hal_cmd *cmd)
    amd_set_context_regs(cmd, PA_SC_LINE_CNTL, 0);
    const uint32_t sample_shading_overrides_rates = 1u << 9;
    amd_set_context_regs(cmd, PA_CL_VRS_CNTL, sample_shading_overrides_rates);
+   /* CLEAR_STATE leaves these as another process set them. The rate would coarsen our shading. */
+   amd_set_uconfig_regs(cmd, GE_VRS_RATE, 0);
+   amd_set_uconfig_regs(cmd, PA_SU_LINE_STIPPLE_VALUE, 0, 0);
 
    /* The new scan converter with binning off, in bins of 128 x 64 all the same. It flushes
     * if another process has left binning on.

@@ -88,6 +88,7 @@ enum amd_register {
    COMPUTE_USER_ACCUM_0 = 0xb890,
    COMPUTE_PGM_RSRC3 = 0xb8a0,
    COMPUTE_USER_DATA_0 = 0xb900,
+   COMPUTE_DISPATCH_TUNNEL = 0xb9f4,
    CP_COHER_START_DELAY = 0x301ec,
 };
 
@@ -109,6 +110,7 @@ enum amd_register {
 #define EVENT_FLUSH_TARGETS (0x14u | 5u << 8) /* CACHE_FLUSH_AND_INV_TS_EVENT */
 #define EVENT_ZPASS_DONE (0x15u | 1u << 8)
 #define EVENT_VGT_FLUSH 0x24u
+#define EVENT_NOTHING 0x26u /* SQ_NON_EVENT */
 #define RELEASE_WORD_WHEN_WRITTEN (3u << 24 | 1u << 29)
 
 #define INDIRECT_BUFFER_CHAIN (1u << 20)

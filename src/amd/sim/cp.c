@@ -140,6 +140,7 @@ static void
 set_context_registers(processor *cp)
 {
    set_registers(cp, AMDSIM_CONTEXT_BASE, AMDSIM_CONTEXT_END);
+   cp->just_drew = false;
 }
 
 static void
@@ -418,6 +419,7 @@ event_write(processor *cp)
    case EVENT_SAMPLE_PIPELINESTAT: sample_pipeline_statistics(cp); break;
    case EVENT_PIPELINESTAT_START:
    case EVENT_PIPELINESTAT_STOP: cp->statistics_stopped = event == EVENT_PIPELINESTAT_STOP; break;
+   case EVENT_SQ_NON_EVENT: cp->just_drew = false; break;
    case EVENT_CS_PARTIAL_FLUSH:
    case EVENT_VS_PARTIAL_FLUSH:
    case EVENT_PS_PARTIAL_FLUSH:
@@ -425,7 +427,6 @@ event_write(processor *cp)
    case EVENT_VGT_FLUSH:
    case EVENT_BREAK_BATCH:
    case EVENT_FLUSH_DFSM:
-   case EVENT_SQ_NON_EVENT:
    case EVENT_CACHE_FLUSH_AND_INV:
    case EVENT_FLUSH_AND_INV_DB_META:
    case EVENT_FLUSH_AND_INV_CB_META: break;

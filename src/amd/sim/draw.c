@@ -201,6 +201,19 @@ render(amdsim_draw *draw)
    longjmp(cp->on_fault, 1);
 }
 
+/* Debian's RADV is older than the discovery of this erratum. */
+static void
+check_restart_change(amdsim_processor *cp)
+{
+   uint32_t restart = 0;
+   amdsim_register_read(&cp->registers, GE_MULTI_PRIM_IB_RESET_EN, &restart);
+   if (cp->just_drew && restart != cp->last_restart && sim_setting("TEPUI_SIM_ERRATA", 0))
+      amdsim_packet_fault(cp, "primitive restart has changed since the last draw, with no context "
+                              "register or SQ_NON_EVENT between them");
+   cp->just_drew = true;
+   cp->last_restart = restart;
+}
+
 void
 amdsim_run_draw(amdsim_processor *cp, const amdsim_draw_call *call)
 {
@@ -211,6 +224,8 @@ amdsim_run_draw(amdsim_processor *cp, const amdsim_draw_call *call)
       amdsim_check_bits(cp, row->name, amdsim_need_register(cp, row->address), row->mask,
                         row->expected);
    }
+
+   check_restart_change(cp);
 
    amdsim_engine *engine = cp->submission->engine;
    amdsim_group *own = amdsim_get_workspace(engine, 0);

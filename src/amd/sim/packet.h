@@ -30,6 +30,8 @@ typedef struct amdsim_processor {
 
    amdsim_registers registers;
    bool context_cleared;
+   bool just_drew;        /* with no context register or SQ_NON_EVENT since */
+   uint32_t last_restart; /* that draw's GE_MULTI_PRIM_IB_RESET_EN */
    uint64_t indirect_base, index_base;
    uint32_t index_count;
    bool skip_predicated;
