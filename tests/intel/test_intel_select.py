@@ -61,6 +61,21 @@ class SelectTest(support.CommandTest):
     def branches(self, body):
         return " ".join(name for name, _, _ in self.instructions(body) if name in BRANCHES)
 
+    def test_a_thread_ends_as_the_errata_ask(self):
+        product = "uint low; umulExtended(x, y, r, low);"
+        clears = r"mov \(16\|M0\) +acc0.*\n(.*sync.*\n)*.*EOT"
+        self.assertRegex(self.compile(product).stdout, clears)
+        self.assertNotRegex(self.compile("r = x;").stdout, clears)
+        self.assertNotRegex(self.compile(product, target="dg2").stdout, clears)
+        for target, wait in (("tgl", "@1"), ("dg2", "A@1")):
+            self.assertRegex(self.compile("r = x;", target=target).stdout, f"EOT, ?{wait}}}")
+
+    def test_dg2_finishes_its_messages_before_a_fence_on_shared_memory(self):
+        path = self.write("case.comp", SHADER.format(size=64, body="s[y] = x; barrier(); r = s[z];")
+                          .replace("void main", "shared uint s[64];\nvoid main"))
+        self.assertRegex(self.tepui("compile", "-t", "dg2", path).stdout,
+                         r"(?s)send\.slm.*sync\.allwr.*send\.slm \(1\|.*sync\.bar")
+
     def test_uniform_work_is_done_once(self):
         self.expect_work("r = x ^ (a << b);", "shl/1 xor/16")
         self.expect_work("r = x ^ (y << b);", "shl/16 xor/16")

@@ -156,6 +156,20 @@ start_thread(assembler *a, const intel_instr *first, unsigned width)
    a->instructions++;
 }
 
+/* Erratum 14010017096: a thread on Gen12 must leave the accumulator clear. */
+static void
+end_thread(assembler *a, uint32_t index)
+{
+   if (a->gen != INTEL_TGL || !intel_has_used_accumulator(a->board))
+      return;
+   annotate_and_put(a, index,
+                    (intel_instr){.op = INTEL_OP_MOV,
+                                  .exec_size = 16,
+                                  .no_mask = true,
+                                  .dst = intel_arf_reg(INTEL_ARF_ACC, 0, INTEL_TYPE_F, 1),
+                                  .src = {intel_imm(0, INTEL_TYPE_F)}});
+}
+
 static void
 finish_image(assembler *a, const intel_code *code, compiler_binary *out)
 {
@@ -198,6 +212,8 @@ intel_assemble(util_job *job, const intel_code *code, bool validate, compiler_bi
          a.surface = NULL;
       if (instr->ex_desc_in_a0 && instr->src[2].file == INTEL_REG_GRF)
          name_surface(&a, i, instr);
+      if (unlikely(instr->eot))
+         end_thread(&a, i);
       annotate_and_put(&a, i, *instr);
 
       /* Channels wait at the address of a branch itself. */

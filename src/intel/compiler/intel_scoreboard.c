@@ -369,6 +369,12 @@ take_over_wait(intel_scoreboard *board, intel_instr *instr, intel_swsb *waits, u
    }
 }
 
+bool
+intel_has_used_accumulator(const intel_scoreboard *board)
+{
+   return board->written[SLOT_ACC].at[0] || board->written[SLOT_ACC].at[1];
+}
+
 unsigned
 intel_annotate(intel_scoreboard *board, uint32_t index, intel_instr *instr,
                intel_swsb waits[INTEL_MAX_WAITS])
@@ -395,6 +401,10 @@ intel_annotate(intel_scoreboard *board, uint32_t index, intel_instr *instr,
    if ((board->all_writes & (n.reads | n.writes)) || (board->all_reads & n.writes))
       count = wait_for_tokens(board, n.reads, n.writes, 0, waits);
 
+   /* Erratum 14013672992: a thread ends only once its pipes are empty. */
+   if (unlikely(instr->eot))
+      instr->swsb = (intel_swsb){
+         .distance = 1, .pipe = board->gen == INTEL_TGL ? INTEL_PIPE_INFERRED : INTEL_PIPE_ALL};
    if (n.in_order)
       board->issued.at[n.pipe]++;
    if (n.in_order || instr->eot) {

@@ -18,3 +18,6 @@ intel_scoreboard *intel_scoreboard_create(util_job *job, intel_gen gen, uint32_t
  */
 unsigned intel_annotate(intel_scoreboard *board, uint32_t index, intel_instr *instr,
                         intel_swsb waits[INTEL_MAX_WAITS]);
+
+/* Whether any instruction so far has. */
+bool intel_has_used_accumulator(const intel_scoreboard *board);

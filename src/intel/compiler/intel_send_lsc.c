@@ -152,8 +152,14 @@ intel_lower_lsc_fence(intel_program *p, unsigned fences)
    }
    if (fences & INTEL_FENCE_IMAGES)
       fence(p, INTEL_SFID_TGM, SCOPE_TILE | FLUSH_EVICT);
-   if (fences & INTEL_FENCE_SHARED)
+   if (fences & INTEL_FENCE_SHARED) {
+      /* Erratum 14014063774: this fence can overtake the thread's earlier messages. */
+      intel_instr how = {
+         .op = INTEL_OP_SYNC, .exec_size = 1, .no_mask = true, .function = INTEL_SYNC_ALLWR};
+      intel_emit(p, &how, intel_fixed(intel_null(INTEL_TYPE_UD)), NULL, 0)->flags &=
+         ~MIR_INSTR_PURE;
       fence(p, INTEL_SFID_SLM, SCOPE_WORKGROUP);
+   }
 }
 
 static void
