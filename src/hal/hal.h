@@ -79,6 +79,7 @@ typedef struct hal_gpu {
    uint32_t code_alignment;
    uint32_t code_prefetch; /* bytes after any code that must be mapped */
    uint32_t compute_units;
+   uint64_t drawing_units; /* a mask of those not fused off, if the back end shares out pixels */
    uint32_t max_workgroup_subgroups; /* 0 if only its invocations are limited */
    uint32_t features;                /* hal_feature */
    uint32_t sample_counts;           /* that images may have, ORed together */

@@ -86,7 +86,7 @@ static void
 check_intel(client *c, bool dg2)
 {
    const uint32_t plain = 0x7a000004, data_port = plain | (dg2 ? 0xa00 : 0x200);
-   const uint32_t wait = 0x104000, flush_l3 = wait | 0x20, invalidate = 0x408;
+   const uint32_t wait = 0x104000, flush_l3 = wait | 0x20, invalidate = 0x100408;
    const VkPipelineStageFlags compute = STAGE(COMPUTE_SHADER);
    const VkAccessFlags write = ACCESS(SHADER_WRITE);
    const barrier_case cases[] = {

@@ -491,3 +491,27 @@ TEST(occlusion, counts_the_samples_of_draws_alone_and_across_passes)
    }
    scene_close(s);
 }
+
+TEST(occlusion, counts_with_no_fragment_shader_and_no_test)
+{
+   scene *s = scene_open(0);
+   VkQueryPool pool;
+   CLIENT_CREATE(s->c, QueryPool, &pool, STRUCTURE(QUERY_POOL_CREATE_INFO),
+                 .queryType = VK_QUERY_TYPE_OCCLUSION, .queryCount = 1);
+   const picture *depth = PICTURE(s, VK_FORMAT_D16_UNORM, .extent = {8, 8});
+   recipe *r = recipe_create(s, NULL, NULL);
+   r->stages[1].module = VK_NULL_HANDLE;
+   vkCmdResetQueryPool(s->cmd, pool, 0, 1);
+   BEGIN(s, .depth_stencil = {depth});
+   recipe_bind(s, r);
+   scene_rect(s, 0, 0, 8, 8, 'w', 0);
+   vkCmdBeginQuery(s->cmd, pool, 0, VK_QUERY_CONTROL_PRECISE_BIT);
+   scene_rect(s, 0, 0, 5, 3, 'w', 0);
+   vkCmdEndQuery(s->cmd, pool, 0);
+   scene_end(s);
+   scene_run(s);
+   uint32_t result;
+   EXPECT_OK(vkGetQueryPoolResults(s->c->device, pool, 0, 1, 4, &result, 4, 0));
+   EXPECT_EQ(result, 15);
+   scene_close(s);
+}

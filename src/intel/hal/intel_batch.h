@@ -16,6 +16,7 @@
 #define MI_LOAD_REGISTER_MEM MI_COMMAND(41)
 #define MI_COPY_MEM_MEM MI_COMMAND(46)
 #define STATE_BASE_ADDRESS GFX_COMMAND(0, 1, 1)
+#define STATE_COMPUTE_MODE GFX_COMMAND(0, 1, 5)
 #define PIPELINE_SELECT GFX_COMMAND(1, 1, 4)
 #define MEDIA_VFE_STATE GFX_COMMAND(2, 0, 0)
 #define MEDIA_CURBE_LOAD GFX_COMMAND(2, 0, 1)
@@ -35,6 +36,7 @@
 #define SELECT_GPGPU 2
 #define SELECT_SAMPLER_CLOCK_GATE (1u << 4)
 #define SELECT_WRITE_MASK (0x13u << 8)
+#define SELECT_NOT_SYSTOLIC (0x80u << 8) /* on Gen12.5: the mask of a bit that stays clear */
 
 /* In PIPE_CONTROL's header. */
 #define PIPE_FLUSH_HDC (1u << 9)
@@ -43,10 +45,12 @@
 
 /* In its second word. */
 #define PIPE_FLUSH_DEPTH (1u << 0)
+#define PIPE_STALL_SCOREBOARD (1u << 1)
 #define PIPE_INVALIDATE_STATE (1u << 2)
 #define PIPE_INVALIDATE_CONSTANTS (1u << 3)
 #define PIPE_INVALIDATE_VERTICES (1u << 4)
 #define PIPE_FLUSH_L3_DATA (1u << 5)
+#define PIPE_FORGET_POINTERS (1u << 9)
 #define PIPE_INVALIDATE_TEXTURES (1u << 10)
 #define PIPE_INVALIDATE_INSTRUCTIONS (1u << 11)
 #define PIPE_FLUSH_RENDER_TARGETS (1u << 12)
@@ -57,6 +61,10 @@
 #define PIPE_STALL_PIXELS (1u << 17) /* on Gen12.5 */
 #define PIPE_STALL_STREAMER (1u << 20)
 #define PIPE_FLUSH_TILES (1u << 28)
+
+/* The upper half of some words says which bits of the lower half to change. */
+#define SET_BITS(bits) ((bits) << 16 | (bits))
+#define CLEAR_BITS(bits) ((bits) << 16)
 
 #define REG_DISPATCH_SIZE 0x2500 /* three words */
 #define REG_L3_ALLOCATION 0xb134

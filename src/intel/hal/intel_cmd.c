@@ -1,7 +1,8 @@
 /* Batch commands for everything but shaders: the preamble, barriers and signals.
  *
  * Shaders write through the data port into L3, which neither the command streamer nor the host
- * sees until it is flushed. The kernel invalidates the read-only caches before each batch.
+ * sees until it is flushed. The kernel invalidates the read-only caches before each batch, and
+ * afterwards flushes all but Gen12.5's L1.
  */
 #include "intel/hal/intel_batch.h"
 #include "intel/hal/intel_device.h"
@@ -22,11 +23,13 @@ emit_flush(hal_cmd *cmd, uint32_t header_caches, uint32_t caches)
               caches | PIPE_STALL_STREAMER | PIPE_WRITE_IMMEDIATE, BATCH_ADDRESS(address), 0, 0);
 }
 
-/* Invalidation happens when the command is parsed, so it cannot share one with a flush. */
+/* Invalidation happens when the command is parsed, so it cannot share one with a flush. The
+ * GPGPU pipeline invalidates textures only with a stall.
+ */
 static void
 emit_invalidate(hal_cmd *cmd, uint32_t caches)
 {
-   intel_emit(cmd, PIPE_CONTROL, caches, 0, 0, 0, 0);
+   intel_emit(cmd, PIPE_CONTROL, caches | PIPE_STALL_STREAMER, 0, 0, 0, 0);
 }
 
 void
@@ -36,14 +39,15 @@ intel_cmd_post_sync(hal_cmd *cmd)
    intel_emit(cmd, PIPE_CONTROL, PIPE_WRITE_IMMEDIATE, BATCH_ADDRESS(address), 0, 0);
 }
 
-/* Only the GPGPU pipeline may be told to flush Gen12.5's L1, and only the 3D one its targets. */
 static uint32_t
-data_port_caches(const hal_cmd *cmd, bool from_3d)
+data_port_caches(const hal_cmd *cmd)
 {
-   return PIPE_FLUSH_HDC | (intel_is_dg2(&cmd->device->gpu) && !from_3d ? PIPE_FLUSH_UNTYPED : 0);
+   return PIPE_FLUSH_HDC | (intel_is_dg2(&cmd->device->gpu) ? PIPE_FLUSH_UNTYPED : 0);
 }
 
-/* The pipeline that is left must be idle, with its caches empty. */
+/* The pipeline that is left must be idle, with its caches empty. Only the 3D one may be told to
+ * flush targets.
+ */
 void
 intel_cmd_select_pipeline(hal_cmd *cmd, uint32_t pipeline)
 {
@@ -51,9 +55,10 @@ intel_cmd_select_pipeline(hal_cmd *cmd, uint32_t pipeline)
                             PIPE_FLUSH_TILES | PIPE_FLUSH_L3_DATA;
    bool from_3d = pipeline != SELECT_3D;
    cmd->compute_shader = NULL;
-   emit_flush(cmd, data_port_caches(cmd, from_3d), from_3d ? targets : 0);
+   emit_flush(cmd, data_port_caches(cmd), from_3d ? targets : 0);
    emit_invalidate(cmd, READ_CACHES | PIPE_INVALIDATE_STATE | PIPE_INVALIDATE_INSTRUCTIONS);
-   uint32_t select = PIPELINE_SELECT | SELECT_WRITE_MASK | SELECT_SAMPLER_CLOCK_GATE | pipeline;
+   uint32_t select = PIPELINE_SELECT | SELECT_WRITE_MASK | SELECT_SAMPLER_CLOCK_GATE | pipeline |
+                     (intel_is_dg2(&cmd->device->gpu) ? SELECT_NOT_SYSTOLIC : 0);
    hal_cmd_emit(cmd, &select, 1);
 }
 
@@ -84,6 +89,10 @@ intel_cmd_preamble(hal_cmd *cmd)
    bool dg2 = intel_is_dg2(&cmd->device->gpu);
    intel_cmd_select_pipeline(cmd, SELECT_3D);
    intel_emit(cmd, MI_LOAD_REGISTER_IMM, REG_L3_ALLOCATION, dg2 ? L3_ALL_WAYS : L3_WAYS(32, 88));
+   if (dg2) {
+      intel_emit(cmd, STATE_COMPUTE_MODE, CLEAR_BITS(0xffffu));
+      emit_flush(cmd, 0, PIPE_FLUSH_RENDER_TARGETS); /* Wa_14016407139 */
+   }
    emit_base_addresses(cmd);
    intel_cmd_graphics_preamble(cmd);
    intel_cmd_select_pipeline(cmd, SELECT_GPGPU);
@@ -97,7 +106,7 @@ intel_cmd_barrier(hal_cmd *cmd, uint32_t flags)
    /* Flushing L3's data also drops it, which is what the host's writes need. */
    bool past_l3 = flags & (HAL_BARRIER_TO_INDIRECT | HAL_BARRIER_TO_HOST | HAL_BARRIER_FROM_HOST);
    if (past_l3 || (flags & HAL_BARRIER_WAIT_SHADERS))
-      emit_flush(cmd, data_port_caches(cmd, cmd->in_pass), past_l3 ? PIPE_FLUSH_L3_DATA : 0);
+      emit_flush(cmd, data_port_caches(cmd), past_l3 ? PIPE_FLUSH_L3_DATA : 0);
 
    /* A shader reads its workgroup count from the indirect arguments. */
    if (flags & (HAL_BARRIER_TO_SHADERS | HAL_BARRIER_TO_INDIRECT))
@@ -130,6 +139,9 @@ intel_cmd_wait_word(hal_cmd *cmd, uint64_t address, uint32_t value)
 void
 intel_cmd_end(hal_cmd *cmd)
 {
+   if (intel_is_dg2(&cmd->device->gpu))
+      intel_cmd_barrier(cmd, HAL_BARRIER_WAIT_SHADERS);
+
    size_t count = cmd->num_words, total = util_align(count + 1, 2);
    uint32_t *batch =
       hal_cmd_allocate(cmd, total * sizeof(*batch), BATCH_ALIGNMENT, &cmd->entry_address);

@@ -2,6 +2,7 @@
 #include "intel/hal/intel_device.h"
 
 #include <i915_drm.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define NEAR_ZONE_END (UINT64_C(0xfffff) << 12) /* the most that a base address's size can say */
@@ -17,15 +18,36 @@
     HAL_FEATURE_ALPHA_TO_ONE | HAL_FEATURE_INDIRECT_COUNT | HAL_FEATURE_LAST_VERTEX_PROVOKES |     \
     HAL_FEATURE_BRESENHAM_LINES | HAL_FEATURE_LAYER_OUTPUT)
 
+static const uint16_t tgl_ids[] = {0x9a40, 0x9a49, 0x9a59, 0x9a60, 0x9a68, 0x9a70,
+                                   0x9a78, 0x9ac0, 0x9ac9, 0x9ad9, 0x9af8};
+
+static bool
+is_tgl_id(uint16_t id)
+{
+   for (size_t i = 0; i < ARRAY_SIZE(tgl_ids); i++) {
+      if (tgl_ids[i] == id)
+         return true;
+   }
+   return false;
+}
+
+/* The data centre cards that follow these have errata of their own. */
+static bool
+is_dg2_id(uint16_t id)
+{
+   return (id >= 0x5690 && id <= 0x5697) || (id >= 0x56a0 && id <= 0x56a6) ||
+          (id >= 0x56b0 && id <= 0x56b3) || (id >= 0x56ba && id <= 0x56bf);
+}
+
 static bool
 identify(hal_gpu *gpu, util_error *error)
 {
    uint16_t id = gpu->pci_device;
-   if (id >= 0x9a40 && id <= 0x9af8) {
+   if (is_tgl_id(id)) {
       gpu->name = "Intel Tiger Lake";
       gpu->target = &intel_target_tgl;
       gpu->integrated = true;
-   } else if (id >= 0x5690 && id <= 0x56c2) {
+   } else if (is_dg2_id(id)) {
       gpu->name = "Intel DG2";
       gpu->target = &intel_target_dg2;
    }
@@ -82,6 +104,23 @@ count_execution_units(hal_gpu *gpu, int fd, util_error *error)
    return true;
 }
 
+/* On DG2 a subslice may be left able to compute but not to draw. The kernel shows one slice. */
+static bool
+find_drawing_units(hal_gpu *gpu, int fd, util_error *error)
+{
+   uint64_t id =
+      intel_is_dg2(gpu) ? DRM_I915_QUERY_GEOMETRY_SUBSLICES : DRM_I915_QUERY_TOPOLOGY_INFO;
+   struct drm_i915_query_topology_info *info = query(gpu, fd, id, error);
+   if (!info)
+      return false;
+   memcpy(&gpu->drawing_units, &info->data[info->subslice_offset],
+          MIN2(info->subslice_stride, sizeof(gpu->drawing_units)));
+   free(info);
+   return intel_knows_fusing(gpu) || util_error_set(error, UTIL_ERROR_UNSUPPORTED,
+                                                    "%s: no known %s has the subslices 0x%" PRIx64,
+                                                    gpu->path, gpu->name, gpu->drawing_units);
+}
+
 static bool
 measure_memory(hal_gpu *gpu, int fd, util_error *error)
 {
@@ -117,7 +156,8 @@ intel_describe(hal_gpu *gpu, int fd, unsigned kernel_minor_version, util_error *
    if (!identify(gpu, error) ||
        !get_parameter(gpu, fd, I915_PARAM_HAS_EXEC_TIMELINE_FENCES, &has_timelines, error) ||
        !get_parameter(gpu, fd, I915_PARAM_CS_TIMESTAMP_FREQUENCY, &frequency, error) ||
-       !count_execution_units(gpu, fd, error) || !measure_memory(gpu, fd, error))
+       !count_execution_units(gpu, fd, error) || !find_drawing_units(gpu, fd, error) ||
+       !measure_memory(gpu, fd, error))
       return false;
    if (!has_timelines)
       return util_error_set(error, UTIL_ERROR_UNSUPPORTED,
@@ -157,6 +197,8 @@ intel_device_init(hal_device *base, util_error *error)
       for (unsigned i = 0; i < 4; i++)
          state.border_colors[integers][HAL_BORDER_WHITE][i] = one;
    }
+   if (intel_is_dg2(&base->gpu))
+      intel_write_slice_tables(&base->gpu, &state);
    if (!hal_block_create(base, HAL_HEAP_DESCRIPTORS, sizeof(state), &device->fixed_state, error))
       return false;
    assert(device->fixed_state.address == INTEL_FIXED_STATE_ADDRESS && "the heap was empty");

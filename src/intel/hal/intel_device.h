@@ -20,6 +20,7 @@ typedef struct intel_fixed_state {
    uint32_t border_colors[2][HAL_BORDER_WHITE + 1][16]; /* floats, then integers */
    uint32_t coarse_shading[16][8];                      /* zeros turn it off in each viewport */
    uint32_t scratch_surfaces[HAL_SCRATCH_SIZES][INTEL_SURFACE_WORDS];
+   uint32_t slice_tables[7][32];
 } intel_fixed_state;
 
 typedef struct intel_device {
@@ -63,6 +64,12 @@ bool intel_write_sampler_descriptor(hal_device *device, const hal_sampler *sampl
 /* The hardware's number for a format, or INTEL_NO_FORMAT. */
 uint32_t intel_surface_format(util_format format);
 uint32_t intel_format_uses(const hal_gpu *gpu, util_format format);
+
+/* Whether gpu->drawing_units is a set of subslices that this chip is known to be sold with. */
+bool intel_knows_fusing(const hal_gpu *gpu);
+/* Gen12.5 only. The tables start as zeros. */
+void intel_write_slice_tables(const hal_gpu *gpu, intel_fixed_state *state);
+void intel_cmd_share_pixels(hal_cmd *cmd);
 
 /* Sets the state that a context keeps for life. */
 void intel_cmd_preamble(hal_cmd *cmd);

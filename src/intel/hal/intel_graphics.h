@@ -38,6 +38,7 @@
 #define CPS_POINTERS STATE_3D(0x22)
 #define VIEWPORT_POINTERS_CC STATE_3D(0x23)
 #define BLEND_STATE_POINTERS STATE_3D(0x24)
+#define BINDING_TABLE_POINTERS_VS STATE_3D(0x26) /* then HS, DS and GS */
 #define BINDING_TABLE_POINTERS_PS STATE_3D(0x2a)
 #define URB_VS STATE_3D(0x30) /* then HS, DS and GS */
 #define VF_INSTANCING STATE_3D(0x49)
@@ -64,6 +65,9 @@
 #define PUSH_CONSTANT_ALLOC_VS STATE_3D_STALLING(0x12) /* then HS, DS, GS and PS */
 #define BINDING_TABLE_POOL_ALLOC STATE_3D_STALLING(0x19)
 #define SAMPLE_PATTERN STATE_3D_STALLING(0x1c)
+#define MODE_3D STATE_3D_STALLING(0x1e)
+#define SUBSLICE_HASH_TABLE STATE_3D_STALLING(0x1f)
+#define SLICE_TABLE_POINTERS STATE_3D_STALLING(0x20)
 #define VF_STATISTICS GFX_COMMAND(1, 0, 0x0b)
 #define PRIMITIVE GFX_COMMAND(3, 3, 0)
 
@@ -74,6 +78,8 @@ typedef struct intel_pass_state {
    uint32_t index_size; /* that the restart index is for */
    uint32_t draws_since_sync;
    bool writes_depth_or_stencil;
+   bool has_viewport, clamps_depth;
+   uint32_t viewport[sizeof(hal_viewport) / sizeof(uint32_t)];
 } intel_pass_state;
 
 static inline intel_pass_state *

@@ -27,11 +27,12 @@
 #define RASTER_CLIPS_DEPTH (1u << 0 | 1u << 26)
 #define RASTER_SCISSOR (1u << 1)
 #define RASTER_DEPTH_BIAS (7u << 7)
-#define RASTER_BY_SAMPLES (1u << 12 | 1u << 22)
+#define RASTER_BY_SAMPLES (1u << 12 | 2u << 22)
 #define RASTER_COUNTER_CLOCKWISE (1u << 21)
 
 #define FETCH_RESTARTS (1u << 8)
 #define FETCH_DISTRIBUTES (1u << 12)
+#define STREAMOUT_FORCES_RENDERING (3u << 23)
 #define STREAMOUT_DISCARDS (1u << 30)
 
 #define DEPTH_WRITE (1u << 0)
@@ -94,8 +95,15 @@ emit_raster(hal_cmd *cmd, const hal_raster *raster, uint32_t samples)
                  (raster->front_clockwise ? 0 : RASTER_COUNTER_CLOCKWISE),
               util_float_bits(raster->bias_constant), util_float_bits(raster->bias_slope),
               util_float_bits(raster->bias_clamp));
-   intel_emit(cmd, STREAMOUT, raster->discard ? STREAMOUT_DISCARDS : 0, 0, 0, 0);
    intel_emit(cmd, VF_TOPOLOGY, raster->topology + 1u);
+}
+
+/* With no pixel shader and no test, primitives would stop here uncounted (Wa_18022508906). */
+static void
+emit_stream_output(hal_cmd *cmd, const hal_draw_state *state)
+{
+   uint32_t counts = state->occlusion_counters ? STREAMOUT_FORCES_RENDERING : 0;
+   intel_emit(cmd, STREAMOUT, state->raster.discard ? STREAMOUT_DISCARDS : counts, 0, 0, 0);
 }
 
 /* Gen12.5 shares batches of vertices among its geometry units, in no fixed order. */
@@ -114,6 +122,26 @@ intel_cmd_vertex_fetch(hal_cmd *cmd, bool restarts, uint32_t restart_index)
                  free_order | no_threshold | (restarts ? lists_restart : 0), list_batches,
                  strip_batches);
    }
+}
+
+/* The transform and the depth range are only ever sent together. Gen12.5 cannot take a new range
+ * while it draws with the old one (Wa_18020335297), so a viewport that it has is not sent again.
+ */
+static bool
+prepare_for_viewport(hal_cmd *cmd, const hal_viewport *v, bool clamps)
+{
+   intel_pass_state *pass = intel_pass_state_of(cmd);
+   uint32_t words[ARRAY_SIZE(pass->viewport)];
+   memcpy(words, v, sizeof(words));
+   if (pass->has_viewport && pass->clamps_depth == clamps &&
+       memcmp(pass->viewport, words, sizeof(words)) == 0)
+      return false;
+   if (pass->has_viewport && intel_is_dg2(&cmd->device->gpu))
+      intel_emit(cmd, PIPE_CONTROL, PIPE_STALL_STREAMER, 0, 0, 0, 0);
+   pass->has_viewport = true;
+   pass->clamps_depth = clamps;
+   memcpy(pass->viewport, words, sizeof(words));
+   return true;
 }
 
 static void
@@ -291,7 +319,10 @@ intel_cmd_draw_state(hal_cmd *cmd, const hal_draw_state *state, uint32_t dirty)
       emit_clip_and_setup(cmd, state);
       emit_raster(cmd, &state->raster, samples);
    }
-   if (dirty & (HAL_DIRTY_VIEWPORT | HAL_DIRTY_RASTER))
+   if (dirty & (HAL_DIRTY_RASTER | HAL_DIRTY_OCCLUSION))
+      emit_stream_output(cmd, state);
+   if ((dirty & (HAL_DIRTY_VIEWPORT | HAL_DIRTY_RASTER)) &&
+       prepare_for_viewport(cmd, &state->viewport, state->raster.depth_clamp))
       emit_viewport(cmd, &state->viewport, state->raster.depth_clamp);
    if (dirty & HAL_DIRTY_SCISSOR)
       emit_scissor(cmd, &state->scissor);

@@ -1,5 +1,6 @@
-/* The commands that both pipelines share, and the compute pipeline's state. With no caches, flushes
- * do nothing. */
+/* The commands that both pipelines share, and the compute pipeline's state. With no caches,
+ * flushes do nothing, and only a few rules on their order are checked.
+ */
 #include "intel/sim/streamer.h"
 
 enum {
@@ -12,9 +13,20 @@ enum {
 };
 
 enum {
+   FLUSH_DATA_PORT = 1 << 9, /* in PIPE_CONTROL's header; the rest are in the next dword */
    FLUSH_DEPTH = 1 << 0,
+   INVALIDATE_TEXTURES = 1 << 10,
+   FLUSH_TARGETS = 1 << 12,
    STALL_DEPTH = 1 << 13,
+   STALL_STREAMER = 1 << 20,
 };
+
+void
+intelsim_owe_flushes(intelsim_streamer *s)
+{
+   s->owed_flushes |=
+      STALL_STREAMER | FLUSH_DATA_PORT | (s->state->gpgpu ? 0 : FLUSH_TARGETS | FLUSH_DEPTH);
+}
 
 static void
 set_base(intelsim_heap *heap, const uint32_t *dwords)
@@ -71,6 +83,8 @@ pipeline_select(intelsim_streamer *s)
       return;
    if (pipeline != PIPELINE_3D && pipeline != PIPELINE_GPGPU)
       intelsim_refuse(s, "unknown pipeline %u", pipeline);
+   if (s->errata && s->owed_flushes && s->state->gpgpu != (pipeline == PIPELINE_GPGPU))
+      intelsim_refuse(s, "the pipeline that is left has not been flushed, with a stall");
    s->state->gpgpu = pipeline == PIPELINE_GPGPU;
 }
 
@@ -98,6 +112,12 @@ pipe_control(intelsim_streamer *s)
    bool erratum_1409600907 = !s->dg2 && (s->dwords[1] & FLUSH_DEPTH);
    if ((erratum_1409600907 || operation == POST_SYNC_DEPTH_COUNT) && !(s->dwords[1] & STALL_DEPTH))
       intelsim_refuse(s, "flushing the depth cache, or counting samples, needs a depth stall");
+   bool stalls = s->dwords[1] & STALL_STREAMER;
+   if (s->errata && s->state->gpgpu && (s->dwords[1] & INVALIDATE_TEXTURES) && !stalls)
+      intelsim_refuse(s, "invalidating textures in the GPGPU pipeline needs a stall");
+
+   s->owed_flushes &= ~((s->dwords[0] & FLUSH_DATA_PORT) | (s->dwords[1] & ~FLUSH_DATA_PORT));
+   s->drawing &= !stalls;
    intelsim_post_sync(s, operation, &s->dwords[2]);
 }
 

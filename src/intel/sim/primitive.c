@@ -363,6 +363,23 @@ run_draw(intelsim_draw *draw)
                              : (int)sim_renderer_failed_worker(renderer));
 }
 
+/* Stream output passes primitives on only if it is forced to, or sees a use for them. */
+static bool
+reaches_clipper(intelsim_streamer *s)
+{
+   enum {
+      FORCE_OFF = 2,
+      FORCE_ON = 3
+   };
+   const uint32_t depth_and_stencil = 1u << 0 | 1u << 1 | 1u << 3;
+   uint32_t control = intelsim_require_packet(s, PACKET_STREAMOUT)[1];
+   unsigned force = sim_bits(control, 23, 2);
+   if (force >= FORCE_OFF || sim_bits(control, 30, 1))
+      return force == FORCE_ON;
+   return intelsim_require_packet(s, PACKET_PS_EXTRA)[1] >> 31 ||
+          (intelsim_require_packet(s, PACKET_DEPTH_STENCIL)[1] & depth_and_stencil);
+}
+
 void
 intelsim_primitive(intelsim_streamer *s)
 {
@@ -386,11 +403,13 @@ intelsim_primitive(intelsim_streamer *s)
       .positions = sim_bits(s->state->render.packets[PACKET_REPLICATION][1], 0, 4) + 1,
    };
    intelsim_prepare_vertices(&draw);
-   if (sim_bits(intelsim_require_packet(s, PACKET_STREAMOUT)[1], 30, 1)) {
+   if (!reaches_clipper(s)) {
       draw.shared.raster = (sim_raster_state){.discard = true, .viewport_count = 1, .samples = 1};
    } else {
       read_rasterisation(&draw);
       intelsim_prepare_pixels(&draw);
    }
+   s->drawing = sim_bits(draw.state->packets[PACKET_CLIP][2], 13, 3) != CLIP_REJECT_ALL;
+   intelsim_owe_flushes(s);
    run_draw(&draw);
 }

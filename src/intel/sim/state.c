@@ -54,6 +54,15 @@ store_whole(intelsim_streamer *s)
 }
 
 static void
+depth_range(intelsim_streamer *s)
+{
+   if (s->errata && s->dg2 && s->drawing)
+      intelsim_refuse(s, "follows a draw with no stall, and no draw that the clipper rejects "
+                         "(erratum 18020335297)");
+   store(s);
+}
+
+static void
 stage_constants(intelsim_streamer *s, intelsim_stage stage)
 {
    intelsim_constants *constants = &s->state->render.constants[stage];
@@ -193,7 +202,7 @@ static const intelsim_command commands[] = {
    BOTH(0x7820, 12, "PS", store),
    BOTH(0x7821, 2, "VIEWPORT_STATE_POINTERS_SF_CLIP", store),
    BOTH(0x7822, 2, "CPS_POINTERS", NULL),
-   BOTH(0x7823, 2, "VIEWPORT_STATE_POINTERS_CC", store),
+   BOTH(0x7823, 2, "VIEWPORT_STATE_POINTERS_CC", depth_range),
    BOTH(0x7824, 2, "BLEND_STATE_POINTERS", store),
    BOTH(0x7826, 2, "BINDING_TABLE_POINTERS_VS", store),
    BOTH(0x7827, 2, "BINDING_TABLE_POINTERS_HS", NULL),

@@ -80,6 +80,10 @@ typedef struct intelsim_streamer {
    bool second_level, ended;
    bool skipping; /* after MI_SET_PREDICATE */
 
+   /* The kernel stalls and flushes between batches, so each starts with these clear. */
+   uint32_t owed_flushes; /* before the pipeline may change: see pipeline.c */
+   bool drawing;          /* primitives may still be on their way to the pixels */
+
    /* The command that is running. */
    uint64_t address;
    const char *name;
@@ -118,6 +122,9 @@ intelsim_qword(const uint32_t *dwords)
 {
    return dwords[0] | (uint64_t)dwords[1] << 32;
 }
+
+/* Notes that a draw or a dispatch has started. */
+void intelsim_owe_flushes(intelsim_streamer *streamer);
 
 uint64_t intelsim_timestamp(void);
 /* The write of PIPE_CONTROL or COMPUTE_WALKER. `words` are its address and its data. */

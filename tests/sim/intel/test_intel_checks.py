@@ -1,7 +1,7 @@
 """Each check of the Intel simulator is tripped by a broken sample, and not by the repaired one."""
 
-from intel_machine import (BASE, BATCH_END, BATCHES, CODE, DATA, END, SIZE, TARGETS, MachineTest,
-                           command, mi, pack, set_up, walker)
+from intel_machine import (BASE, BATCH_END, BATCHES, CODE, DATA, DESCRIPTOR, END, SIZE, TARGETS,
+                           MachineTest, command, descriptor, mi, pack, set_up, walker)
 
 ZERO = "(W) mov (8|M0) r2.0<1>:ud 0x0:ud; "
 LOAD = ZERO + "send.dc1 (8|M0) r3 r2 null 0x0 0x02106E00 {@1,$1}; "
@@ -164,6 +164,20 @@ class Commands(MachineTest):
         self.refused("was not loaded", walker("tgl"), ["tgl"])
         self.refused("needs the GPGPU pipeline", walker("dg2"), ["dg2"])
         self.refused("cannot have 17 threads", set_up("dg2") + walker("dg2", threads=17), ["dg2"])
+
+    def test_the_order_of_flushes(self):
+        stall, textures, select_3d = 1 << 20, 1 << 10, 0x69040300
+        for target in TARGETS:
+            options = {"contents": {CODE: self.assemble(target, END[target]),
+                                    DESCRIPTOR: pack(descriptor(target, 1, True, 1))},
+                       "env": ERRATA}
+            work = set_up(target) + walker(target)
+            flush = command(0x7a00, stall | textures, 0, 0, 0, 0)
+            self.refused("has not been flushed", work + flush + [select_3d], [target], **options)
+            flush[0] |= 1 << 9
+            self.submit(target, work + flush + [select_3d], **options)
+            flush[1] = textures
+            self.refused("textures .* needs a stall", work + flush, [target], **options)
 
     def test_state_lasts_from_batch_to_batch(self):
         store = mi(0x24, 0x2600, BASE + DATA, 0)
