@@ -153,20 +153,6 @@ agx_bo_unbind(hal_device *device, const hal_bo *bo)
                   NULL);
 }
 
-/* The firmware writes timestamps, and so needs their memory in its own address space. */
-static bool
-bind_for_timestamps(hal_device *device, hal_bo *bo, util_error *error)
-{
-   agx_kernel_bind_object bind = {AGX_OBJECT_BIND, AGX_OBJECT_TIMESTAMPS, bo->handle,
-                                  .size = bo->size};
-   if (!hal_ioctl(device, AGX_IOCTL_GEM_BIND_OBJECT, &bind, error)) {
-      agx_bo_unbind(device, bo);
-      return false;
-   }
-   bo->vendor_handle = bind.object;
-   return true;
-}
-
 /* The kernel clears all new memory. */
 static bool
 agx_bo_create(hal_device *device, hal_bo *bo, uint32_t flags, util_error *error)
@@ -184,8 +170,7 @@ agx_bo_create(hal_device *device, hal_bo *bo, uint32_t flags, util_error *error)
 
    uint32_t access = AGX_BIND_READ | (flags & HAL_MEMORY_GPU_READ_ONLY ? 0 : AGX_BIND_WRITE);
    return change_binding(device, (agx_kernel_binding){access, bo->handle, 0, bo->size, bo->address},
-                         error) &&
-          (!signals || bind_for_timestamps(device, bo, error));
+                         error);
 }
 
 static bool

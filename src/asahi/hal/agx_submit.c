@@ -20,18 +20,37 @@ add_points(agx_request *request, const hal_point *points, uint32_t count)
    }
 }
 
-static agx_kernel_timestamp
-find_timestamp(hal_device *device, uint64_t address)
+static hal_bo *
+find_bo(hal_device *device, uint64_t address)
 {
-   agx_kernel_timestamp timestamp = {0};
+   hal_bo *found = NULL;
    pthread_rwlock_rdlock(&device->bo_lock);
-   for (uint32_t i = 0; address && i < device->num_bos && !timestamp.object; i++) {
-      const hal_bo *bo = device->bos[i];
-      if (address - bo->address < bo->size)
-         timestamp = (agx_kernel_timestamp){bo->vendor_handle, (uint32_t)(address - bo->address)};
+   for (uint32_t i = 0; i < device->num_bos && !found; i++) {
+      if (address - device->bos[i]->address < device->bos[i]->size)
+         found = device->bos[i];
    }
    pthread_rwlock_unlock(&device->bo_lock);
-   return timestamp;
+   return found;
+}
+
+/* The firmware writes timestamps, and so needs their memory in its own address space. All processes
+ * share 64 MiB of that, so a buffer is put there only once a timestamp goes to it.
+ */
+static bool
+name_timestamp(hal_device *device, uint64_t address, agx_kernel_timestamp *name, util_error *error)
+{
+   hal_bo *bo = find_bo(device, address);
+   if (!bo)
+      return util_error_set(error, UTIL_ERROR_INVALID, "a timestamp's memory has been freed");
+   if (!bo->vendor_handle) {
+      agx_kernel_bind_object bind = {AGX_OBJECT_BIND, AGX_OBJECT_TIMESTAMPS, bo->handle,
+                                     .size = bo->size};
+      if (!hal_ioctl(device, AGX_IOCTL_GEM_BIND_OBJECT, &bind, error))
+         return false;
+      bo->vendor_handle = bind.object;
+   }
+   *name = (agx_kernel_timestamp){bo->vendor_handle, (uint32_t)(address - bo->address)};
+   return true;
 }
 
 static agx_kernel_command
@@ -49,7 +68,6 @@ describe_command(agx_device *device, const hal_cmd *cmd, const agx_segment *segm
       .num_samplers = AGX_MAX_SAMPLERS,
       .sampler_heap = device->sampler_heap.address,
       .helper = agx_stack_helper(&device->base, SHADER_STAGE_COMPUTE, cmd->scratch_size),
-      .at_end = find_timestamp(&device->base, segment->timestamp_address),
    };
    return (agx_kernel_command){AGX_COMMAND_COMPUTE, sizeof(compute), .compute = compute};
 }
@@ -81,6 +99,9 @@ add_stream(agx_device *device, agx_request *request, const hal_cmd *cmd, util_er
       if (request->command.record_size && !send_command(device, request, NULL, 0, error))
          return false;
       request->command = describe_command(device, cmd, &segment);
+      if (segment.timestamp_address && !name_timestamp(&device->base, segment.timestamp_address,
+                                                       &request->command.compute.at_end, error))
+         return false;
    }
    return true;
 }

@@ -11,6 +11,7 @@
 #define VM_START UINT64_C(0x4000)
 #define VM_END UINT64_C(0x7fffff8000)
 #define KERNEL_MIN_SIZE UINT64_C(0x20000000)
+#define TIMESTAMP_RANGE (UINT64_C(64) << 20) /* on Linux, for all processes together */
 #define MAX_USER_PRIORITY 1
 
 bool
@@ -203,6 +204,7 @@ unbind_object(agxsim_kernel *kernel, const asahi_bind_object *request)
    agxsim_object *object = sim_handles_take(&kernel->objects, request->object);
    if (!object)
       return -ENOENT;
+   kernel->object_bytes -= object->size;
    free_object(object);
    return 0;
 }
@@ -224,6 +226,8 @@ bind_object(sim_device *device, void *argument)
        (request->offset | request->size) % ASAHI_PAGE_SIZE || request->offset > bo->size ||
        request->size > bo->size - request->offset)
       return -EINVAL;
+   if (request->size > TIMESTAMP_RANGE - kernel->object_bytes)
+      return -ENOSPC;
 
    agxsim_object *object = malloc(sizeof(*object));
    request->object = object ? sim_handles_add(&kernel->objects, object) : 0;
@@ -232,6 +236,7 @@ bind_object(sim_device *device, void *argument)
       return -ENOMEM;
    }
    *object = (agxsim_object){bo, request->offset, request->size};
+   kernel->object_bytes += request->size;
    bo->references++;
    return 0;
 }

@@ -22,6 +22,7 @@ typedef struct agxsim_object {
 typedef struct agxsim_kernel {
    uint32_t vm, last_vm; /* the one address space, or 0 */
    uint64_t kernel_start, kernel_end;
+   uint64_t object_bytes; /* of the firmware's addresses that timestamp buffers take */
    sim_handles queues, objects;
    agxsim_engine engine; /* belongs to the job thread */
 } agxsim_kernel;
