@@ -240,6 +240,8 @@ void hal_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uin
 /* Fails if the GPU keeps its distinct samplers in a table, and that is full. */
 bool hal_write_sampler_descriptor(hal_device *device, const hal_sampler *sampler, void *out,
                                   util_error *error);
+/* Gives that place back, once nothing uses the descriptor. Otherwise the device keeps it. */
+void hal_release_sampler_descriptor(hal_device *device, const void *descriptor);
 
 typedef enum hal_format_use {
    HAL_FORMAT_VERTEX = 1 << 0,

@@ -100,6 +100,7 @@ struct hal_backend {
                                          util_format format, void *out);
    bool (*write_sampler_descriptor)(hal_device *device, const hal_sampler *sampler, void *out,
                                     util_error *error);
+   void (*release_sampler_descriptor)(hal_device *device, const void *descriptor); /* or NULL */
    /* Never asked about a format with both depth and stencil. Uses that the kind of format cannot
     * have are ignored.
     */

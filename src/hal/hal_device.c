@@ -132,3 +132,10 @@ hal_write_sampler_descriptor(hal_device *device, const hal_sampler *sampler, voi
 {
    return device->gpu.backend->write_sampler_descriptor(device, sampler, out, error);
 }
+
+void
+hal_release_sampler_descriptor(hal_device *device, const void *descriptor)
+{
+   if (device->gpu.backend->release_sampler_descriptor)
+      device->gpu.backend->release_sampler_descriptor(device, descriptor);
+}

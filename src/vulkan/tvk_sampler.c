@@ -75,6 +75,8 @@ tvk_CreateSampler(VkDevice device, const VkSamplerCreateInfo *info,
 void
 tvk_DestroySampler(VkDevice device, VkSampler sampler, const VkAllocationCallbacks *allocator)
 {
+   if (sampler)
+      hal_release_sampler_descriptor(device->hal, sampler->descriptor);
    tvk_free_object(device, allocator, sampler);
 }
 

@@ -329,19 +329,32 @@ pack_sampler(const hal_sampler *sampler)
    return word;
 }
 
-/* Equal samplers share an entry of the heap, which stays until the device closes. */
+/* The entry that holds this sampler, or else a free one, or else AGX_MAX_SAMPLERS. */
+static uint32_t
+find_sampler(const agx_device *device, uint64_t word)
+{
+   uint32_t unused = device->num_samplers;
+   for (uint32_t i = 0; i < device->num_samplers; i++) {
+      if (device->samplers[i] == word)
+         return i;
+      if (!device->sampler_users[i])
+         unused = i;
+   }
+   return unused;
+}
+
+/* Equal samplers share an entry of the heap. */
 bool
 agx_write_sampler_descriptor(hal_device *base, const hal_sampler *sampler, void *out,
                              util_error *error)
 {
    agx_device *device = agx_device_from_hal(base);
    const uint64_t word = pack_sampler(sampler);
-   uint32_t index = 0;
    pthread_mutex_lock(&device->sampler_lock);
-   while (index < device->num_samplers && device->samplers[index] != word)
-      index++;
-   if (index == device->num_samplers && index < AGX_MAX_SAMPLERS) {
-      device->samplers[device->num_samplers++] = word;
+   const uint32_t index = find_sampler(device, word);
+   if (index < AGX_MAX_SAMPLERS && !device->sampler_users[index]++) {
+      device->samplers[index] = word;
+      device->num_samplers = MAX2(device->num_samplers, index + 1);
       memcpy(device->sampler_heap.map + index * sizeof(word), &word, sizeof(word));
    }
    pthread_mutex_unlock(&device->sampler_lock);
@@ -353,4 +366,15 @@ agx_write_sampler_descriptor(hal_device *base, const hal_sampler *sampler, void 
                                               util_half_round_even(sampler->lod_bias)};
    memcpy(out, &descriptor, sizeof(descriptor));
    return true;
+}
+
+void
+agx_release_sampler_descriptor(hal_device *base, const void *descriptor)
+{
+   agx_device *device = agx_device_from_hal(base);
+   agx_sampler_descriptor sampler;
+   memcpy(&sampler, descriptor, sizeof(sampler));
+   pthread_mutex_lock(&device->sampler_lock);
+   device->sampler_users[sampler.index - AGX_FIRST_HEAP_SAMPLER]--;
+   pthread_mutex_unlock(&device->sampler_lock);
 }

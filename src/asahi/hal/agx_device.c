@@ -211,6 +211,7 @@ const hal_backend agx_hal_backend = {
    .write_dynamic_buffer_descriptor = agx_write_buffer_descriptor,
    .write_texel_buffer_descriptor = agx_write_texel_buffer_descriptor,
    .write_sampler_descriptor = agx_write_sampler_descriptor,
+   .release_sampler_descriptor = agx_release_sampler_descriptor,
    .format_uses = agx_format_uses,
    .submit = agx_submit,
    .cmd_end = agx_cmd_end,

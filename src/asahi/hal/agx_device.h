@@ -24,7 +24,8 @@ typedef struct agx_device {
    pthread_mutex_t sampler_lock;
    hal_block sampler_heap;
    uint64_t samplers[AGX_MAX_SAMPLERS]; /* a copy that is quick to read */
-   uint32_t num_samplers;
+   uint64_t sampler_users[AGX_MAX_SAMPLERS];
+   uint32_t num_samplers; /* beyond these, none has ever been used */
 
    /* The kernel reports no faults. So each compute command ends by adding one to this word, and the
     * kernel raises the timeline to the number that it has finished with, however they ended.
@@ -60,6 +61,7 @@ void agx_write_texel_buffer_descriptor(const hal_gpu *gpu, uint64_t address, uin
                                        util_format format, void *out);
 bool agx_write_sampler_descriptor(hal_device *device, const hal_sampler *sampler, void *out,
                                   util_error *error);
+void agx_release_sampler_descriptor(hal_device *device, const void *descriptor);
 void agx_write_vertex_descriptor(const hal_vertex_buffer *buffer, void *out);
 uint32_t agx_format_uses(const hal_gpu *gpu, util_format format);
 
