@@ -14,6 +14,9 @@ WRONG_SURFACE = "compute/mem-descriptor-arrays.shader_test"
 # ANV does not lower an ldexp with a 64-bit exponent, and emits a dp4a of null in its place.
 NOT_LOWERED = "compute/float-ldexp-wide-exponent.shader_test"
 
+# ANV's own code inverts the matrix in 16 bits.
+IMPRECISE = "compute/float-half-matrix-inverse.shader_test"
+
 # ANV says that gl_SubgroupSize is 32 at every width, and these cases take it at its word.
 NEED_SIMD32 = ("subgroup-ballots", "subgroup-clusters", "subgroup-scans", "subgroup-shuffles")
 
@@ -34,6 +37,7 @@ class Tgl(CommandTest):
     def test_widths_that_anv_chooses(self):
         self.expect_all_pass([case for case in compute_cases() if not case.match(MISCOMPILED)
                               and not case.match(WRONG_SURFACE) and not case.match(NOT_LOWERED)
+                              and not case.match(IMPRECISE)
                               and not case.name.startswith(NEED_SIMD32)])
 
     def test_simd32(self):
