@@ -4,6 +4,7 @@ subdir('nir')
 subdir('spirv')
 subdir('mir')
 subdir('sim')
+subdir('hal')
 if with_amd
   subdir('amd')
 endif

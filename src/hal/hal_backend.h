@@ -78,6 +78,7 @@ typedef struct hal_graphics_backend {
 /* A hook with the name of a function in hal.h or hal_cmd.h has that function's meaning. */
 struct hal_backend {
    const char *kernel_driver; /* as DRM_IOCTL_VERSION names it */
+   int kernel_major_version;  /* another would be another interface */
    uint16_t pci_vendor;
    const char *platform_prefix; /* of a device tree's "compatible", for a GPU that is not on PCI */
    size_t device_size;          /* of a zeroed structure that starts with a hal_device */
@@ -132,12 +133,24 @@ struct hal_backend {
    const hal_graphics_backend *graphics;
 };
 
+/* `gpu` has its way to the kernel and its PCI ids. Another vendor's GPU fails with no error. */
+bool hal_describe_gpu(hal_gpu *gpu, const char *path, util_error *error);
+
 /* On failure sets `error`, if it is not NULL, and leaves errno as the kernel set it. */
 bool hal_call_kernel(const hal_gpu *gpu, int fd, unsigned long request, const char *name,
                      void *argument, util_error *error);
 
 #define hal_ioctl(device, request, argument, error)                                                \
    hal_call_kernel(&(device)->gpu, (device)->fd, request, #request, argument, error)
+
+/* For a submission, which must bring all buffers into memory at once. Other processes may be in
+ * the way for a moment, so this repeats a call that fails for lack of memory, for up to a second.
+ */
+bool hal_call_kernel_patiently(const hal_device *device, unsigned long request, const char *name,
+                               void *argument, util_error *error);
+
+#define hal_submit_ioctl(device, request, argument, error)                                         \
+   hal_call_kernel_patiently(device, request, #request, argument, error)
 
 static inline bool
 hal_out_of_memory(util_error *error)

@@ -1,8 +1,12 @@
 /* An open GPU: its life, its loss, and the calls that only pass on to the vendor. */
 #include <errno.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "hal/hal_private.h"
+
+#define MEMORY_RETRIES 10
+#define FIRST_RETRY_NS 1000000L /* each waits twice as long as the last */
 
 bool
 hal_call_kernel(const hal_gpu *gpu, int fd, unsigned long request, const char *name, void *argument,
@@ -12,11 +16,28 @@ hal_call_kernel(const hal_gpu *gpu, int fd, unsigned long request, const char *n
       return true;
 
    int cause = errno;
+   bool is_full = cause == ENOMEM || cause == ENOSPC || cause == E2BIG;
    if (error)
-      util_error_set(error, cause == ENOMEM ? UTIL_ERROR_MEMORY : UTIL_ERROR_SYSTEM,
-                     "%s: %s failed: %m", gpu->path, name);
+      util_error_set(error, is_full ? UTIL_ERROR_MEMORY : UTIL_ERROR_SYSTEM, "%s: %s failed: %m",
+                     gpu->path, name);
    errno = cause;
    return false;
+}
+
+bool
+hal_call_kernel_patiently(const hal_device *device, unsigned long request, const char *name,
+                          void *argument, util_error *error)
+{
+   for (unsigned retry = 0;; retry++) {
+      util_error refusal;
+      if (hal_call_kernel(&device->gpu, device->fd, request, name, argument, &refusal))
+         return true;
+      if (errno != ENOMEM || retry == MEMORY_RETRIES) {
+         *error = refusal;
+         return false;
+      }
+      nanosleep(&(struct timespec){.tv_nsec = FIRST_RETRY_NS << retry}, NULL);
+   }
 }
 
 static bool

@@ -80,15 +80,18 @@ describe_open_gpu(hal_gpu *gpu, int fd, util_error *error)
    if (strcmp(name, gpu->backend->kernel_driver) != 0)
       return util_error_set(error, UTIL_ERROR_UNSUPPORTED, "%s: the kernel driver is %s, not %s",
                             gpu->path, name, gpu->backend->kernel_driver);
+   if (version.version_major != gpu->backend->kernel_major_version)
+      return util_error_set(error, UTIL_ERROR_UNSUPPORTED,
+                            "%s: %s has interface version %d, not %d", gpu->path, name,
+                            version.version_major, gpu->backend->kernel_major_version);
    if (!timelines.value)
       return util_error_set(error, UTIL_ERROR_UNSUPPORTED,
                             "%s: the kernel has no timeline sync objects", gpu->path);
    return gpu->backend->describe(gpu, fd, (unsigned)version.version_minor, error);
 }
 
-/* `gpu` has its way to the kernel and its PCI ids. */
-static bool
-describe_gpu(hal_gpu *gpu, const char *path, util_error *error)
+bool
+hal_describe_gpu(hal_gpu *gpu, const char *path, util_error *error)
 {
    gpu->backend = find_backend(gpu->pci_vendor);
    if (!gpu->backend ||
@@ -151,7 +154,7 @@ find_render_nodes(hal_gpu *gpus, const sim_gpu_identity *simulated, util_error *
       identify(device, gpu);
       if ((device->available_nodes & 1 << DRM_NODE_RENDER) &&
           (!simulated || is_simulated(gpu, simulated)))
-         count += describe_gpu(gpu, device->nodes[DRM_NODE_RENDER], error);
+         count += hal_describe_gpu(gpu, device->nodes[DRM_NODE_RENDER], error);
    }
    drmFreeDevices(devices, num_devices);
 
@@ -177,7 +180,7 @@ find_simulated_gpu(hal_gpu *gpu, const char *target, util_error *error)
                     .simulated = true,
                     .pci_vendor = identity->pci_vendor,
                     .pci_device = identity->pci_device};
-   return describe_gpu(gpu, target, error);
+   return hal_describe_gpu(gpu, target, error);
 }
 
 unsigned

@@ -170,6 +170,7 @@ amd_bo_map_offset(hal_device *device, const hal_bo *bo, uint64_t *offset, util_e
 
 const hal_backend amd_hal_backend = {
    .kernel_driver = "amdgpu",
+   .kernel_major_version = 3,
    .pci_vendor = 0x1002,
    .device_size = sizeof(amd_device),
    .describe = amd_describe,

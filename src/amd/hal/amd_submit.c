@@ -96,7 +96,7 @@ send_request(amd_device *device, amd_request *request, util_error *error)
    union drm_amdgpu_cs cs = {.in = {.ctx_id = device->context,
                                     .num_chunks = request->num_chunks,
                                     .chunks = (uintptr_t)pointers}};
-   bool sent = hal_ioctl(base, DRM_IOCTL_AMDGPU_CS, &cs, error);
+   bool sent = hal_submit_ioctl(base, DRM_IOCTL_AMDGPU_CS, &cs, error);
    free(entries);
    return sent;
 }

@@ -197,6 +197,7 @@ static const hal_graphics_backend graphics = {
 
 const hal_backend agx_hal_backend = {
    .kernel_driver = "asahi",
+   .kernel_major_version = 0,
    .pci_vendor = 0x106b,
    .platform_prefix = "apple,agx",
    .device_size = sizeof(agx_device),

@@ -275,6 +275,7 @@ intel_bo_map_offset(hal_device *device, const hal_bo *bo, uint64_t *offset, util
 
 const hal_backend intel_hal_backend = {
    .kernel_driver = "i915",
+   .kernel_major_version = 1,
    .pci_vendor = 0x8086,
    .device_size = sizeof(intel_device),
    .describe = intel_describe,

@@ -98,7 +98,7 @@ run_batch(intel_device *device, intel_request *request, const hal_cmd *cmd, util
       .flags = I915_EXEC_NO_RELOC | I915_EXEC_HANDLE_LUT | I915_EXEC_USE_EXTENSIONS,
       .rsvd1 = device->context,
    };
-   return hal_ioctl(&device->base, DRM_IOCTL_I915_GEM_EXECBUFFER2, &execute, error);
+   return hal_submit_ioctl(&device->base, DRM_IOCTL_I915_GEM_EXECBUFFER2, &execute, error);
 }
 
 /* The first batch waits, and the last one signals. */
