@@ -124,6 +124,19 @@ attach_target(VkCommandBuffer cmd, unsigned index, const tvk_target *target)
 }
 
 static void
+clear_unresolved(VkCommandBuffer cmd, const tvk_unresolved *aspect)
+{
+   tvk_rendering alone = cmd->rendering;
+   const tvk_aspect_ops ops =
+      alone.render_pass->attachments[aspect->attachment].ops[aspect->is_stencil];
+   const unsigned index = HAL_ATTACHMENT_DEPTH + aspect->is_stencil;
+   if (ops.load != VK_ATTACHMENT_LOAD_OP_CLEAR)
+      return;
+   attach(&alone, index, &alone.attachments[aspect->attachment], ops);
+   clear_ahead(&cmd->stream, &alone.pass, index, aspect->new_views);
+}
+
+static void
 begin_subpass(VkCommandBuffer cmd)
 {
    tvk_rendering *rendering = &cmd->rendering;
@@ -134,6 +147,8 @@ begin_subpass(VkCommandBuffer cmd)
    hal_pass *pass = &rendering->pass;
    *pass = (hal_pass){.area = pass->area, .layers = pass->layers, .samples = 1};
    set_views(pass, subpass->view_mask);
+   if (subpass->unresolved.new_views)
+      clear_unresolved(cmd, &subpass->unresolved);
    for (unsigned i = 0; i < HAL_ATTACHMENT_COUNT; i++) {
       rendering->resolves[i] = VK_NULL_HANDLE;
       if (subpass->targets[i].attachment != VK_ATTACHMENT_UNUSED)

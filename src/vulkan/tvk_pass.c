@@ -19,6 +19,7 @@ new_pass(VkDevice device, const VkAllocationCallbacks *allocator, uint32_t num_s
    for (uint32_t i = 0; i < num_subpasses; i++) {
       for (unsigned j = 0; j < HAL_ATTACHMENT_COUNT; j++)
          pass->subpasses[i].targets[j] = (tvk_target){VK_ATTACHMENT_UNUSED, VK_ATTACHMENT_UNUSED};
+      pass->subpasses[i].unresolved.attachment = VK_ATTACHMENT_UNUSED;
    }
    return pass;
 }
@@ -46,12 +47,14 @@ set_depth_stencil_resolve(VkRenderPass pass, tvk_subpass *subpass, const void *c
       tvk_find(chain, SUBPASS_DESCRIPTION_DEPTH_STENCIL_RESOLVE);
    if (!resolve || !resolve->pDepthStencilResolveAttachment)
       return;
-   const uint32_t attachment = resolve->pDepthStencilResolveAttachment->attachment;
-   if (resolve->depthResolveMode)
-      subpass->targets[HAL_ATTACHMENT_DEPTH].resolve = if_has(pass, attachment, UTIL_FORMAT_DEPTH);
-   if (resolve->stencilResolveMode)
-      subpass->targets[HAL_ATTACHMENT_STENCIL].resolve =
-         if_has(pass, attachment, UTIL_FORMAT_STENCIL);
+   for (unsigned stencil = 0; stencil < 2; stencil++) {
+      const uint32_t attachment = if_has(pass, resolve->pDepthStencilResolveAttachment->attachment,
+                                         stencil ? UTIL_FORMAT_STENCIL : UTIL_FORMAT_DEPTH);
+      if (stencil ? resolve->stencilResolveMode : resolve->depthResolveMode)
+         subpass->targets[HAL_ATTACHMENT_DEPTH + stencil].resolve = attachment;
+      else if (attachment != VK_ATTACHMENT_UNUSED)
+         subpass->unresolved = (tvk_unresolved){attachment, .is_stencil = stencil};
+   }
 }
 
 /* Dependencies from outside are all met before the first subpass, and those to outside after the
@@ -100,6 +103,13 @@ note_targets(attachment_use *uses, tvk_subpass *subpass)
       *use = (aspect_use){use->views | views, target};
       if (target->resolve != VK_ATTACHMENT_UNUSED)
          uses[target->resolve].aspects[i == HAL_ATTACHMENT_STENCIL].views |= views;
+   }
+
+   tvk_unresolved *unresolved = &subpass->unresolved;
+   if (unresolved->attachment != VK_ATTACHMENT_UNUSED) {
+      aspect_use *use = &uses[unresolved->attachment].aspects[unresolved->is_stencil];
+      unresolved->new_views = views & ~use->views;
+      use->views |= views;
    }
 }
 

@@ -23,8 +23,17 @@ typedef struct tvk_target {
    bool also_input;
 } tvk_target;
 
+/* The aspect of a depth and stencil resolve attachment that is not resolved. Its load still counts.
+ */
+typedef struct tvk_unresolved {
+   uint32_t attachment;
+   uint32_t new_views;
+   bool is_stencil;
+} tvk_unresolved;
+
 typedef struct tvk_subpass {
    tvk_target targets[HAL_ATTACHMENT_COUNT];
+   tvk_unresolved unresolved;
    uint32_t view_mask;
    uint32_t barrier; /* hal_barrier_flags for the dependencies that end here */
 } tvk_subpass;

@@ -277,6 +277,52 @@ TEST(pass, hands_resolved_colour_and_depth_to_later_subpasses)
    scene_close(s);
 }
 
+TEST(pass, clears_the_aspect_that_it_does_not_resolve)
+{
+   scene *s = scene_open(0);
+   const picture *p[] = {PICTURE(s, DEPTH_STENCIL, .extent = {2, 1}, .samples = 4),
+                         PICTURE(s, DEPTH_STENCIL, .extent = {2, 1})};
+   VkAttachmentDescription2 attachments[2];
+   VkAttachmentReference2 references[2];
+   for (uint32_t i = 0; i < 2; i++) {
+      attachments[i] = (VkAttachmentDescription2){
+         STRUCTURE(ATTACHMENT_DESCRIPTION_2),
+         .format = DEPTH_STENCIL,
+         .samples = p[i]->info.samples,
+         .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+         .stencilLoadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+         .initialLayout = GENERAL,
+         .finalLayout = GENERAL,
+      };
+      references[i] = (VkAttachmentReference2){STRUCTURE(ATTACHMENT_REFERENCE_2), NULL, i, GENERAL};
+   }
+
+   /* lavapipe lacks independentResolveNone. */
+   for (VkImageAspectFlags resolved = DEPTH; resolved <= STENCIL && !s->is_lavapipe;
+        resolved <<= 1) {
+      const VkSubpassDescriptionDepthStencilResolve resolve = {
+         STRUCTURE(SUBPASS_DESCRIPTION_DEPTH_STENCIL_RESOLVE), NULL,
+         resolved == DEPTH ? VK_RESOLVE_MODE_SAMPLE_ZERO_BIT : VK_RESOLVE_MODE_NONE,
+         resolved == DEPTH ? VK_RESOLVE_MODE_NONE : VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
+         &references[1]};
+      const VkSubpassDescription2 subpass = {STRUCTURE(SUBPASS_DESCRIPTION_2), &resolve,
+                                             .pDepthStencilAttachment = &references[0]};
+      const VkRenderPassCreateInfo2 info = {
+         STRUCTURE(RENDER_PASS_CREATE_INFO_2), NULL, 0, 2, attachments, 1, &subpass};
+      VkRenderPass pass;
+      EXPECT_OK(vkCreateRenderPass2(s->c->device, &info, NULL, &pass));
+      client_own(s->c, (void (*)(void))vkDestroyRenderPass, pass);
+
+      begin_pass(s, pass, p, 2, false, VK_SUBPASS_CONTENTS_INLINE);
+      clear_rect(s, DEPTH | STENCIL, (VkClearValue){.depthStencil = {0.25f, 7}},
+                 (VkClearRect){{{1}, {1, 1}}, 0, 1});
+      vkCmdEndRenderPass(s->cmd);
+      EXPECT_PICTURE(s, p[1], DEPTH, resolved == DEPTH ? "42" : "44");
+      EXPECT_PICTURE(s, p[1], STENCIL, resolved == DEPTH ? "00" : "07");
+   }
+   scene_close(s);
+}
+
 TEST(pass, reads_its_own_attachment_after_a_barrier_in_a_secondary)
 {
    scene *s = scene_open(0);
