@@ -135,6 +135,8 @@ hal_cmd_draw_layer(hal_cmd *cmd, hal_draw_state *state, shader_root *root, const
 
    clip_scissor(state, cmd->pass.area);
    drop_absent_tests(&state->depth_stencil, &cmd->pass);
+   /* OpenGL never offsets the depth of points and lines, and Vulkan need not. */
+   state->raster.depth_bias &= state->raster.topology >= HAL_TOPOLOGY_TRIANGLES;
    const uint32_t dirty = find_changes(cmd, state);
    if ((dirty & (HAL_DIRTY_PROGRAM | HAL_DIRTY_VERTEX_BUFFERS)) &&
        hal_graphics(cmd)->write_vertex_descriptor)

@@ -29,6 +29,31 @@ TEST(draw, depth_is_clipped_at_minus_one_and_follows_the_depth_range)
    EXPECT_EQ(pixel_at(SIZE - 1, 0), BLACK);
 }
 
+TEST(draw, the_polygon_offset_moves_neither_points_nor_lines)
+{
+   start_client(0);
+   glUniform4f(use_color_program(), 0, 1, 0, 1);
+   glEnable(GL_DEPTH_TEST);
+   glClearDepthf(0.5f);
+   glClear(GL_DEPTH_BUFFER_BIT);
+   glEnable(GL_POLYGON_OFFSET_FILL);
+   glPolygonOffset(0, 1e6f);
+   draw_rect(-1, -1, 1, 1, -0.01f);
+   EXPECT_EQ(pixel_at(0, 0), BLACK);
+
+   const GLfloat row = -1 + 1.0f / SIZE;
+   const GLfloat places[][3] = {{-1, row, -0.01f}, {1, row, -0.01f}, {row, -row, -0.01f}};
+   glVertexAttribPointer(0, 3, GL_FLOAT, GL_FALSE, 0, places);
+   glDrawArrays(GL_LINES, 0, 2);
+   EXPECT_EQ(pixel_at(SIZE / 2, 0), GREEN);
+
+   use_program(
+      "attribute vec4 position; void main() { gl_Position = position; gl_PointSize = 1.0; }",
+      "void main() { gl_FragColor = vec4(1); }");
+   glDrawArrays(GL_POINTS, 2, 1);
+   EXPECT_EQ(pixel_at(0, SIZE - 1), WHITE);
+}
+
 TEST(draw, point_coordinates_start_at_the_top)
 {
    start_client(0);

@@ -112,7 +112,7 @@ add_controls(update *u, const draw *d)
    add(u, HAS_CONTROL,
        CONTROL_UNKNOWN | CONTROL_SCISSOR |
           (state->occlusion_counters ? CONTROL_COUNTS_SAMPLES : 0) |
-          (state->raster.depth_bias && d->has_triangles ? CONTROL_DEPTH_BIAS : 0) |
+          (state->raster.depth_bias ? CONTROL_DEPTH_BIAS : 0) |
           (state->depth_stencil.stencil_test ? CONTROL_TWO_SIDED_STENCIL : 0) |
           (d->has_triangles ? 0 : CONTROL_NO_MERGING));
    add(u, HAS_SHADER_CONTROL,
