@@ -1,7 +1,15 @@
+deps_gles_client = [idep_test, dependency('egl'), dependency('glesv2')]
+
 test_gles = executable(
   'test_gles',
   files('gl_client.c', 'test_api.c', 'test_draw.c', 'test_texture.c'),
-  dependencies : [idep_test, dependency('egl'), dependency('glesv2')],
+  dependencies : deps_gles_client,
+)
+
+executable(
+  'test_egl',
+  files('gl_client.c', 'test_egl.c'),
+  dependencies : [deps_gles_client, deps_wsi, dependency('wayland-egl')],
 )
 
 foreach target : vulkan_targets

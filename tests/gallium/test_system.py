@@ -72,6 +72,14 @@ class Windows(support.CommandTest):
                      env=server.environment)
         displays.wait_until(lambda: server.capture().crop((400, 0, 600, 600)).getbbox(), "growth")
 
+    def test_the_egl_client(self):
+        server = self.enterContext(displays.x_server(self.folder, screen="64x64x24"))
+        compositor = self.enterContext(displays.wayland_compositor(self.folder))
+        vendors = {"__EGL_VENDOR_LIBRARY_FILENAMES": f"{MANIFEST}:{MESA}"}
+        outcome = self.command(CLIENT.with_name("test_egl"),
+                               env=ours() | vendors | server.environment | compositor)
+        self.assertEqual(outcome.stdout.count("PASS"), 4)
+
     def test_a_compositor_shows_our_frames(self):
         server = self.enterContext(displays.x_server(self.folder, screen="128x128x24"))
         compositor = self.enterContext(displays.wayland_compositor(

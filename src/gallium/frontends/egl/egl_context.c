@@ -30,7 +30,7 @@ read_attributes(const EGLint *list, gles_context_info *info)
 }
 
 EGLContext
-egl_CreateContext(EGLDisplay handle, EGLConfig config, EGLContext share_handle,
+egl_CreateContext(EGLDisplay handle, EGLenum api, EGLConfig config, EGLContext share_handle,
                   const EGLint *attributes)
 {
    egl_display *display = egl_find_display(handle);
@@ -41,6 +41,11 @@ egl_CreateContext(EGLDisplay handle, EGLConfig config, EGLContext share_handle,
         !(share = egl_find_object(display->contexts, share_handle, EGL_BAD_CONTEXT))) ||
        !read_attributes(attributes, &info))
       return EGL_NO_CONTEXT;
+   /* libglvnd lets a thread bind any API that another vendor has. */
+   if (api != EGL_OPENGL_ES_API) {
+      egl_fail(EGL_BAD_MATCH);
+      return EGL_NO_CONTEXT;
+   }
 
    info.share = share ? share->gl : NULL;
    util_error error = {UTIL_ERROR_MEMORY, "out of memory"};
@@ -120,13 +125,19 @@ switch_to(egl_context *context, egl_surface *draw, egl_surface *read)
       egl_collect(old->object.display);
 }
 
-static bool
-is_free(const egl_object *object)
+bool
+egl_is_current_elsewhere(const egl_object *object)
 {
    const egl_context *own = egl_current;
    bool is_own = own && (object == &own->object || (const void *)object == own->draw ||
                          (const void *)object == own->read);
-   return !object->is_current || is_own || egl_fail(EGL_BAD_ACCESS);
+   return object->is_current && !is_own;
+}
+
+static bool
+is_free(const egl_object *object)
+{
+   return !egl_is_current_elsewhere(object) || egl_fail(EGL_BAD_ACCESS);
 }
 
 static egl_surface *
@@ -159,6 +170,8 @@ egl_MakeCurrent(EGLDisplay handle, EGLSurface draw_handle, EGLSurface read_handl
        (draw_handle && (!(draw = find_target(context, draw_handle)) ||
                         !(read = find_target(context, read_handle)))))
       return EGL_FALSE;
+   if (draw)
+      egl_follow_window(draw);
    switch_to(context, draw, read);
    return EGL_TRUE;
 }

@@ -11,6 +11,7 @@
 
 _Thread_local egl_context *egl_current;
 static _Thread_local EGLint last_error = EGL_SUCCESS;
+static const __EGLapiExports *loader;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 EGLBoolean
@@ -61,7 +62,7 @@ ENTRY(EGLBoolean, GetConfigAttrib, (EGLDisplay d, EGLConfig config, EGLint name,
       egl_GetConfigAttrib(d, config, name, value))
 ENTRY(EGLContext, CreateContext,
       (EGLDisplay d, EGLConfig config, EGLContext share, const EGLint *list),
-      egl_CreateContext(d, config, share, list))
+      egl_CreateContext(d, loader->getCurrentApi(), config, share, list))
 ENTRY(EGLBoolean, DestroyContext, (EGLDisplay d, EGLContext c), egl_DestroyContext(d, c))
 ENTRY(EGLBoolean, QueryContext, (EGLDisplay d, EGLContext c, EGLint name, EGLint *value),
       egl_QueryContext(d, c, name, value))
@@ -183,6 +184,7 @@ __egl_Main(uint32_t version, const __EGLapiExports *exports, __EGLvendorInfo *ve
 {
    if (EGL_VENDOR_ABI_GET_MAJOR_VERSION(version) != EGL_VENDOR_ABI_MAJOR_VERSION)
       return EGL_FALSE;
+   loader = exports;
    imports->getPlatformDisplay = entry_GetDisplay;
    imports->getSupportsAPI = supports_api;
    imports->getVendorString = get_vendor_string;

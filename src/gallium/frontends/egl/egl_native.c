@@ -71,22 +71,6 @@ egl_disconnect(egl_display *display)
    display->x11_visual = 0;
 }
 
-static wsi_size
-wayland_size(const struct wl_egl_window *window)
-{
-   return (wsi_size){(uint32_t)window->width, (uint32_t)window->height};
-}
-
-/* A surface that another thread draws to takes the size after its next frame. */
-static void
-on_wayland_resize(struct wl_egl_window *window, void *data)
-{
-   egl_surface *surface = data;
-   util_error error;
-   if (!surface->object.is_current || (egl_current && egl_current->draw == surface))
-      egl_resize(surface, wayland_size(window), &error);
-}
-
 static void
 on_wayland_destroy(void *surface)
 {
@@ -101,7 +85,6 @@ egl_open_window(egl_surface *surface, wsi_size *size, util_error *error)
    if (native.platform == WSI_WAYLAND) {
       wayland = (struct wl_egl_window *)surface->native;
       native.wayland_surface = wayland->surface;
-      *size = wayland_size(wayland);
    } else {
       native.x11_window = (uint32_t)surface->native;
    }
@@ -110,15 +93,27 @@ egl_open_window(egl_surface *surface, wsi_size *size, util_error *error)
    if (!surface->window)
       return error->kind == UTIL_ERROR_UNSUPPORTED ? EGL_BAD_MATCH : EGL_BAD_NATIVE_WINDOW;
    if (wayland) {
+      /* A surface that was destroyed while it was current may still have the window. */
+      if (wayland->destroy_window_callback == on_wayland_destroy)
+         on_wayland_destroy(wayland->driver_private);
       surface->wayland = wayland;
       wayland->driver_private = surface;
-      wayland->resize_callback = on_wayland_resize;
       wayland->destroy_window_callback = on_wayland_destroy;
-   } else if (!wsi_window_size(surface->window, size)) {
-      util_error_set(error, UTIL_ERROR_SYSTEM, "the window is gone");
-      return EGL_BAD_NATIVE_WINDOW;
    }
-   return EGL_SUCCESS;
+   if (egl_window_size(surface, size))
+      return EGL_SUCCESS;
+   util_error_set(error, UTIL_ERROR_SYSTEM, "the window is gone");
+   return EGL_BAD_NATIVE_WINDOW;
+}
+
+bool
+egl_window_size(const egl_surface *surface, wsi_size *size)
+{
+   if (surface->object.display->windows.platform != WSI_WAYLAND)
+      return wsi_window_size(surface->window, size);
+   if (surface->wayland)
+      *size = (wsi_size){(uint32_t)surface->wayland->width, (uint32_t)surface->wayland->height};
+   return surface->wayland;
 }
 
 void
@@ -126,7 +121,6 @@ egl_close_window(egl_surface *surface)
 {
    if (surface->wayland) {
       surface->wayland->driver_private = NULL;
-      surface->wayland->resize_callback = NULL;
       surface->wayland->destroy_window_callback = NULL;
    }
    if (surface->window)
@@ -134,16 +128,16 @@ egl_close_window(egl_surface *surface)
 }
 
 bool
-egl_show(egl_surface *surface, const wsi_frame *frame, wsi_size *size, util_error *error)
+egl_show(egl_surface *surface, const wsi_frame *frame, util_error *error)
 {
+   wsi_size size;
    if (surface->object.display->windows.platform == WSI_WAYLAND && !surface->wayland)
       return util_error_set(error, UTIL_ERROR_INVALID, "the window has been destroyed");
-   if (!wsi_window_present(surface->window, frame, size, error))
+   if (!wsi_window_present(surface->window, frame, &size, error))
       return false;
    if (surface->wayland) {
       surface->wayland->attached_width = (int)frame->size.width;
       surface->wayland->attached_height = (int)frame->size.height;
-      *size = wayland_size(surface->wayland);
    }
    return true;
 }

@@ -45,6 +45,7 @@ typedef struct egl_surface {
    uintptr_t native;              /* as the application named it */
    struct wl_egl_window *wayland; /* until the application destroys it */
    pipe_resource *resolved;       /* if there are several samples */
+   bool in_frame;                 /* it has been drawn to since it was last shown */
 } egl_surface;
 
 typedef struct egl_context {
@@ -94,7 +95,9 @@ void egl_disconnect(egl_display *display);
 /* These are for a surface's `native` window. The first returns EGL's error. */
 EGLint egl_open_window(egl_surface *surface, wsi_size *size, util_error *error);
 void egl_close_window(egl_surface *surface);
-bool egl_show(egl_surface *surface, const wsi_frame *frame, wsi_size *size, util_error *error);
+bool egl_show(egl_surface *surface, const wsi_frame *frame, util_error *error);
+/* False if the window is gone. */
+bool egl_window_size(const egl_surface *surface, wsi_size *size);
 
 /* egl_config.c */
 void egl_list_configs(egl_display *display);
@@ -105,7 +108,8 @@ EGLBoolean egl_ChooseConfig(EGLDisplay handle, const EGLint *attributes, EGLConf
 EGLBoolean egl_GetConfigAttrib(EGLDisplay handle, EGLConfig config, EGLint name, EGLint *value);
 
 /* egl_surface.c */
-bool egl_resize(egl_surface *surface, wsi_size size, util_error *error);
+/* Takes the window's size, unless a frame has been started. No other thread has the surface. */
+void egl_follow_window(egl_surface *surface);
 EGLSurface egl_CreateWindowSurface(EGLDisplay handle, EGLConfig config, EGLNativeWindowType window,
                                    const EGLint *attributes);
 EGLSurface egl_CreatePlatformWindowSurfaceEXT(EGLDisplay handle, EGLConfig config, void *window,
@@ -124,7 +128,8 @@ egl_surface *egl_find_swappable(EGLDisplay handle, EGLSurface surface);
 EGLBoolean egl_swap(egl_surface *surface);
 
 /* egl_context.c */
-EGLContext egl_CreateContext(EGLDisplay handle, EGLConfig config, EGLContext share,
+bool egl_is_current_elsewhere(const egl_object *object);
+EGLContext egl_CreateContext(EGLDisplay handle, EGLenum api, EGLConfig config, EGLContext share,
                              const EGLint *attributes);
 EGLBoolean egl_DestroyContext(EGLDisplay handle, EGLContext context);
 EGLBoolean egl_QueryContext(EGLDisplay handle, EGLContext context, EGLint name, EGLint *value);

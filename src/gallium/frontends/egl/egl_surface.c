@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "gallium/frontends/egl/egl_private.h"
+#include "util/debug.h"
 
 static void
 release_images(egl_surface *surface)
@@ -52,17 +53,18 @@ create_images(egl_surface *surface, util_error *error)
 }
 
 /* On failure the surface keeps its images. */
-bool
-egl_resize(egl_surface *surface, wsi_size size, util_error *error)
+static bool
+resize(egl_surface *surface, wsi_size size, util_error *error)
 {
-   const egl_config *config = surface->object.config;
    if (surface->drawable.color && size.width == surface->drawable.width &&
        size.height == surface->drawable.height)
       return true;
 
    egl_surface resized = {.object = surface->object, .window = surface->window};
-   resized.drawable = (gles_drawable){size.width, size.height, .alpha_bits = config->alpha_bits,
-                                      config->depth_bits, config->stencil_bits};
+   resized.drawable = surface->drawable;
+   resized.drawable.width = size.width;
+   resized.drawable.height = size.height;
+   resized.drawable.color = resized.drawable.depth_stencil = NULL;
    if (size.width && size.height && !create_images(&resized, error)) {
       release_images(&resized);
       return false;
@@ -73,6 +75,25 @@ egl_resize(egl_surface *surface, wsi_size size, util_error *error)
    if (surface->object.is_current)
       gles_drawable_changed(egl_current->gl);
    return true;
+}
+
+/* If that fails, frames keep the old size, and a window that is gone fails the next swap. */
+void
+egl_follow_window(egl_surface *surface)
+{
+   wsi_size size;
+   util_error error;
+   if (surface->window && !surface->in_frame && egl_window_size(surface, &size) &&
+       !resize(surface, size, &error))
+      util_debug_log(error.message);
+}
+
+static void
+start_frame(void *data)
+{
+   egl_surface *surface = data;
+   egl_follow_window(surface);
+   surface->in_frame = true;
 }
 
 static EGLint
@@ -121,7 +142,7 @@ init_surface(egl_surface *surface, const EGLint *attributes)
    EGLint result = surface->native ? egl_open_window(surface, &size, &error) : EGL_SUCCESS;
    if (result != EGL_SUCCESS)
       return egl_fail_because(result, &error);
-   return egl_resize(surface, size, &error) || egl_fail_because(EGL_BAD_ALLOC, &error);
+   return resize(surface, size, &error) || egl_fail_because(EGL_BAD_ALLOC, &error);
 }
 
 static EGLSurface
@@ -135,6 +156,11 @@ create_surface(egl_display *display, const egl_config *config, uintptr_t window,
    }
    *surface = (egl_surface){
       .object = {.display = display, .config = config, .destroy = destroy_surface},
+      .drawable = {.alpha_bits = config->alpha_bits,
+                   .depth_bits = config->depth_bits,
+                   .stencil_bits = config->stencil_bits,
+                   .will_draw = start_frame,
+                   .owner = surface},
       .render_buffer = EGL_BACK_BUFFER,
       .swap_behavior = EGL_BUFFER_DESTROYED,
       .swap_interval = 1,
@@ -237,11 +263,13 @@ egl_DestroySurface(EGLDisplay handle, EGLSurface surface_handle)
 EGLBoolean
 egl_QuerySurface(EGLDisplay handle, EGLSurface surface_handle, EGLint name, EGLint *value)
 {
-   const egl_surface *surface = find_surface(handle, surface_handle);
+   egl_surface *surface = find_surface(handle, surface_handle);
    if (!surface)
       return EGL_FALSE;
    if (!value)
       return egl_fail(EGL_BAD_PARAMETER);
+   if ((name == EGL_WIDTH || name == EGL_HEIGHT) && !egl_is_current_elsewhere(&surface->object))
+      egl_follow_window(surface);
 
    EGLint ignored;
    EGLint *of_pbuffer = surface->window ? &ignored : value;
@@ -336,11 +364,10 @@ egl_swap(egl_surface *surface)
       .translucent = drawable->alpha_bits,
       .paced = surface->swap_interval,
    };
-   wsi_size size;
    util_error error;
-   bool shown = egl_show(surface, &frame, &size, &error);
+   bool shown = egl_show(surface, &frame, &error);
    pipe->transfer_unmap(pipe, &transfer);
-   if (!shown)
-      return egl_fail_because(EGL_BAD_NATIVE_WINDOW, &error);
-   return egl_resize(surface, size, &error) || egl_fail_because(EGL_BAD_ALLOC, &error);
+   surface->in_frame = false;
+   gles_drawable_changed(egl_current->gl);
+   return shown || egl_fail_because(EGL_BAD_NATIVE_WINDOW, &error);
 }

@@ -14,6 +14,11 @@ typedef struct gles_drawable {
    pipe_resource *depth_stencil; /* or NULL */
    /* What the application is told. It cannot see an aspect or an alpha channel with no bits. */
    uint8_t alpha_bits, depth_bits, stencil_bits;
+   /* Called before the first command that draws to it after gles_drawable_changed, and perhaps at
+    * other times. It may give the drawable other resources.
+    */
+   void (*will_draw)(void *owner);
+   void *owner;
 } gles_drawable;
 
 typedef struct gles_context_info {
@@ -32,7 +37,7 @@ void gles_context_destroy(gles_context *gl);
  */
 void gles_make_current(gles_context *gl, const gles_drawable *draw, const gles_drawable *read);
 
-/* To be called when a current drawable has been given other resources. */
+/* To be called when a current drawable has been shown, or given other resources. */
 void gles_drawable_changed(gles_context *gl);
 
 /* For presenting, flushing and fences. Its state belongs to the front end. */

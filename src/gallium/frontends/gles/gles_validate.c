@@ -267,6 +267,9 @@ same_surface(const pipe_surface *a, const pipe_surface *b)
 static void
 set_framebuffer(gles_context *gl)
 {
+   if (!gl->framebuffer && gl->draw_drawable)
+      gl->draw_drawable->will_draw(gl->draw_drawable->owner);
+
    pipe_framebuffer_state old = gl->target.surfaces;
    const pipe_framebuffer_state *new = &gl->target.surfaces;
    gles_find_target(gl, gl->draw_drawable, &gl->target);
