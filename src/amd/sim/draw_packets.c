@@ -51,12 +51,13 @@ amdsim_draw_index_auto(amdsim_processor *cp)
    amdsim_run_draw(cp, &(amdsim_draw_call){.count = cp->body[0]});
 }
 
+/* It leaves INDEX_BASE alone: RADV does not send that again for the next indirect draw. */
 void
 amdsim_draw_index_2(amdsim_processor *cp)
 {
    check_initiator(cp, true);
-   cp->index_base = amdsim_packet_address(cp, 1, 1);
    amdsim_draw_call call = call_from_index_base(cp, cp->body[0], 0, cp->body[3]);
+   call.index_address = amdsim_packet_address(cp, 1, 1);
    amdsim_run_draw(cp, &call);
 }
 
