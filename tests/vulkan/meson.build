@@ -30,12 +30,15 @@ test_vulkan = executable(
 test_drawing = executable(
   'test_drawing',
   files(
+    'model.c',
+    'sequence.c',
     'test_draw.c',
     'test_image.c',
     'test_limits.c',
     'test_output.c',
     'test_pass.c',
     'test_sampling.c',
+    'test_sequences.c',
   ),
   dependencies : [idep_client],
 )
@@ -58,7 +61,8 @@ executable(
 # One target runs all the drawing tests. The others run those that differ most between vendors.
 drawing_sample = [
   'draw.gives', 'image.keeps_those', 'limits.attachments', 'multisample.has', 'occlusion.',
-  'pass.reads_its', 'pass.runs_whole', 'sampling.reads', 'stencil.has', 'storage.',
+  'pass.reads_its', 'pass.runs_whole', 'sampling.reads', 'sequence.', 'stencil.has',
+  'storage.',
 ]
 
 foreach target : vulkan_targets

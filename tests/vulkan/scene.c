@@ -476,8 +476,8 @@ recipe_create(scene *s, const char *vertex, const char *fragment)
    return r;
 }
 
-void
-recipe_bind(scene *s, const recipe *given)
+VkPipeline
+recipe_build(scene *s, const recipe *given)
 {
    const scene_targets *t = &s->targets;
    recipe r = *given;
@@ -512,7 +512,13 @@ recipe_bind(scene *s, const recipe *given)
    if (vkCreateGraphicsPipelines(s->c->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline))
       FAIL("no pipeline: %s", s->c->driver_message);
    client_own(s->c, (void (*)(void))vkDestroyPipeline, pipeline);
-   vkCmdBindPipeline(s->cmd, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+   return pipeline;
+}
+
+void
+recipe_bind(scene *s, const recipe *r)
+{
+   vkCmdBindPipeline(s->cmd, VK_PIPELINE_BIND_POINT_GRAPHICS, recipe_build(s, r));
    scene_push(s, (scene_constants){.color = scene_color('w')});
 }
 

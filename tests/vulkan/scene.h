@@ -159,6 +159,7 @@ typedef struct recipe {
  * shaders that fill the rectangle.
  */
 recipe *recipe_create(scene *s, const char *vertex, const char *fragment);
+VkPipeline recipe_build(scene *s, const recipe *r);
 void recipe_bind(scene *s, const recipe *r);
 void scene_use(scene *s, const char *vertex, const char *fragment);
 

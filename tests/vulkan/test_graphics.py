@@ -20,8 +20,9 @@ class GraphicsTest(support.CommandTest):
         for target in sorted(STOCK_DRIVERS.keys() & support.targets()):
             env = support.preload_environment() | support.stock_driver(STOCK_DRIVERS[target])
             with self.subTest(target):
-                outcome = self.tepui("sim", "-t", target, "--", DRAWING, *LAYOUT_TESTS, env=env)
-                for name in LAYOUT_TESTS:
+                names = [*LAYOUT_TESTS, "sequence.of_random"]
+                outcome = self.tepui("sim", "-t", target, "--", DRAWING, *names, env=env)
+                for name in names:
                     self.assertIn(f"PASS {name}", outcome.stdout)
 
     def test_a_sample_of_formats_and_uses_agrees_with_lavapipe(self):
