@@ -31,9 +31,6 @@ class Cases(support.CommandTest):
     def test_drawing(self):
         for target in support.targets():
             with self.subTest(target):
-                verdict = self.tepui("run", "-t", target, support.graphics_cases()[0], status=None)
-                if verdict.stdout.startswith("SKIP"):
-                    self.skipTest(f"{target} does not draw")
                 self.expect_all_pass(support.graphics_cases(), "run", "-t", target, env={})
 
     def test_in_each_subgroup_size(self):

@@ -18,8 +18,9 @@ def script(test, require="fbsize 8 4", sections=""):
 
 class Drawing(test_scripts.ScriptTest):
     def test_the_directed_cases(self):
+        beyond_lavapipe = {"helpers-and-subgroups", "interpolate-at"}  # see tests/cases/README.md
         self.expect_pass(*(path.read_text() for path in support.graphics_cases()
-                           if path.stem != "interpolate-at"))  # see tests/cases/README.md
+                           if path.stem not in beyond_lavapipe))
 
     def test_each_form_of_probe_finds_a_wrong_pixel(self):
         wrong = r"^FAIL: line 13: pixel \(4, 0\): observed \(0, 0, 0"
