@@ -10,7 +10,7 @@ const tvk_extension_info tvk_extensions[] = {
 const tvk_command tvk_commands[] = {
 % for command in commands:
    {"${command.name}", (PFN_vkVoidFunction)${command.function}, TVK_LEVEL_${command.level},
-    T${command.extension or "VK_CORE"}},
+    ${" | ".join(f"TVK_EXTENSION_BIT(T{name})" for name in command.providers or ["VK_CORE"])}},
 % endfor
 };
 % for chain, members in chains.items():

@@ -23,6 +23,11 @@ typedef enum tvk_extension {
    TVK_CORE = TVK_EXTENSION_COUNT,
 } tvk_extension;
 
+/* A bit for each tvk_extension, and for TVK_CORE. */
+typedef unsigned __int128 tvk_extension_set;
+static_assert(TVK_CORE < 128, "they all fit");
+#define TVK_EXTENSION_BIT(extension) ((tvk_extension_set)1 << (extension))
+
 typedef struct tvk_extension_info {
    VkExtensionProperties properties;
    bool for_device;
@@ -41,7 +46,7 @@ typedef struct tvk_command {
    const char *name;
    PFN_vkVoidFunction function;
    tvk_level level;
-   tvk_extension extension;
+   tvk_extension_set providers; /* any one of them brings it */
 } tvk_command;
 
 /* Sorted by name. */

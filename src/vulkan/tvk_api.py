@@ -115,7 +115,7 @@ class Command:
     result: str
     parameters: str
     level: str
-    extension: str  # empty for a core command
+    providers: list[str]  # the extensions that each bring it; none for a core command
 
 
 @dataclass
@@ -163,13 +163,13 @@ class Registry:
         self.blocks = {e.attrib["name"]: e for e in
                        find_all(root, "feature") + find_all(root, "extensions/extension")}
 
-    def required(self, tag: str) -> dict[str, str]:
-        """Maps each command or type that the driver has to the first block that requires it."""
-        names: dict[str, str] = {}
+    def required(self, tag: str) -> dict[str, list[str]]:
+        """Maps each command or type that the driver has to the blocks that require it."""
+        names: dict[str, list[str]] = {}
         for block in VERSIONS + EXTENSIONS:
             for requirement in filter(applies, find_all(self.blocks[block], "require")):
                 for item in find_all(requirement, tag):
-                    names.setdefault(item.attrib["name"], block)
+                    names.setdefault(item.attrib["name"], []).append(block)
         return names
 
     def resolve(self, name: str) -> ET.Element:
@@ -186,7 +186,7 @@ class Registry:
 
     def commands(self) -> list[Command]:
         commands = []
-        for name, block in sorted(self.required("command").items()):
+        for name, blocks in sorted(self.required("command").items()):
             definition = self.resolve(name)
             parameters = find_all(definition, "param")
             level = LEVELS.get(parameters[0].findtext("type", ""), "GLOBAL")
@@ -196,7 +196,7 @@ class Registry:
                 result=definition.findtext("proto/type", ""),
                 parameters=", ".join(map(declaration_of, parameters)),
                 level="GLOBAL" if name == "vkGetInstanceProcAddr" else level,
-                extension=block if block in EXTENSIONS else ""))
+                providers=[] if blocks[0] in VERSIONS else blocks))
         return commands
 
     def members(self, head: str) -> list[Member]:

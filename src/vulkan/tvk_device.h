@@ -14,11 +14,6 @@
 
 static_assert(VK_USE_64_BIT_PTR_DEFINES, "handles are pointers only on 64-bit hosts");
 
-/* A bit for each tvk_extension, and for TVK_CORE. */
-typedef unsigned __int128 tvk_extension_set;
-static_assert(TVK_CORE < 128, "they all fit");
-#define TVK_EXTENSION_BIT(extension) ((tvk_extension_set)1 << (extension))
-
 #define TVK_API_VERSION VK_MAKE_API_VERSION(0, 1, 2, VK_HEADER_VERSION)
 #define TVK_BUFFER_ALIGNMENT 16
 #define TVK_MAX_ALLOCATION_SIZE UINT64_C(0xfffffffc)

@@ -38,9 +38,9 @@ find_command(const char *name)
 }
 
 static bool
-instance_has(VkInstance instance, tvk_extension extension)
+instance_has(VkInstance instance, const tvk_command *command)
 {
-   return (instance->extensions >> extension & 1) || tvk_extensions[extension].for_device;
+   return command->providers & (instance->extensions | ~tvk_instance_extensions());
 }
 
 PFN_vkVoidFunction
@@ -49,8 +49,7 @@ tvk_GetInstanceProcAddr(VkInstance instance, const char *name)
    const tvk_command *command = find_command(name);
    if (!command)
       return NULL;
-   bool offered =
-      instance ? instance_has(instance, command->extension) : command->level == TVK_LEVEL_GLOBAL;
+   bool offered = instance ? instance_has(instance, command) : command->level == TVK_LEVEL_GLOBAL;
    return offered ? command->function : NULL;
 }
 
@@ -58,8 +57,8 @@ PFN_vkVoidFunction
 tvk_GetDeviceProcAddr(VkDevice device, const char *name)
 {
    const tvk_command *command = find_command(name);
-   bool offered = command && command->level == TVK_LEVEL_DEVICE &&
-                  (device->extensions >> command->extension & 1);
+   bool offered =
+      command && command->level == TVK_LEVEL_DEVICE && (device->extensions & command->providers);
    return offered ? command->function : NULL;
 }
 

@@ -101,9 +101,15 @@ acquire_all_and_give_one_back(const fixture *f)
    EXPECT_OK(
       vkCreateFence(f->device, &(VkFenceCreateInfo){STRUCTURE(FENCE_CREATE_INFO)}, NULL, &fence));
 
+   /* Since Vulkan 1.1 this comes with swapchains, without VK_KHR_device_group. */
+   PFN_vkAcquireNextImage2KHR acquire =
+      (PFN_vkAcquireNextImage2KHR)vkGetDeviceProcAddr(f->device, "vkAcquireNextImage2KHR");
+   EXPECT(acquire);
+   const VkAcquireNextImageInfoKHR next = {STRUCTURE(ACQUIRE_NEXT_IMAGE_INFO_KHR),
+                                           .swapchain = chain, .fence = fence, .deviceMask = 1};
    uint32_t index, seen = 0;
    for (unsigned i = 0; i < NUM_IMAGES; i++) {
-      EXPECT_OK(vkAcquireNextImageKHR(f->device, chain, 0, VK_NULL_HANDLE, fence, &index));
+      EXPECT_OK(acquire(f->device, &next, &index));
       EXPECT_OK(vkGetFenceStatus(f->device, fence));
       EXPECT_OK(vkResetFences(f->device, 1, &fence));
       seen |= 1u << index;
