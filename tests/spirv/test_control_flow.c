@@ -189,3 +189,14 @@ TEST(control_flow, calls_nest_thousands_deep)
    const char *code = "%r = OpFunctionCall %uint %f3000 %lane OpStore %cell %r OpReturn";
    spirv_test_expect_lanes(spirv_test_kernel(util_text_string(&functions), code), plus_depth);
 }
+
+TEST(control_flow, undefined_values_may_be_of_any_type)
+{
+   const char *types = "%real = OpTypeFloat 32 %image = OpTypeImage %real 2D 0 0 0 1 Unknown "
+                       "%sampler = OpTypeSampler %endless = OpTypeRuntimeArray %real "
+                       "%3000u = OpConstant %uint 3000";
+   const char *code = "%a = OpUndef %image %b = OpUndef %sampler %c = OpUndef %endless "
+                      "%d = OpCopyObject %image %a %depth = OpIAdd %uint %lane %3000u "
+                      "OpStore %cell %depth OpReturn";
+   spirv_test_expect_lanes(spirv_test_kernel(types, code), plus_depth);
+}

@@ -63,8 +63,14 @@ void
 spv_translate_undef(spv_translator *t, const uint32_t *w)
 {
    spv_type *type = spv_type_of(t, w[1]);
-   if (type->kind == SPV_TYPE_POINTER) {
-      /* Accesses through it are undefined, so it only has to compare unequal to other pointers. */
+   if (type->num_scalars == SPV_UNSIZED) {
+      /* A pointer only has to compare unequal to others. An image, a sampler or a runtime array can
+       * only be passed on, so it too becomes a pointer to something that cannot be accessed.
+       */
+      if (type->kind != SPV_TYPE_POINTER) {
+         spv_type opaque = {.num_scalars = SPV_UNSIZED, .definition = type->definition};
+         type = util_memdup(t->arena, &opaque, sizeof(opaque));
+      }
       spv_pointer null = {.space = SPV_SPACE_NULL, .offset = UINT32_MAX, .type = type};
       spv_set_pointer(t, w[2], SPV_ID_POINTER, spv_copy_pointer(t, &null));
       return;
