@@ -13,27 +13,24 @@
 #define SHUFFLE_SPAN 32
 #define MAX_SHARED_SIZE (64 * 1024)
 
-#define EVERY_SIZE (8 | 16 | 32 | 64)
-#define ALL_BUT_32 (8 | 16 | 64)
-
 static const nir_options gfx1030_options = {
    .lower_sizes =
       {
-         [NIR_OP_UDIV] = EVERY_SIZE,
-         [NIR_OP_UMOD] = EVERY_SIZE,
-         [NIR_OP_IDIV] = EVERY_SIZE,
-         [NIR_OP_IREM] = EVERY_SIZE,
-         [NIR_OP_IMOD] = EVERY_SIZE,
-         [NIR_OP_FSIGN] = EVERY_SIZE,
-         [NIR_OP_FSIN] = EVERY_SIZE,
-         [NIR_OP_FCOS] = EVERY_SIZE,
-         [NIR_OP_SUDOT_4X8] = EVERY_SIZE,
-         [NIR_OP_IMUL_HIGH] = ALL_BUT_32,
-         [NIR_OP_UMUL_HIGH] = ALL_BUT_32,
-         [NIR_OP_UADD_SAT] = ALL_BUT_32,
-         [NIR_OP_USUB_SAT] = ALL_BUT_32,
-         [NIR_OP_IADD_SAT] = ALL_BUT_32,
-         [NIR_OP_BIT_REVERSE] = ALL_BUT_32,
+         [NIR_OP_UDIV] = NIR_EVERY_SIZE,
+         [NIR_OP_UMOD] = NIR_EVERY_SIZE,
+         [NIR_OP_IDIV] = NIR_EVERY_SIZE,
+         [NIR_OP_IREM] = NIR_EVERY_SIZE,
+         [NIR_OP_IMOD] = NIR_EVERY_SIZE,
+         [NIR_OP_FSIGN] = NIR_EVERY_SIZE,
+         [NIR_OP_FSIN] = NIR_EVERY_SIZE,
+         [NIR_OP_FCOS] = NIR_EVERY_SIZE,
+         [NIR_OP_SUDOT_4X8] = NIR_EVERY_SIZE,
+         [NIR_OP_IMUL_HIGH] = NIR_ALL_BUT_32,
+         [NIR_OP_UMUL_HIGH] = NIR_ALL_BUT_32,
+         [NIR_OP_UADD_SAT] = NIR_ALL_BUT_32,
+         [NIR_OP_USUB_SAT] = NIR_ALL_BUT_32,
+         [NIR_OP_IADD_SAT] = NIR_ALL_BUT_32,
+         [NIR_OP_BIT_REVERSE] = NIR_ALL_BUT_32,
          [NIR_OP_IMIN] = 64,
          [NIR_OP_IMAX] = 64,
          [NIR_OP_UMIN] = 64,
@@ -56,10 +53,9 @@ static const nir_options gfx1030_options = {
 static bool
 has_distant_lanes(const nir_shader *shader)
 {
-   const uint32_t *size = shader->info.workgroup_size;
    return shader->info.subgroup_size > SHUFFLE_SPAN &&
           (shader->info.stage != SHADER_STAGE_COMPUTE ||
-           size[0] * size[1] * size[2] > SHUFFLE_SPAN);
+           nir_count_invocations(shader) > SHUFFLE_SPAN);
 }
 
 static bool
@@ -77,13 +73,13 @@ typedef struct shuffle_memory {
 } shuffle_memory;
 
 static bool
-reserve_shuffle_memory(nir_shader_info *info, shuffle_memory *memory)
+reserve_shuffle_memory(nir_shader *shader, shuffle_memory *memory)
 {
+   nir_shader_info *info = &shader->info;
    if (memory->reserved || info->stage != SHADER_STAGE_COMPUTE)
       return memory->reserved;
 
-   uint32_t invocations =
-      info->workgroup_size[0] * info->workgroup_size[1] * info->workgroup_size[2];
+   uint32_t invocations = nir_count_invocations(shader);
    memory->base = (uint32_t)util_align(info->shared_size, 4);
    uint32_t end = memory->base + 4 * (uint32_t)util_align(invocations, info->subgroup_size);
    memory->reserved = end <= MAX_SHARED_SIZE;
@@ -101,7 +97,7 @@ lower_shuffle(nir_builder *b, const nir_instr *old, const nir_value *src, nir_va
    if (old->op == NIR_OP_SHUFFLE_XOR)
       lane = nir_ixor(b, nir_lane_id(b), nir_imm_int(b, old->imm, 32));
    shuffle_memory *memory = b->data;
-   if (reserve_shuffle_memory(&b->shader->info, memory))
+   if (reserve_shuffle_memory(b->shader, memory))
       dst[0] = nir_build_shuffle_in_memory(b, src[0], lane, memory->base);
    else
       dst[0] = nir_build_wide_shuffle(b, src[0], lane, SHUFFLE_SPAN);

@@ -38,12 +38,6 @@ amd_close_scope(amd_selector *s)
    s->copies->open_scopes.count--;
 }
 
-void
-amd_forget_copies(amd_selector *s)
-{
-   memset(s->copies->entries, 0, sizeof(s->copies->entries));
-}
-
 static copy_entry *
 copy_slot(amd_selector *s, mir_operand from, unsigned kind)
 {

@@ -95,7 +95,6 @@ load_attribute(nir_builder *b, const shader_graphics_state *state, const nir_ins
 {
    const shader_vertex_attribute *attribute = &state->attributes[old->imm / 4];
    util_format format = attribute->format;
-   bool integer = util_format_is_integer(format);
    unsigned channel = util_format_stored_channel(format, old->imm % 4);
    if (!util_format_channel_bits(format, channel))
       return nir_missing_channel(b, format, channel, old->bit_size);
@@ -106,9 +105,7 @@ load_attribute(nir_builder *b, const shader_graphics_state *state, const nir_ins
    }
 
    nir_value value = fetch_channel(b, state, attribute, channel);
-   if (old->bit_size == 32)
-      return value;
-   return integer ? nir_u2u(b, value, 16) : nir_f2f(b, value, 16);
+   return nir_fit_attribute(b, value, format, old->bit_size);
 }
 
 static nir_value
@@ -145,18 +142,12 @@ barycentric(nir_builder *b, unsigned mode)
    return nir_amd_fragment_input(b, inputs[mode & ~NIR_INTERPOLATE_NO_PERSPECTIVE] + linear, 64);
 }
 
-/* The lanes of a quad are its top left, top right, bottom left and bottom right pixels. The two
- * coarse derivatives of a value share their first step.
- */
+/* The two coarse derivatives of a value share their first step. */
 static nir_value
 derivative(nir_builder *b, nir_op op, nir_value x)
 {
-   unsigned from = op == NIR_OP_DDX_FINE   ? AMD_DPP_QUAD(0, 0, 2, 2)
-                   : op == NIR_OP_DDY_FINE ? AMD_DPP_QUAD(0, 1, 0, 1)
-                                           : AMD_DPP_QUAD(0, 0, 0, 0);
-   unsigned step = op == NIR_OP_DDX_FINE || op == NIR_OP_DDX_COARSE ? AMD_DPP_QUAD(1, 1, 1, 1)
-                                                                    : AMD_DPP_QUAD(2, 2, 2, 2);
-   return nir_amd_quad_difference(b, x, nir_quad_swizzle(b, x, from), from + step);
+   nir_derivative_lanes lanes = nir_lanes_of_derivative(op);
+   return nir_amd_quad_difference(b, x, nir_quad_swizzle(b, x, lanes.from), lanes.to);
 }
 
 /* Follows the slope of the coordinates across the quad, from the pixel's centre. */

@@ -46,22 +46,13 @@ emit_access(nir_builder *b, const nir_instr *old, nir_op op, uint32_t imm,
                       .num_srcs = (uint16_t)access->count,
                       .num_results = old->num_results,
                       .imm = imm};
-   nir_value first = nir_emit(b, &instr, access->srcs);
-   for (unsigned i = 0; i < old->num_results; i++)
-      dst[i] = nir_nth(first, i);
+   nir_emit_into(b, &instr, access->srcs, dst);
 }
 
 static unsigned
 dimension_of(uint32_t info)
 {
    return info & NIR_IMAGE_DIM_MASK;
-}
-
-/* Without the layer. A cube has three: a direction, or x, y and a face. */
-static unsigned
-num_coordinates(uint32_t info)
-{
-   return dimension_of(info) == NIR_IMAGE_BUFFER ? 1 : MIN2(dimension_of(info) + 1, 3);
 }
 
 static amd_image_dim
@@ -77,12 +68,6 @@ hardware_dim(uint32_t info)
    case NIR_IMAGE_3D: return AMD_DIM_3D;
    default: return AMD_DIM_CUBE;
    }
-}
-
-static bool
-is_zero(const nir_builder *b, nir_value value)
-{
-   return nir_is_none(value) || (nir_is_const(b, value) && !nir_const_value(b, value));
 }
 
 /* A direction's place on a cube. */
@@ -153,7 +138,7 @@ add_cube_address(nir_builder *b, image_access *access, const nir_value *src, nir
 static void
 add_float_coordinates(nir_builder *b, image_access *access, uint32_t info, const nir_value *src)
 {
-   unsigned count = num_coordinates(info);
+   unsigned count = nir_image_axes(info);
    /* The hardware would round a layer towards zero. */
    nir_value layer =
       info & NIR_IMAGE_ARRAYED ? nir_fround_even(b, src[NIR_IMAGE_SRC_COORD + count]) : NIR_NONE;
@@ -175,7 +160,7 @@ pack_offsets(nir_builder *b, const nir_value *offsets)
 {
    nir_value word = NIR_NONE;
    for (unsigned i = 0; i < 3; i++) {
-      if (is_zero(b, offsets[i]))
+      if (nir_is_none_or_zero(b, offsets[i]))
          continue;
       nir_value field = nir_ishl_imm(b, nir_iand_imm(b, offsets[i], 63), (uint64_t)i * 8);
       word = nir_is_none(word) ? field : nir_ior(b, word, field);
@@ -187,7 +172,8 @@ static void
 lower_sample(nir_builder *b, const nir_instr *old, const nir_value *src, nir_value *dst)
 {
    bool implicit = old->op == NIR_OP_IMAGE_SAMPLE, gather = old->op == NIR_OP_IMAGE_GATHER;
-   nir_value lod = is_zero(b, src[NIR_IMAGE_SRC_LOD]) ? NIR_NONE : src[NIR_IMAGE_SRC_LOD];
+   nir_value lod =
+      nir_is_none_or_zero(b, src[NIR_IMAGE_SRC_LOD]) ? NIR_NONE : src[NIR_IMAGE_SRC_LOD];
    unsigned code = amd_op_infos[gather ? AMD_OP_IMAGE_GATHER4 : AMD_OP_IMAGE_SAMPLE].code;
    image_access access = start_access(src);
    access.srcs[AMD_IMAGE_SRC_SAMPLER] = src[NIR_IMAGE_SRC_SAMPLER];
@@ -265,16 +251,17 @@ lower_texel_access(nir_builder *b, const nir_instr *old, nir_op op, const nir_va
 
    image_access access = start_access(src);
    memcpy(access.srcs + AMD_IMAGE_SRC_DATA, src + NIR_IMAGE_SRC_DATA, 4 * sizeof(*src));
-   for (unsigned i = 0; i < num_coordinates(info) + !!(info & NIR_IMAGE_ARRAYED); i++) {
+   for (unsigned i = 0; i < nir_image_axes(info) + !!(info & NIR_IMAGE_ARRAYED); i++) {
       nir_value coordinate = src[NIR_IMAGE_SRC_COORD + i], offset = src[NIR_IMAGE_SRC_OFFSET + i];
-      add_address(&access, is_zero(b, offset) ? coordinate : nir_iadd(b, coordinate, offset));
+      add_address(&access,
+                  nir_is_none_or_zero(b, offset) ? coordinate : nir_iadd(b, coordinate, offset));
    }
 
    nir_value level = src[NIR_IMAGE_SRC_LOD];
    bool has_level = false;
    if (info & NIR_IMAGE_MULTISAMPLED)
       add_address(&access, nir_is_none(level) ? nir_imm_int(b, 0, 32) : level);
-   else if (dimension_of(info) != NIR_IMAGE_BUFFER && !is_zero(b, level))
+   else if (dimension_of(info) != NIR_IMAGE_BUFFER && !nir_is_none_or_zero(b, level))
       has_level = add_address(&access, level);
 
    uint32_t flags = AMD_IMAGE_DIM(hardware_dim(info)) | AMD_IMAGE_UNORM;
@@ -333,7 +320,7 @@ lower_size(nir_builder *b, const nir_instr *old, const nir_value *src, nir_value
       level = nir_iadd(b, level, src[NIR_IMAGE_SRC_LOD]);
 
    for (unsigned i = 0; i < old->num_results; i++) {
-      if (i < num_coordinates(old->imm) - is_cube) {
+      if (i < nir_image_axes(old->imm) - is_cube) {
          dst[i] = nir_umax(b, nir_ushr(b, extent(b, image, i), level), one);
       } else {
          nir_value layers = count_range(b, image, base_layer, depth);

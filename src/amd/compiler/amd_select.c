@@ -4,9 +4,7 @@
 void
 amd_fail_unsupported(const amd_selector *s, const nir_instr *instr)
 {
-   util_job_fail(s->job, UTIL_ERROR_UNSUPPORTED, "gfx1030 has no %u-bit %s in a %s shader",
-                 instr->bit_size, nir_op_infos[instr->op].name,
-                 shader_stage_name(s->nir->info.stage));
+   nir_fail_unsupported(s->nir, instr, "gfx1030");
 }
 
 static void

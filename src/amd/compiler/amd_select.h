@@ -195,8 +195,6 @@ bool amd_sources_fit(unsigned op, const mir_operand *srcs);
 /* A temp in that file. amd_to_sgpr reads a VGPR's first active lane. Recent copies are reused. */
 mir_operand amd_to_vgpr(amd_selector *s, mir_operand operand);
 mir_operand amd_to_sgpr(amd_selector *s, mir_operand operand);
-/* To be called after lanes are switched on, since earlier copies to VGPRs missed them. */
-void amd_forget_copies(amd_selector *s);
 
 /* Parts may have any size, and be constants or undefined. */
 mir_operand amd_collect(amd_selector *s, unsigned file, const mir_operand *parts, unsigned count);
@@ -210,9 +208,6 @@ amd_define(amd_selector *s, nir_value value, mir_operand home)
 {
    s->values[value.id] = (amd_value){.home = home};
 }
-
-/* Defines `count` results from `first` on, which lie end to end in the vector. */
-void amd_define_vector(amd_selector *s, nir_value first, unsigned count, mir_operand vector);
 
 /* The value where it is: in VGPRs or SGPRs, or a constant. An undefined value is zero. */
 mir_operand amd_get(amd_selector *s, nir_value value);

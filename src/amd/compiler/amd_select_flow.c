@@ -45,9 +45,8 @@ amd_flow_begin(amd_selector *s)
 {
    s->flow = util_znew(&s->job->scratch, amd_flow, 1);
    s->flow->frame_of = util_new(&s->job->scratch, uint32_t, s->nir->code.instrs.count);
-   const uint32_t *size = s->program->workgroup_size;
    s->flow->has_full_waves = s->program->stage == SHADER_STAGE_COMPUTE &&
-                             size[0] * size[1] * size[2] % s->program->wave_size == 0;
+                             nir_count_invocations(s->nir) % s->program->wave_size == 0;
    s->flow->escapes = nir_find_escapes(s->nir, true);
    amd_open_scope(s);
    start_block(s);
@@ -422,18 +421,13 @@ uint32_t
 amd_select_marker(amd_selector *s, const nir_instr *instr)
 {
    bool is_dead = !amd_is_live(s, s->current);
+   if (is_dead && nir_begins_construct(instr))
+      return nir_construct_end(s->nir->code.instrs.data, s->current.id);
+
    switch (instr->op) {
-   case NIR_OP_IF:
-      if (is_dead)
-         return amd_marker_at(s, instr->imm)->imm;
-      begin_if(s, instr);
-      break;
-   case NIR_OP_BLOCK:
-   case NIR_OP_LOOP:
-      if (is_dead)
-         return instr->imm;
-      (instr->op == NIR_OP_BLOCK ? begin_block : begin_loop)(s, instr);
-      break;
+   case NIR_OP_IF: begin_if(s, instr); break;
+   case NIR_OP_BLOCK: begin_block(s, instr); break;
+   case NIR_OP_LOOP: begin_loop(s, instr); break;
    case NIR_OP_ELSE: begin_else(s, instr); break;
    case NIR_OP_BREAK:
       if (!is_dead)

@@ -31,8 +31,8 @@ find_usage(amd_selector *s)
       if (nir_op_has(instr->op, NIR_PROP_ALU) || !s->uses[i])
          continue;
 
-      if (instr->op == NIR_OP_IF || instr->op == NIR_OP_BLOCK || instr->op == NIR_OP_LOOP) {
-         uint32_t end = instr->op == NIR_OP_IF ? instrs->data[instr->imm].imm : instr->imm;
+      if (nir_begins_construct(instr)) {
+         uint32_t end = nir_construct_end(instrs->data, i);
          top_level_from = MAX2(top_level_from, end);
       } else if (instr->op == NIR_OP_LOAD_INPUT || instr->op == NIR_OP_LOAD_INTERPOLATED) {
          usage.slots |= UINT64_C(1) << instr->imm / 4;

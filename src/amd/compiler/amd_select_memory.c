@@ -646,8 +646,7 @@ amd_select_memory(amd_selector *s, const nir_instr *instr)
 void
 amd_select_barrier(amd_selector *s, const nir_instr *instr)
 {
-   const uint32_t *size = s->program->workgroup_size;
-   bool has_other_waves = size[0] * size[1] * size[2] > s->program->wave_size;
+   bool has_other_waves = nir_count_invocations(s->nir) > s->program->wave_size;
    uint32_t flags = instr->imm;
    bool for_workgroup =
       has_other_waves && (flags & (NIR_BARRIER_SCOPE_WORKGROUP | NIR_BARRIER_SCOPE_DEVICE));

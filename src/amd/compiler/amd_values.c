@@ -1,20 +1,6 @@
 /* Turning NIR values into operands: halves, bytes, extensions and source modifiers. */
 #include "amd/compiler/amd_select_ops.h"
 
-void
-amd_define_vector(amd_selector *s, nir_value first, unsigned count, mir_operand vector)
-{
-   unsigned bytes = amd_nir(s, first)->bit_size / 8;
-   unsigned part_size = bytes == 8 ? 2 : 1;
-   mir_operand parts[2 * NIR_MAX_RESULTS];
-   amd_split(s, vector, part_size, parts);
-
-   for (unsigned i = 0; i < count; i++) {
-      s->values[first.id + i] =
-         (amd_value){.home = parts[i * bytes / (4 * part_size)], .byte = (uint8_t)(i * bytes % 4)};
-   }
-}
-
 static uint64_t
 bits_or_zero(const nir_instr *instr)
 {

@@ -20,7 +20,7 @@ lower_system_value(nir_builder *b, const compiler_backend_input *input, const ni
          return NIR_NONE;
       break;
    case NIR_OP_SUBGROUP_ID:
-      if (size[0] * size[1] * size[2] > info->subgroup_size)
+      if (nir_count_invocations(b->shader) > info->subgroup_size)
          return NIR_NONE;
       break;
    default: break;

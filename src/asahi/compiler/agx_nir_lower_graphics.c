@@ -113,16 +113,13 @@ load_attribute(nir_builder *b, const compiler_backend_input *input, const nir_in
 {
    const shader_vertex_attribute *attribute = &input->graphics->attributes[old->imm / 4];
    util_format format = attribute->format;
-   bool integer = util_format_is_integer(format);
    unsigned channel = util_format_stored_channel(format, old->imm % 4);
    if (!util_format_channel_bits(format, channel))
       return nir_missing_channel(b, format, channel, old->bit_size);
 
    nir_value element = fetch_element(b, attribute, input->flags & COMPILER_ROBUST_BUFFERS);
    nir_value value = decode_channel(b, element, format, channel);
-   if (old->bit_size == 32)
-      return value;
-   return integer ? nir_u2u(b, value, 16) : nir_f2f(b, value, 16);
+   return nir_fit_attribute(b, value, format, old->bit_size);
 }
 
 static nir_value

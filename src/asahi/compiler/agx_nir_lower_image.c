@@ -42,20 +42,12 @@ load_extent(const image *im, extent which)
    }
 }
 
-static unsigned
-count_axes(const image *im)
-{
-   return im->dim == NIR_IMAGE_2D                                ? 2
-          : im->dim == NIR_IMAGE_3D || im->dim == NIR_IMAGE_CUBE ? 3
-                                                                 : 1;
-}
-
 static void
 lower_size(const image *im, nir_value *dst)
 {
    nir_builder *b = im->b;
    nir_value level = im->src[NIR_IMAGE_SRC_LOD];
-   unsigned axes = im->dim == NIR_IMAGE_CUBE ? 2 : count_axes(im);
+   unsigned axes = im->dim == NIR_IMAGE_CUBE ? 2 : nir_image_axes(im->dim);
    for (unsigned i = 0; i < im->old->num_results; i++) {
       dst[i] = load_extent(im, im->dim == NIR_IMAGE_BUFFER ? EXTENT_ELEMENTS
                                : i < axes                  ? (extent)i
@@ -120,7 +112,7 @@ set_sample_coordinates(image *im)
    nir_builder *b = im->b;
    const nir_value *from = im->src + NIR_IMAGE_SRC_COORD;
    nir_value *to = im->operands + AGX_TEXTURE_COORD;
-   unsigned axes = count_axes(im);
+   unsigned axes = nir_image_axes(im->dim);
    memcpy(to, from, axes * sizeof(*to));
    if (axes == 1)
       to[1] = nir_imm_float(b, 0.5, 32);
@@ -144,7 +136,7 @@ set_gradients(image *im, nir_value bias)
 {
    nir_builder *b = im->b;
    nir_value scale = nir_fexp2(b, bias);
-   for (unsigned i = 0; i < 2 * MAX2(count_axes(im), 2); i++) {
+   for (unsigned i = 0; i < 2 * MAX2(nir_image_axes(im->dim), 2); i++) {
       nir_value slope = im->src[(i % 2 ? NIR_IMAGE_SRC_DDY : NIR_IMAGE_SRC_DDX) + i / 2];
       im->operands[AGX_TEXTURE_LEVEL + i] =
          nir_is_none(slope) ? nir_imm_float(b, 0, 32) : nir_fmul(b, slope, scale);
@@ -224,7 +216,7 @@ set_reference_and_offsets(image *im)
       return;
 
    nir_value packed = nir_imm_int(b, 0, 32);
-   for (unsigned i = count_axes(im); i--;) {
+   for (unsigned i = nir_image_axes(im->dim); i--;) {
       nir_value higher = nir_ishl_imm(b, packed, 4);
       packed = nir_iadd(b, higher, nir_iand_imm(b, offsets[i], 0xf));
    }
@@ -247,9 +239,7 @@ emit_texture(image *im, nir_op op, bool has_integer_coordinates, nir_value *dst)
       .aux = has_integer_coordinates,
       .imm = im->parameter,
    };
-   nir_value first = nir_emit(im->b, &instr, im->operands);
-   for (unsigned i = 0; i < old->num_results; i++)
-      dst[i] = nir_nth(first, i);
+   nir_emit_into(im->b, &instr, im->operands, dst);
 }
 
 static void
@@ -279,7 +269,7 @@ lower_fetch(image *im, nir_value *dst)
    nir_value level = im->src[NIR_IMAGE_SRC_LOD];
    set_descriptor(im, 0);
    set_texel_coordinates(im);
-   bool is_first = nir_is_none(level) || (nir_is_const(b, level) && !nir_const_value(b, level));
+   bool is_first = nir_is_none_or_zero(b, level);
    if (!im->is_multisampled && (is_storage || !is_first)) {
       im->operands[AGX_TEXTURE_LEVEL] = is_first ? nir_imm_int(b, 0, 16) : nir_u2u(b, level, 16);
       im->parameter |= AGX_LOD_MODE(AGX_LOD_EXPLICIT);

@@ -16,7 +16,6 @@
  */
 #define AGX_FILE_GPR 0
 #define AGX_FIRST_GPR 4
-#define AGX_REG_TEMP16 1
 #define AGX_REG_TEMP32 2
 
 /* Where a vertex shader finds them. */

@@ -7,9 +7,7 @@
 void
 agx_fail_unsupported(const agx_selector *s, const nir_instr *instr)
 {
-   util_job_fail(s->job, UTIL_ERROR_UNSUPPORTED, "g13 has no %u-bit %s in a %s shader",
-                 instr->bit_size, nir_op_infos[instr->op].name,
-                 shader_stage_name(s->nir->info.stage));
+   nir_fail_unsupported(s->nir, instr, "g13");
 }
 
 static void

@@ -1,7 +1,6 @@
 /* From NIR's markers to blocks, logical edges and phis. agx_flow.h has the scheme. */
 #include "asahi/compiler/agx_flow.h"
 #include "asahi/compiler/agx_select_ops.h"
-#include "compiler/nir/nir_rebuild.h"
 
 #define MAX_LEVELS (UINT16_MAX - 2)
 
@@ -277,8 +276,7 @@ agx_select_marker(agx_selector *s, const nir_instr *marker)
    uint32_t position = s->current.id;
    if (s->flow->is_reachable)
       current_block(s)->position = position;
-   bool begins = marker->op == NIR_OP_IF || marker->op == NIR_OP_BLOCK || marker->op == NIR_OP_LOOP;
-   if (begins && !(s->uses[position] && s->flow->is_reachable))
+   if (nir_begins_construct(marker) && !(s->uses[position] && s->flow->is_reachable))
       return nir_construct_end(s->nir->code.instrs.data, position);
 
    switch (marker->op) {

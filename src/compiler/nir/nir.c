@@ -36,3 +36,11 @@ nir_add_resource(nir_shader *shader, nir_resource_info info)
    util_vec_push(&shader->job->arena, &shader->resources, info);
    return shader->resources.count - 1;
 }
+
+void
+nir_fail_unsupported(const nir_shader *shader, const nir_instr *instr, const char *target)
+{
+   util_job_fail(shader->job, UTIL_ERROR_UNSUPPORTED, "%s has no %u-bit %s in a %s shader", target,
+                 instr->bit_size, nir_op_infos[instr->op].name,
+                 shader_stage_name(shader->info.stage));
+}

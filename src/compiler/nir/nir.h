@@ -211,6 +211,9 @@ typedef enum nir_uniform_file {
    NIR_UNIFORM_ALL,
 } nir_uniform_file;
 
+#define NIR_EVERY_SIZE (8 | 16 | 32 | 64)
+#define NIR_ALL_BUT_32 (8 | 16 | 64)
+
 typedef struct nir_options {
    /* For each ALU opcode, the sizes that the target lacks, ORed together. The size that counts is
     * the largest of the result's and the first source's.
@@ -295,6 +298,18 @@ nir_reg nir_add_reg(nir_shader *shader, unsigned bit_size);
 nir_var nir_add_var(nir_shader *shader, nir_var_info info);
 uint32_t nir_add_resource(nir_shader *shader, nir_resource_info info);
 
+/* For a back end that has no way to select the instruction. */
+_Noreturn void nir_fail_unsupported(const nir_shader *shader, const nir_instr *instr,
+                                    const char *target);
+
+/* In a workgroup. */
+static inline uint32_t
+nir_count_invocations(const nir_shader *shader)
+{
+   const uint32_t *size = shader->info.workgroup_size;
+   return size[0] * size[1] * size[2];
+}
+
 static inline bool
 nir_is_none(nir_value value)
 {
@@ -342,6 +357,21 @@ nir_is_memory_store(unsigned op)
           op == NIR_OP_STORE_SCRATCH;
 }
 
+/* Which source of a load or a store is its offset or address. A store's data follows. */
+static inline unsigned
+nir_address_src(unsigned op)
+{
+   return op == NIR_OP_LOAD_BUFFER || op == NIR_OP_STORE_BUFFER;
+}
+
+/* The coordinates of a nir_image_info, without the layer. A cube has three. */
+static inline unsigned
+nir_image_axes(uint32_t info)
+{
+   unsigned dim = info & NIR_IMAGE_DIM_MASK;
+   return dim == NIR_IMAGE_3D || dim == NIR_IMAGE_CUBE ? 3 : dim == NIR_IMAGE_2D ? 2 : 1;
+}
+
 static inline const nir_value *
 nir_code_srcs(const nir_code *code, const nir_instr *instr)
 {
@@ -364,6 +394,27 @@ static inline uint64_t
 nir_const_bits(const nir_instr *instr)
 {
    return instr->src[0].id | (uint64_t)instr->src[1].id << 32;
+}
+
+static inline bool
+nir_begins_construct(const nir_instr *instr)
+{
+   return instr->op == NIR_OP_IF || instr->op == NIR_OP_BLOCK || instr->op == NIR_OP_LOOP;
+}
+
+/* The marker that ends the construct which starts at `construct`. */
+static inline uint32_t
+nir_construct_end(const nir_instr *instrs, uint32_t construct)
+{
+   uint32_t link = instrs[construct].imm;
+   return instrs[construct].op == NIR_OP_IF ? instrs[link].imm : link;
+}
+
+/* The marker that a construct's phis follow. */
+static inline uint32_t
+nir_construct_merge(const nir_instr *instrs, uint32_t construct)
+{
+   return instrs[construct].op == NIR_OP_LOOP ? construct : nir_construct_end(instrs, construct);
 }
 
 /* The position of the marker that the phi at `position` follows. */

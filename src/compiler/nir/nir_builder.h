@@ -49,6 +49,12 @@ nir_const_value(const nir_builder *b, nir_value value)
    return nir_const_bits(nir_def(b, value));
 }
 
+static inline bool
+nir_is_none_or_zero(const nir_builder *b, nir_value value)
+{
+   return nir_is_none(value) || (nir_is_const(b, value) && !nir_const_value(b, value));
+}
+
 /* The value is cut to the size. */
 nir_value nir_imm_int(nir_builder *b, uint64_t value, unsigned bit_size);
 nir_value nir_imm_float(nir_builder *b, double value, unsigned bit_size);
@@ -68,6 +74,15 @@ nir_alu(nir_builder *b, nir_op op, unsigned bit_size, nir_value x, nir_value y, 
  * fields except `src`. Returns the first result; nir_nth gives the others.
  */
 nir_value nir_emit(nir_builder *b, const nir_instr *instr, const nir_value *srcs);
+
+/* The same, for an instruction whose results all go to `dst`. */
+static inline void
+nir_emit_into(nir_builder *b, const nir_instr *instr, const nir_value *srcs, nir_value *dst)
+{
+   nir_value first = nir_emit(b, instr, srcs);
+   for (unsigned i = 0; i < instr->num_results; i++)
+      dst[i] = nir_nth(first, i);
+}
 
 /* A register is undefined until it is stored to. */
 nir_value nir_load_reg(nir_builder *b, nir_reg reg);
@@ -132,6 +147,21 @@ static inline nir_value
 nir_ineg(nir_builder *b, nir_value x)
 {
    return nir_isub(b, nir_imm_int(b, 0, nir_bit_size(b, x)), x);
+}
+
+/* Unlike nir_u2u and the like, this may be asked for the size that the value has. */
+static inline nir_value
+nir_resize(nir_builder *b, nir_op conversion, nir_value x, unsigned bit_size)
+{
+   return nir_bit_size(b, x) == bit_size ? x
+                                         : nir_alu(b, conversion, bit_size, x, NIR_NONE, NIR_NONE);
+}
+
+static inline nir_value
+nir_resize_int(nir_builder *b, nir_value x, unsigned bit_size, bool is_signed)
+{
+   bool extends_sign = is_signed && nir_bit_size(b, x) < bit_size;
+   return nir_resize(b, extends_sign ? NIR_OP_I2I : NIR_OP_U2U, x, bit_size);
 }
 
 /* For offsets within one object, which may then be folded into an access. */

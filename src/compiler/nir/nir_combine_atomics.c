@@ -154,8 +154,7 @@ void
 nir_combine_atomics(nir_shader *shader)
 {
    const bool *has = shader->has_op;
-   const uint32_t *size = shader->info.workgroup_size;
-   if (shader->info.stage != SHADER_STAGE_COMPUTE || size[0] * size[1] * size[2] == 1 ||
+   if (shader->info.stage != SHADER_STAGE_COMPUTE || nir_count_invocations(shader) == 1 ||
        !(has[NIR_OP_ATOMIC_BUFFER] || has[NIR_OP_ATOMIC_GLOBAL] || has[NIR_OP_ATOMIC_SHARED]))
       return;
 

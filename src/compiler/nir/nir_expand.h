@@ -16,14 +16,6 @@ nir_value nir_expand_int64(nir_builder *b, nir_op op, unsigned bit_size, const n
 nir_value nir_expand_by_widening(nir_builder *b, nir_op op, unsigned bit_size,
                                  const nir_value src[3]);
 
-/* Unlike nir_u2u and the like, this may be asked for the size that the value has. */
-static inline nir_value
-nir_resize(nir_builder *b, nir_op conversion, nir_value x, unsigned bit_size)
-{
-   return nir_bit_size(b, x) == bit_size ? x
-                                         : nir_alu(b, conversion, bit_size, x, NIR_NONE, NIR_NONE);
-}
-
 /* All ones if x is negative. */
 static inline nir_value
 nir_sign_mask(nir_builder *b, nir_value x)

@@ -5,8 +5,7 @@ static nir_value
 fold_system_value(nir_builder *b, const nir_instr *instr)
 {
    const nir_shader_info *info = &b->shader->info;
-   uint32_t invocations =
-      info->workgroup_size[0] * info->workgroup_size[1] * info->workgroup_size[2];
+   uint32_t invocations = nir_count_invocations(b->shader);
    bool is_compute = info->stage == SHADER_STAGE_COMPUTE;
    uint32_t subgroups =
       info->subgroup_size && is_compute ? DIV_ROUND_UP(invocations, info->subgroup_size) : 0;

@@ -27,19 +27,13 @@ typedef struct known_memory {
    uint32_t last_seen; /* stores before this position may have been read */
 } known_memory;
 
-static unsigned
-address_src(const nir_instr *instr)
-{
-   return instr->op == NIR_OP_LOAD_BUFFER || instr->op == NIR_OP_STORE_BUFFER;
-}
-
 static place
 place_of(const nir_shader *shader, const nir_instr *instr)
 {
    const nir_value *srcs = nir_srcs(shader, instr);
-   nir_value address = srcs[address_src(instr)];
+   nir_value address = srcs[nir_address_src(instr->op)];
    const nir_instr *def = nir_instr_of(shader, address);
-   place it = {.handle = address_src(instr) ? srcs[0].id : 0,
+   place it = {.handle = nir_address_src(instr->op) ? srcs[0].id : 0,
                .base = address.id,
                .offset = instr->imm,
                .mask = util_mask(def->bit_size)};
@@ -70,7 +64,7 @@ note_store(nir_shader *shader, known_memory *memory, uint32_t position)
    memory->handle = at.handle;
    memory->base = at.base;
 
-   unsigned first_data = address_src(instr) + 1;
+   unsigned first_data = nir_address_src(instr->op) + 1;
    unsigned scalar_bytes = nir_instr_of(shader, nir_srcs(shader, instr)[first_data])->bit_size / 8;
    known_store store = {position, (instr->num_srcs - first_data) * scalar_bytes, scalar_bytes,
                         at.offset};
@@ -99,7 +93,7 @@ stored_scalar(const nir_shader *shader, const known_memory *memory, place at, un
       uint64_t inside = (at.offset - store->offset) & at.mask;
       if (inside < store->bytes && store->scalar_bytes == bytes && inside % bytes == 0) {
          const nir_instr *instr = &shader->code.instrs.data[store->position];
-         return nir_srcs(shader, instr)[address_src(instr) + 1 + inside / bytes];
+         return nir_srcs(shader, instr)[nir_address_src(instr->op) + 1 + inside / bytes];
       }
    }
    return NIR_NONE;

@@ -258,8 +258,7 @@ nir_interpret(const nir_shader *shader, const nir_dispatch *dispatch)
 {
    util_arena *arena = &shader->job->scratch;
    util_arena_mark mark = util_arena_save(arena);
-   const uint32_t *size = shader->info.workgroup_size;
-   uint32_t invocations = size[0] * size[1] * size[2];
+   uint32_t invocations = nir_count_invocations(shader);
 
    nir_interpreter in = create_interpreter(shader, dispatch);
    in.num_subgroups = DIV_ROUND_UP(invocations, in.width);

@@ -15,8 +15,7 @@ is_non_uniform(const nir_shader *shader, const nir_instr *instr)
 static void
 make_gradients_explicit(nir_builder *b, nir_instr *access, nir_value *srcs)
 {
-   unsigned dim = access->imm & NIR_IMAGE_DIM_MASK;
-   unsigned axes = dim == NIR_IMAGE_1D ? 1 : dim == NIR_IMAGE_2D ? 2 : 3;
+   unsigned axes = nir_image_axes(access->imm);
    nir_value bias = srcs[NIR_IMAGE_SRC_LOD];
    nir_value scale = nir_is_none(bias) ? nir_imm_float(b, 1.0, 32) : nir_fexp2(b, bias);
    for (unsigned i = 0; i < axes; i++) {
@@ -63,9 +62,7 @@ lower_access(nir_builder *b, const nir_instr *old, const nir_value *src, nir_val
       handles[i].flags &= (uint8_t)~NIR_FLAG_NON_UNIFORM;
       srcs[i] = nir_emit(b, &handles[i], &firsts[i]);
    }
-   nir_value first = nir_emit(b, &access, srcs);
-   for (unsigned i = 0; i < old->num_results; i++)
-      dst[i] = nir_nth(first, i);
+   nir_emit_into(b, &access, srcs, dst);
    nir_break(b, done, dst, old->num_results);
    nir_end_if(b, NULL, 0, NULL);
 

@@ -47,8 +47,7 @@ static nir_value
 subgroup_id(nir_builder *b)
 {
    const nir_shader_info *info = &b->shader->info;
-   const uint32_t *size = info->workgroup_size;
-   if (size[0] * size[1] * size[2] <= info->subgroup_size)
+   if (nir_count_invocations(b->shader) <= info->subgroup_size)
       return nir_imm_int(b, 0, 32);
    return nir_ushr_imm(b, nir_read_first_lane(b, local_index(b)), util_log2(info->subgroup_size));
 }

@@ -3,8 +3,6 @@
  */
 #include "compiler/nir/nir_preamble.h"
 
-#include "compiler/nir/nir_rebuild.h"
-
 /* Notes that share a byte with the roles. */
 enum {
    MOVABLE = 1 << 3,

@@ -21,10 +21,10 @@ fill_below(uint64_t value)
 }
 
 static uint64_t
-system_value_bound(const nir_shader_info *info, const nir_instr *instr)
+system_value_bound(const nir_shader *shader, const nir_instr *instr)
 {
-   uint32_t invocations =
-      info->workgroup_size[0] * info->workgroup_size[1] * info->workgroup_size[2];
+   const nir_shader_info *info = &shader->info;
+   uint32_t invocations = nir_count_invocations(shader);
    uint32_t lanes = info->subgroup_size ? info->subgroup_size : MAX_SUBGROUP_SIZE;
    switch (instr->op) {
    case NIR_OP_LOCAL_ID: return info->workgroup_size[instr->imm] - 1;
@@ -99,7 +99,7 @@ alu_bound(const nir_shader *shader, const nir_instr *instr, unsigned depth)
    case NIR_OP_U2U: return upper_bound(shader, instr->src[0], depth);
    case NIR_OP_B2I: return 1;
    case NIR_OP_BIT_COUNT: return nir_instr_of(shader, instr->src[0])->bit_size;
-   default: return system_value_bound(&shader->info, instr);
+   default: return system_value_bound(shader, instr);
    }
 }
 

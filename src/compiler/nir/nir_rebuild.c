@@ -91,9 +91,7 @@ copy_intrinsic(nir_rebuilder *r, const nir_instr *old, nir_value *dst)
    } else if (old->op == NIR_OP_STORE_REG) {
       nir_store_reg(b, (nir_reg){old->imm}, src[0]);
    } else {
-      nir_value first = nir_emit(b, old, src);
-      for (unsigned i = 0; i < old->num_results; i++)
-         dst[i] = nir_nth(first, i);
+      nir_emit_into(b, old, src, dst);
    }
 }
 

@@ -56,21 +56,6 @@ nir_rebuild_wants(const nir_rebuilder *r, uint32_t position)
    return r->uses[position] && !r->b->unreachable;
 }
 
-/* The marker that ends the construct which starts at `construct`. */
-static inline uint32_t
-nir_construct_end(const nir_instr *instrs, uint32_t construct)
-{
-   uint32_t link = instrs[construct].imm;
-   return instrs[construct].op == NIR_OP_IF ? instrs[link].imm : link;
-}
-
-/* The marker that a construct's phis follow. */
-static inline uint32_t
-nir_construct_merge(const nir_instr *instrs, uint32_t construct)
-{
-   return instrs[construct].op == NIR_OP_LOOP ? construct : nir_construct_end(instrs, construct);
-}
-
 /* Sets `args` to what the edge at `edge` gives the phis that the new code keeps of `construct`. */
 void nir_rebuild_edge(nir_rebuilder *r, uint32_t edge, uint32_t construct);
 

@@ -110,7 +110,7 @@ survey(sinker *s)
          continue;
 
       scope inner = s->scopes.data[current];
-      if (instr->op == NIR_OP_IF || instr->op == NIR_OP_BLOCK || instr->op == NIR_OP_LOOP)
+      if (nir_begins_construct(instr))
          current = open_scope(s, current, i, instr->imm);
       else if (instr->op == NIR_OP_ELSE)
          current = open_scope(s, inner.parent, inner.construct, instr->imm);

@@ -52,6 +52,33 @@ nir_missing_channel(nir_builder *b, util_format format, unsigned channel, unsign
                                          : nir_imm_float(b, channel == 3, bit_size);
 }
 
+/* A channel that was fetched in 32 bits, at the size of the shader's input. */
+static inline nir_value
+nir_fit_attribute(nir_builder *b, nir_value value, util_format format, unsigned bit_size)
+{
+   return nir_resize(b, util_format_is_integer(format) ? NIR_OP_U2U : NIR_OP_F2F, value, bit_size);
+}
+
+/* Immediates of quad_swizzle: a derivative is the value at `to` less that at `from`. */
+typedef struct nir_derivative_lanes {
+   unsigned from, to;
+} nir_derivative_lanes;
+
+#define NIR_QUAD(a, b, c, d) ((a) | (b) << 2 | (c) << 4 | (d) << 6)
+
+/* The lanes of a quad are its top left, top right, bottom left and bottom right pixels. */
+static inline nir_derivative_lanes
+nir_lanes_of_derivative(nir_op op)
+{
+   switch (op) {
+   case NIR_OP_DDX_FINE: return (nir_derivative_lanes){NIR_QUAD(0, 0, 2, 2), NIR_QUAD(1, 1, 3, 3)};
+   case NIR_OP_DDY_FINE: return (nir_derivative_lanes){NIR_QUAD(0, 1, 0, 1), NIR_QUAD(2, 3, 2, 3)};
+   case NIR_OP_DDX_COARSE:
+      return (nir_derivative_lanes){NIR_QUAD(0, 0, 0, 0), NIR_QUAD(1, 1, 1, 1)};
+   default: return (nir_derivative_lanes){NIR_QUAD(0, 0, 0, 0), NIR_QUAD(2, 2, 2, 2)};
+   }
+}
+
 static inline bool
 nir_shades_samples(const nir_shader *shader, const shader_graphics_state *state)
 {

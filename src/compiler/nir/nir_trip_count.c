@@ -124,7 +124,7 @@ find_exits(slice *s, int exits[MAX_EXITS], uint32_t markers[MAX_EXITS])
       nir_value condition = s->r->uses[at] ? exit_condition(s, &instrs[at]) : NIR_NONE;
       if (!nir_is_none(condition) && (exits[count] = add_exit(s, condition)) >= 0)
          markers[count++] = at;
-      if (instrs[i].op == NIR_OP_IF || instrs[i].op == NIR_OP_BLOCK || instrs[i].op == NIR_OP_LOOP)
+      if (nir_begins_construct(&instrs[i]))
          i = nir_construct_end(instrs, i);
    }
    return count;

@@ -63,12 +63,6 @@ typedef struct vectorizer {
 } vectorizer;
 
 static unsigned
-address_src(unsigned op)
-{
-   return op == NIR_OP_LOAD_BUFFER || op == NIR_OP_STORE_BUFFER;
-}
-
-static unsigned
 offset_align_log2(uint32_t offset)
 {
    return offset ? (unsigned)__builtin_ctz(offset) : 31;
@@ -97,7 +91,7 @@ split_address(const nir_shader *old, nir_value address, access *a)
 static void
 describe(const vectorizer *v, const nir_instr *instr, access *a)
 {
-   unsigned first_data = address_src(instr->op) + 1;
+   unsigned first_data = nir_address_src(instr->op) + 1;
    unsigned scalars = instr->num_srcs - first_data;
    if (nir_is_memory_store(instr->op)) {
       a->scalar_bytes = nir_instr_of(&v->old, nir_srcs(&v->old, instr)[first_data])->bit_size / 8;
@@ -149,8 +143,8 @@ add_access(vectorizer *v, const nir_instr *instr, uint32_t position)
    group_key key = {
       .op_and_flags =
          instr->op | (uint32_t)(instr->flags & ~(NIR_FLAG_DIVERGENT | NIR_FLAG_SUM_MAY_WRAP)) << 16,
-      .handle = address_src(instr->op) ? srcs[0].id : 0,
-      .base = split_address(&v->old, srcs[address_src(instr->op)], a).id,
+      .handle = nir_address_src(instr->op) ? srcs[0].id : 0,
+      .base = split_address(&v->old, srcs[nir_address_src(instr->op)], a).id,
    };
 
    if (nir_is_memory_store(instr->op)) {
@@ -206,7 +200,7 @@ base_align_log2(const vectorizer *v, const group *g)
 {
    unsigned op = g->key.op_and_flags & 0xffff;
    unsigned zeros = g->key.base ? nir_trailing_zeros(&v->old, (nir_value){g->key.base}) : 31;
-   return MIN2(zeros, address_src(op) ? 2u : 4u);
+   return MIN2(zeros, nir_address_src(op) ? 2u : 4u);
 }
 
 /* Stores that overlap depend on their order, so none of their group may move. */
@@ -364,7 +358,7 @@ emit_run(vectorizer *v, const run *r, nir_instr instr, nir_value *srcs, nir_valu
    const group_key *key = &r->group->key;
    nir_value base = {key->base};
    srcs[0] = nir_rebuild_map(&v->r, (nir_value){key->handle});
-   srcs[address_src(instr.op)] =
+   srcs[nir_address_src(instr.op)] =
       key->base ? nir_rebuild_map(&v->r, base) : nir_imm_int(v->r.b, 0, 32);
 
    bool may_wrap =
@@ -376,9 +370,7 @@ emit_run(vectorizer *v, const run *r, nir_instr instr, nir_value *srcs, nir_valu
    instr.aux = r->align_log2;
    if (v->r.lower && v->r.lower(v->r.b, &instr, srcs, results))
       return;
-   nir_value first = nir_emit(v->r.b, &instr, srcs);
-   for (unsigned i = 0; i < instr.num_results; i++)
-      results[i] = nir_nth(first, i);
+   nir_emit_into(v->r.b, &instr, srcs, results);
 }
 
 static void
@@ -405,7 +397,7 @@ static void
 emit_store(vectorizer *v, const run *r, nir_instr store)
 {
    nir_builder *b = v->r.b;
-   unsigned first_data = address_src(store.op) + 1;
+   unsigned first_data = nir_address_src(store.op) + 1;
    nir_value pieces[NIR_MAX_RESULTS];
    const access *a = r->highest;
    for (unsigned member = 0; member < r->size; member++, a = a->next) {

@@ -91,15 +91,6 @@ static const scalar_rule scalar_rules[] = {
 };
 
 static nir_value
-resize(nir_builder *b, nir_value x, unsigned bit_size, bool is_signed)
-{
-   unsigned old_size = nir_bit_size(b, x);
-   if (old_size == bit_size)
-      return x;
-   return is_signed && old_size < bit_size ? nir_i2i(b, x, bit_size) : nir_u2u(b, x, bit_size);
-}
-
-static nir_value
 convert_float(spv_translator *t, uint32_t result, nir_value x, unsigned bit_size)
 {
    unsigned old_size = nir_bit_size(t->b, x);
@@ -140,7 +131,7 @@ expand_scalar(spv_translator *t, const uint32_t *w, nir_op op, unsigned bit_size
    case SpvOpFDiv: return nir_fdiv(b, x, y);
    case SpvOpSNegate: return nir_ineg(b, x);
    case SpvOpFConvert: return convert_float(t, w[2], x, bit_size);
-   case SpvOpBitCount: return resize(b, nir_bit_count(b, x), bit_size, false);
+   case SpvOpBitCount: return nir_resize_int(b, nir_bit_count(b, x), bit_size, false);
    case SpvOpFRem:
    case SpvOpFMod: {
       nir_value whole = nir_alu(b, op, bit_size, nir_fdiv(b, x, y), NIR_NONE, NIR_NONE);
@@ -158,7 +149,7 @@ expand_scalar(spv_translator *t, const uint32_t *w, nir_op op, unsigned bit_size
       nir_value infinity = nir_imm_float(b, INFINITY, nir_bit_size(b, x));
       return nir_feq(b, nir_fabs(b, x), infinity);
    }
-   default: return resize(b, x, bit_size, op == NIR_OP_I2I);
+   default: return nir_resize_int(b, x, bit_size, op == NIR_OP_I2I);
    }
 }
 
@@ -183,7 +174,7 @@ translate_scalar_rule(spv_translator *t, const uint32_t *w, const scalar_rule *r
    for (uint32_t i = 0; i < count; i++) {
       nir_value first = x[i], second = y ? y[i] : NIR_NONE;
       if (rule->flags & SHIFTS)
-         second = resize(b, second, 32, false);
+         second = nir_resize_int(b, second, 32, false);
       if (rule->flags & EXPANDS)
          dst[i] = expand_scalar(t, w, rule->op, type->bit_size, first, second);
       else if (rule->flags & SWAPS)
@@ -415,12 +406,12 @@ integer_dot(spv_translator *t, const uint32_t *w)
       nir_value x_word, y_word;
       spv_regroup_bits(b, x->scalars, count, 32, &x_word);
       spv_regroup_bits(b, y, count, 32, &y_word);
-      sum = resize(b, nir_alu(b, packed, 32, x_word, y_word, nir_imm_int(b, 0, 32)), bit_size,
-                   x_signed);
+      sum = nir_resize_int(b, nir_alu(b, packed, 32, x_word, y_word, nir_imm_int(b, 0, 32)),
+                           bit_size, x_signed);
    } else {
       for (uint32_t i = 0; i < count; i++) {
-         nir_value wide = resize(b, x->scalars[i], bit_size, x_signed);
-         sum = nir_iadd(b, sum, nir_imul(b, wide, resize(b, y[i], bit_size, y_signed)));
+         nir_value wide = nir_resize_int(b, x->scalars[i], bit_size, x_signed);
+         sum = nir_iadd(b, sum, nir_imul(b, wide, nir_resize_int(b, y[i], bit_size, y_signed)));
       }
    }
 

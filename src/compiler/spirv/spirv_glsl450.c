@@ -402,12 +402,6 @@ cofactor(nir_builder *b, const nir_value *m, unsigned size, unsigned column, uns
    return (column + row) % 2 ? nir_fneg(b, minor) : minor;
 }
 
-static nir_value
-resize_float(nir_builder *b, nir_value x, unsigned bit_size)
-{
-   return nir_bit_size(b, x) == bit_size ? x : nir_f2f(b, x, bit_size);
-}
-
 /* In 32 bits: with 16, the products overflow and their differences lose most of their digits. */
 static void
 translate_matrix(spv_translator *t, const uint32_t *w)
@@ -421,12 +415,12 @@ translate_matrix(spv_translator *t, const uint32_t *w)
 
    nir_value wide[4 * 4], cofactors[4];
    for (unsigned i = 0; i < size * size; i++)
-      wide[i] = resize_float(b, m->scalars[i], 32);
+      wide[i] = nir_resize(b, NIR_OP_F2F, m->scalars[i], 32);
    for (unsigned row = 0; row < size; row++)
       cofactors[row] = cofactor(b, wide, size, 0, row);
    nir_value determinant = spv_dot(b, wide, cofactors, size);
    if (w[4] == GLSLstd450Determinant) {
-      determinant = resize_float(b, determinant, m->type->bit_size);
+      determinant = nir_resize(b, NIR_OP_F2F, determinant, m->type->bit_size);
       spv_set_shaped(t, w, m->type->element->element->shape, &determinant);
       return;
    }
@@ -435,18 +429,9 @@ translate_matrix(spv_translator *t, const uint32_t *w)
    nir_value *dst = spv_new_scalars(t, m->type);
    for (unsigned i = 0; i < size * size; i++) {
       nir_value element = nir_fmul(b, cofactor(b, wide, size, i % size, i / size), scale);
-      dst[i] = resize_float(b, element, m->type->bit_size);
+      dst[i] = nir_resize(b, NIR_OP_F2F, element, m->type->bit_size);
    }
    spv_set_value(t, w[2], m->type, dst);
-}
-
-static nir_value
-resize_signed(nir_builder *b, nir_value x, unsigned bit_size)
-{
-   unsigned old_size = nir_bit_size(b, x);
-   return old_size == bit_size  ? x
-          : old_size < bit_size ? nir_i2i(b, x, bit_size)
-                                : nir_u2u(b, x, bit_size);
 }
 
 /* Modf and Frexp give a second result, through a pointer or as a structure's second member. */
@@ -477,7 +462,7 @@ translate_split(spv_translator *t, const uint32_t *w)
          dst[i] = nir_fsub(b, value, dst[count + i]);
       } else {
          dst[i] = nir_ffrexp_significand(b, value);
-         dst[count + i] = resize_signed(b, nir_ffrexp_exponent(b, value), second->bit_size);
+         dst[count + i] = nir_resize_int(b, nir_ffrexp_exponent(b, value), second->bit_size, true);
       }
    }
    if (out)
@@ -493,7 +478,7 @@ narrow_exponent(nir_builder *b, nir_value exponent)
       exponent = nir_imin(b, exponent, nir_imm_int(b, INT32_MAX, 64));
       exponent = nir_imax(b, exponent, nir_imm_int(b, (uint64_t)INT32_MIN, 64));
    }
-   return resize_signed(b, exponent, 32);
+   return nir_resize_int(b, exponent, 32, true);
 }
 
 static void
@@ -519,8 +504,8 @@ translate_find_bit(spv_translator *t, const uint32_t *w)
    unsigned bit_size = spv_number_type(t, w[1], SPV_TYPE_INT)->bit_size;
    nir_value dst[4];
    for (uint32_t i = 0; i < x->type->num_scalars; i++)
-      dst[i] =
-         resize_signed(t->b, nir_alu(t->b, op, 32, x->scalars[i], NIR_NONE, NIR_NONE), bit_size);
+      dst[i] = nir_resize_int(t->b, nir_alu(t->b, op, 32, x->scalars[i], NIR_NONE, NIR_NONE),
+                              bit_size, true);
    spv_set_shaped(t, w, SPV_SHAPE(SPV_TYPE_INT, bit_size, x->type->num_scalars), dst);
 }
 

@@ -92,16 +92,6 @@ add_dynamic(nir_builder *b, spv_pointer *p, nir_value index, uint32_t stride)
    p->step |= stride;
 }
 
-/* Indices are signed. */
-static nir_value
-resize_index(nir_builder *b, nir_value index, unsigned bit_size)
-{
-   unsigned old_size = nir_bit_size(b, index);
-   if (old_size == bit_size)
-      return index;
-   return old_size < bit_size ? nir_i2i(b, index, bit_size) : nir_u2u(b, index, bit_size);
-}
-
 static void
 add_constant_bytes(nir_builder *b, spv_pointer *p, uint64_t bytes)
 {
@@ -121,7 +111,8 @@ add_bytes(nir_builder *b, spv_pointer *p, nir_value index, uint32_t stride)
       int64_t count = util_sign_extend(nir_const_value(b, index), nir_bit_size(b, index));
       add_constant_bytes(b, p, (uint64_t)count * stride);
    } else {
-      add_dynamic(b, p, resize_index(b, index, p->space == SPV_SPACE_GLOBAL ? 64 : 32), stride);
+      add_dynamic(b, p, nir_resize_int(b, index, p->space == SPV_SPACE_GLOBAL ? 64 : 32, true),
+                  stride);
    }
 }
 
@@ -147,8 +138,8 @@ index_bytes(spv_translator *t, spv_pointer *p, nir_value index)
    }
    /* Nothing else bounds a read of OpenGL's uniforms from the root table. */
    if (p->space == SPV_SPACE_PUSH && p->packed)
-      index =
-         nir_umin(t->b, resize_index(t->b, index, 32), nir_imm_int(t->b, type->length - 1, 32));
+      index = nir_umin(t->b, nir_resize_int(t->b, index, 32, true),
+                       nir_imm_int(t->b, type->length - 1, 32));
    add_bytes(t->b, p, index, stride);
 }
 
@@ -162,7 +153,7 @@ index_scalars(nir_builder *b, spv_pointer *p, nir_value index)
       return;
    }
 
-   index = resize_index(b, index, 32);
+   index = nir_resize_int(b, index, 32, true);
    if (p->space != SPV_SPACE_REGS && p->space != SPV_SPACE_INPUT) {
       add_dynamic(b, p, index, stride);
    } else if (nir_is_none(p->dynamic)) {
@@ -180,7 +171,7 @@ index_scalars(nir_builder *b, spv_pointer *p, nir_value index)
 static void
 index_descriptors(nir_builder *b, spv_pointer *p, nir_value index)
 {
-   index = resize_index(b, index, 32);
+   index = nir_resize_int(b, index, 32, true);
    if (!nir_is_none(p->descriptor_index))
       index = nir_iadd(b, nir_imul_imm(b, p->descriptor_index, p->type->length), index);
    p->descriptor_index = index;
@@ -316,7 +307,7 @@ spv_translate_pointer_comparison(spv_translator *t, const uint32_t *w)
       unsigned bit_size = spv_number_type(t, w[1], SPV_TYPE_INT)->bit_size;
       nir_value bytes = nir_isub(b, x_parts[1], y_parts[1]);
       nir_value count = nir_idiv(b, bytes, nir_imm_int(b, pointer_stride(t, x, w[3]), 32));
-      count = resize_index(b, count, bit_size);
+      count = nir_resize_int(b, count, bit_size, true);
       spv_set_shaped(t, w, SPV_SHAPE(SPV_TYPE_INT, bit_size, 1), &count);
       return;
    }

@@ -358,8 +358,7 @@ clear_shared_memory(spv_translator *t)
    nir_builder *b = t->b;
    nir_shader_info *info = &t->shader->info;
    info->shared_size = (uint32_t)util_align(info->shared_size, 4);
-   uint32_t stride =
-      4 * info->workgroup_size[0] * info->workgroup_size[1] * info->workgroup_size[2];
+   uint32_t stride = 4 * nir_count_invocations(t->shader);
 
    nir_value first = nir_imul_imm(b, nir_local_index(b), 4), offset;
    nir_block done = nir_begin_block(b);

@@ -7,8 +7,7 @@
 static unsigned
 count_threads(const intel_selector *s)
 {
-   const uint32_t *size = s->nir->info.workgroup_size;
-   return DIV_ROUND_UP(size[0] * size[1] * size[2], s->program->width);
+   return DIV_ROUND_UP(nir_count_invocations(s->nir), s->program->width);
 }
 
 intel_memo *

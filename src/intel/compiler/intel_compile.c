@@ -12,30 +12,29 @@
 #define MIN_SCRATCH_BYTES 1024
 #define UNIFORM_SLACK_GRFS 4
 
-#define EVERY_SIZE (8 | 16 | 32 | 64)
-#define ALL_BUT_32 (8 | 16 | 64)
-
 /* clang-format off */
 #define LACKED_BY_BOTH                                                                             \
-   [NIR_OP_UDIV] = EVERY_SIZE, [NIR_OP_UMOD] = EVERY_SIZE, [NIR_OP_IDIV] = EVERY_SIZE,             \
-   [NIR_OP_IREM] = EVERY_SIZE, [NIR_OP_IMOD] = EVERY_SIZE, [NIR_OP_ISIGN] = EVERY_SIZE,            \
-   [NIR_OP_USUB_SAT] = EVERY_SIZE, [NIR_OP_IFIND_MSB] = EVERY_SIZE,                                \
-   [NIR_OP_UDOT_2X16] = EVERY_SIZE, [NIR_OP_SDOT_2X16] = EVERY_SIZE,                               \
-   [NIR_OP_FSIGN] = EVERY_SIZE, [NIR_OP_FCEIL] = EVERY_SIZE, [NIR_OP_FLDEXP] = EVERY_SIZE,         \
-   [NIR_OP_FFREXP_SIGNIFICAND] = EVERY_SIZE, [NIR_OP_FFREXP_EXPONENT] = EVERY_SIZE,                \
-   [NIR_OP_F2F_RTZ] = EVERY_SIZE,                                                                  \
+   [NIR_OP_UDIV] = NIR_EVERY_SIZE, [NIR_OP_UMOD] = NIR_EVERY_SIZE, [NIR_OP_IDIV] = NIR_EVERY_SIZE, \
+   [NIR_OP_IREM] = NIR_EVERY_SIZE, [NIR_OP_IMOD] = NIR_EVERY_SIZE,                                 \
+   [NIR_OP_ISIGN] = NIR_EVERY_SIZE, [NIR_OP_USUB_SAT] = NIR_EVERY_SIZE,                            \
+   [NIR_OP_IFIND_MSB] = NIR_EVERY_SIZE, [NIR_OP_UDOT_2X16] = NIR_EVERY_SIZE,                       \
+   [NIR_OP_SDOT_2X16] = NIR_EVERY_SIZE, [NIR_OP_FSIGN] = NIR_EVERY_SIZE,                           \
+   [NIR_OP_FCEIL] = NIR_EVERY_SIZE, [NIR_OP_FLDEXP] = NIR_EVERY_SIZE,                              \
+   [NIR_OP_FFREXP_SIGNIFICAND] = NIR_EVERY_SIZE, [NIR_OP_FFREXP_EXPONENT] = NIR_EVERY_SIZE,        \
+   [NIR_OP_F2F_RTZ] = NIR_EVERY_SIZE,                                                              \
                                                                                                    \
-   [NIR_OP_IADD] = ALL_BUT_32, [NIR_OP_ISUB] = ALL_BUT_32, [NIR_OP_IMUL] = ALL_BUT_32,             \
-   [NIR_OP_IMUL_HIGH] = ALL_BUT_32, [NIR_OP_UMUL_HIGH] = ALL_BUT_32, [NIR_OP_IABS] = ALL_BUT_32,   \
-   [NIR_OP_UADD_SAT] = ALL_BUT_32, [NIR_OP_IADD_SAT] = ALL_BUT_32,                                 \
-   [NIR_OP_IMIN] = ALL_BUT_32, [NIR_OP_IMAX] = ALL_BUT_32, [NIR_OP_UMIN] = ALL_BUT_32,             \
-   [NIR_OP_UMAX] = ALL_BUT_32, [NIR_OP_IAND] = ALL_BUT_32, [NIR_OP_IOR] = ALL_BUT_32,              \
-   [NIR_OP_IXOR] = ALL_BUT_32, [NIR_OP_INOT] = ALL_BUT_32, [NIR_OP_ISHL] = ALL_BUT_32,             \
-   [NIR_OP_ISHR] = ALL_BUT_32, [NIR_OP_USHR] = ALL_BUT_32, [NIR_OP_BIT_REVERSE] = ALL_BUT_32,      \
-   [NIR_OP_BIT_COUNT] = ALL_BUT_32, [NIR_OP_FIND_LSB] = ALL_BUT_32,                                \
-   [NIR_OP_UFIND_MSB] = ALL_BUT_32, [NIR_OP_IEQ] = 1 | ALL_BUT_32, [NIR_OP_INE] = 1 | ALL_BUT_32,  \
-   [NIR_OP_ILT] = ALL_BUT_32, [NIR_OP_IGE] = ALL_BUT_32, [NIR_OP_ULT] = ALL_BUT_32,                \
-   [NIR_OP_UGE] = ALL_BUT_32,                                                                      \
+   [NIR_OP_IADD] = NIR_ALL_BUT_32, [NIR_OP_ISUB] = NIR_ALL_BUT_32, [NIR_OP_IMUL] = NIR_ALL_BUT_32, \
+   [NIR_OP_IMUL_HIGH] = NIR_ALL_BUT_32, [NIR_OP_UMUL_HIGH] = NIR_ALL_BUT_32,                       \
+   [NIR_OP_IABS] = NIR_ALL_BUT_32, [NIR_OP_UADD_SAT] = NIR_ALL_BUT_32,                             \
+   [NIR_OP_IADD_SAT] = NIR_ALL_BUT_32, [NIR_OP_IMIN] = NIR_ALL_BUT_32,                             \
+   [NIR_OP_IMAX] = NIR_ALL_BUT_32, [NIR_OP_UMIN] = NIR_ALL_BUT_32, [NIR_OP_UMAX] = NIR_ALL_BUT_32, \
+   [NIR_OP_IAND] = NIR_ALL_BUT_32, [NIR_OP_IOR] = NIR_ALL_BUT_32, [NIR_OP_IXOR] = NIR_ALL_BUT_32,  \
+   [NIR_OP_INOT] = NIR_ALL_BUT_32, [NIR_OP_ISHL] = NIR_ALL_BUT_32, [NIR_OP_ISHR] = NIR_ALL_BUT_32, \
+   [NIR_OP_USHR] = NIR_ALL_BUT_32, [NIR_OP_BIT_REVERSE] = NIR_ALL_BUT_32,                          \
+   [NIR_OP_BIT_COUNT] = NIR_ALL_BUT_32, [NIR_OP_FIND_LSB] = NIR_ALL_BUT_32,                        \
+   [NIR_OP_UFIND_MSB] = NIR_ALL_BUT_32, [NIR_OP_IEQ] = 1 | NIR_ALL_BUT_32,                         \
+   [NIR_OP_INE] = 1 | NIR_ALL_BUT_32, [NIR_OP_ILT] = NIR_ALL_BUT_32,                               \
+   [NIR_OP_IGE] = NIR_ALL_BUT_32, [NIR_OP_ULT] = NIR_ALL_BUT_32, [NIR_OP_UGE] = NIR_ALL_BUT_32,    \
                                                                                                    \
    [NIR_OP_SELECT] = 64, [NIR_OP_I2I] = 64, [NIR_OP_B2I] = 64, [NIR_OP_F2I] = 64,                  \
    [NIR_OP_F2U] = 64, [NIR_OP_I2F] = 64, [NIR_OP_U2F] = 64,                                        \
@@ -43,18 +42,18 @@
    [NIR_OP_FRCP] = 16, [NIR_OP_FRSQ] = 16, [NIR_OP_FSQRT] = 16, [NIR_OP_FEXP2] = 16,               \
    [NIR_OP_FLOG2] = 16, [NIR_OP_FSIN] = 16, [NIR_OP_FCOS] = 16, [NIR_OP_FFLOOR] = 16,              \
    [NIR_OP_FTRUNC] = 16, [NIR_OP_FROUND_EVEN] = 16, [NIR_OP_FFRACT] = 16,                          \
-   [NIR_OP_FSIN_TURNS] = EVERY_SIZE, [NIR_OP_FCOS_TURNS] = EVERY_SIZE
+   [NIR_OP_FSIN_TURNS] = NIR_EVERY_SIZE, [NIR_OP_FCOS_TURNS] = NIR_EVERY_SIZE
 /* clang-format on */
 
 /* With more than this, SIMD16 code would not fit SIMD32. */
 #define REGISTER_OPTIONS .free_registers = 26 * 16, .uniform_file = NIR_UNIFORM_ALL
 
 static const nir_options tgl_options = {
-   .lower_sizes = {LACKED_BY_BOTH, [NIR_OP_BIT_SELECT] = EVERY_SIZE},
+   .lower_sizes = {LACKED_BY_BOTH, [NIR_OP_BIT_SELECT] = NIR_EVERY_SIZE},
    .divides = true,
    REGISTER_OPTIONS};
 static const nir_options dg2_options = {
-   .lower_sizes = {LACKED_BY_BOTH, [NIR_OP_BIT_SELECT] = ALL_BUT_32}, REGISTER_OPTIONS};
+   .lower_sizes = {LACKED_BY_BOTH, [NIR_OP_BIT_SELECT] = NIR_ALL_BUT_32}, REGISTER_OPTIONS};
 
 static bool
 lower(nir_builder *b, intel_gen gen, const compiler_backend_input *input, const nir_instr *old,
@@ -107,8 +106,7 @@ narrowest_width(const nir_shader *shader, const compiler_backend_input *input, u
    if (shader->info.stage != SHADER_STAGE_COMPUTE)
       return input->stage->required_subgroup_size ? widest : MIN_WIDTH;
 
-   const uint32_t *size = shader->info.workgroup_size;
-   uint32_t invocations = size[0] * size[1] * size[2];
+   uint32_t invocations = nir_count_invocations(shader);
    if (invocations > widest * MAX_WORKGROUP_THREADS) {
       util_job_fail(shader->job, UTIL_ERROR_UNSUPPORTED,
                     "a workgroup of %u invocations in subgroups of %u: at most %u subgroups fit",

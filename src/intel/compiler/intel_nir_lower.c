@@ -5,8 +5,6 @@
 #include "compiler/nir/nir_stage_io.h"
 #include "intel/compiler/intel_abi.h"
 
-#define QUAD(a, b, c, d) ((a) | (b) << 2 | (c) << 4 | (d) << 6)
-
 static nir_value
 local_id(nir_builder *b, unsigned axis)
 {
@@ -38,22 +36,15 @@ lower_vertex_input(nir_builder *b, const shader_graphics_state *state, const nir
    if (!util_format_channel_bits(format, old->imm % 4))
       return nir_missing_channel(b, format, old->imm % 4, old->bit_size);
    nir_value value = nir_load_input(b, old->imm, 32);
-   if (old->bit_size == 32)
-      return value;
-   return util_format_is_integer(format) ? nir_u2u(b, value, 16) : nir_f2f(b, value, 16);
+   return nir_fit_attribute(b, value, format, old->bit_size);
 }
 
-/* The lanes of a quad are its top left, top right, bottom left and bottom right pixels. */
 static nir_value
 derivative(nir_builder *b, nir_op op, nir_value x)
 {
-   unsigned from = op == NIR_OP_DDX_FINE   ? QUAD(0, 0, 2, 2)
-                   : op == NIR_OP_DDY_FINE ? QUAD(0, 1, 0, 1)
-                                           : QUAD(0, 0, 0, 0);
-   unsigned step =
-      op == NIR_OP_DDX_FINE || op == NIR_OP_DDX_COARSE ? QUAD(1, 1, 1, 1) : QUAD(2, 2, 2, 2);
-   nir_value start = nir_quad_swizzle(b, x, from);
-   return nir_fsub(b, nir_quad_swizzle(b, x, from + step), start);
+   nir_derivative_lanes lanes = nir_lanes_of_derivative(op);
+   nir_value start = nir_quad_swizzle(b, x, lanes.from);
+   return nir_fsub(b, nir_quad_swizzle(b, x, lanes.to), start);
 }
 
 /* The interpolator takes sixteenths of a pixel from its centre, -8 to 7. */

@@ -2,13 +2,6 @@
 #include "compiler/nir/nir_builder.h"
 #include "intel/compiler/intel_abi.h"
 
-static unsigned
-count_axes(uint32_t info)
-{
-   unsigned dimension = info & NIR_IMAGE_DIM_MASK;
-   return dimension == NIR_IMAGE_1D ? 1 : dimension == NIR_IMAGE_2D ? 2 : 3;
-}
-
 static bool
 is_cube(uint32_t info)
 {
@@ -51,7 +44,7 @@ lower_size(nir_builder *b, const nir_instr *old, const nir_value *src, nir_value
       if ((old->imm & NIR_IMAGE_ARRAYED) && i == old->num_results - 1u) {
          if (is_cube(old->imm) && !(nir_def(b, image)->flags & NIR_FLAG_READ_ONLY))
             dst[i] = nir_udiv(b, dst[i], nir_imm_int(b, 6, 32));
-      } else if (!nir_is_none(level) && !(nir_is_const(b, level) && !nir_const_value(b, level))) {
+      } else if (!nir_is_none_or_zero(b, level)) {
          nir_value shifted = nir_ushr(b, dst[i], level);
          dst[i] = nir_umax(b, shifted, nir_imm_int(b, 1, 32));
       }
@@ -89,7 +82,7 @@ project_gradient(nir_builder *b, const nir_value *direction, nir_value *gradient
 static void
 replace_gradients(nir_builder *b, nir_instr *instr, nir_value *src)
 {
-   unsigned axes = count_axes(instr->imm);
+   unsigned axes = nir_image_axes(instr->imm);
    bool cube = is_cube(instr->imm);
    nir_value size = query_size(b, src[NIR_IMAGE_SRC_IMAGE], instr->imm, cube ? 1 : axes);
    nir_value squares[2];
@@ -138,7 +131,7 @@ lower_sample(nir_builder *b, intel_gen gen, nir_instr instr, const nir_value *ol
    }
 
    /* Erratum 1209978020: dg2 takes only two coordinates with gradients. */
-   bool has_third = count_axes(instr.imm) == 3 || (instr.imm & NIR_IMAGE_ARRAYED);
+   bool has_third = nir_image_axes(instr.imm) == 3 || (instr.imm & NIR_IMAGE_ARRAYED);
    if (instr.op == NIR_OP_IMAGE_SAMPLE_GRAD &&
        (clamps || is_cube(instr.imm) || (gen == INTEL_DG2 && has_third)))
       replace_gradients(b, &instr, src);
@@ -153,9 +146,7 @@ lower_sample(nir_builder *b, intel_gen gen, nir_instr instr, const nir_value *ol
          src[i] = nir_fmul(b, src[i], scale);
    }
 
-   nir_value first = nir_emit(b, &instr, src);
-   for (unsigned i = 0; i < instr.num_results; i++)
-      dst[i] = nir_nth(first, i);
+   nir_emit_into(b, &instr, src, dst);
 }
 
 bool

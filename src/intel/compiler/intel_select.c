@@ -9,9 +9,7 @@
 void
 intel_fail_unsupported(const intel_selector *s, const nir_instr *instr)
 {
-   util_job_fail(s->job, UTIL_ERROR_UNSUPPORTED, "%s has no %u-bit %s in a %s shader",
-                 s->program->gen == INTEL_TGL ? "tgl" : "dg2", instr->bit_size,
-                 nir_op_infos[instr->op].name, shader_stage_name(s->nir->info.stage));
+   nir_fail_unsupported(s->nir, instr, s->program->gen == INTEL_TGL ? "tgl" : "dg2");
 }
 
 static void

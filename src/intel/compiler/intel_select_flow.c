@@ -443,18 +443,13 @@ uint32_t
 intel_select_marker(intel_selector *s, const nir_instr *instr)
 {
    bool is_dead = !s->uses[s->current.id];
+   if (is_dead && nir_begins_construct(instr))
+      return nir_construct_end(s->nir->code.instrs.data, s->current.id);
+
    switch (instr->op) {
-   case NIR_OP_IF:
-      if (is_dead)
-         return marker_at(s, instr->imm)->imm;
-      begin_if(s, instr);
-      break;
-   case NIR_OP_BLOCK:
-   case NIR_OP_LOOP:
-      if (is_dead)
-         return instr->imm;
-      (instr->op == NIR_OP_BLOCK ? begin_block : begin_loop)(s, instr);
-      break;
+   case NIR_OP_IF: begin_if(s, instr); break;
+   case NIR_OP_BLOCK: begin_block(s, instr); break;
+   case NIR_OP_LOOP: begin_loop(s, instr); break;
    case NIR_OP_ELSE: begin_else(s, instr); break;
    case NIR_OP_BREAK:
       if (!is_dead)
