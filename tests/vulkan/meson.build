@@ -39,6 +39,7 @@ test_drawing = executable(
     'test_pass.c',
     'test_sampling.c',
     'test_sequences.c',
+    'test_techniques.c',
   ),
   dependencies : [idep_client],
 )
@@ -62,7 +63,7 @@ executable(
 drawing_sample = [
   'draw.gives', 'image.keeps_those', 'limits.attachments', 'multisample.has', 'occlusion.',
   'pass.reads_its', 'pass.runs_whole', 'sampling.reads', 'sequence.', 'stencil.has',
-  'storage.',
+  'storage.', 'technique.an_input',
 ]
 
 foreach target : vulkan_targets

@@ -370,7 +370,7 @@ read_texel(spv_translator *t, const uint32_t *w)
       nir_value *coord = &a.srcs[NIR_IMAGE_SRC_COORD];
       for (unsigned i = 0; i < 2; i++)
          coord[i] = nir_iadd(b, nir_f2i(b, nir_frag_coord(b, i), 32), coord[i]);
-      coord[2] = nir_view_index(b);
+      coord[2] = nir_load_input(b, SHADER_SLOT_LAYER * 4, 32); /* with multiview, the view */
    }
    read_texel_operands(t, &a, w, 5);
    finish_access(t, w, &a, a.image->element->kind, 4);
