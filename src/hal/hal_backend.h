@@ -191,6 +191,42 @@ hal_fixed_point(float value, float low, float high, unsigned bits, unsigned frac
    return (uint32_t)(int32_t)scaled & (uint32_t)util_mask(bits);
 }
 
+/* Points and lines are drawn as what they are, and polygons as their mode says. */
+static inline hal_polygon_mode
+hal_drawn_as(const hal_raster *raster)
+{
+   return raster->topology == HAL_TOPOLOGY_POINTS       ? HAL_POLYGON_POINT
+          : raster->topology <= HAL_TOPOLOGY_LINE_STRIP ? HAL_POLYGON_LINE
+                                                        : raster->polygon_mode;
+}
+
+typedef struct hal_depth_limits {
+   float low, high;
+} hal_depth_limits;
+
+/* What a fragment's depth is clamped to. */
+static inline hal_depth_limits
+hal_find_depth_limits(const hal_viewport *viewport, bool depth_clamp)
+{
+   const float near = viewport->min_depth, far = viewport->max_depth;
+   return depth_clamp ? (hal_depth_limits){fminf(near, far), fmaxf(near, far)}
+                      : (hal_depth_limits){0, 1};
+}
+
+/* A logic operation's four cases in the opposite order to Vulkan's. */
+static inline uint32_t
+hal_reverse_logic_op(uint32_t op)
+{
+   return (op & 1) << 3 | (op & 2) << 1 | (op & 4) >> 1 | (op & 8) >> 3;
+}
+
+/* How many the index buffer holds, in its first 4 GiB. */
+static inline uint32_t
+hal_count_indices(const hal_draw *draw)
+{
+   return draw->index_size ? (uint32_t)MIN2(draw->indices.size, UINT32_MAX) / draw->index_size : 0;
+}
+
 /* Hooks for a GPU whose command processor cannot do these itself. */
 void hal_copy_with_shader(hal_cmd *cmd, uint64_t destination, uint64_t source, uint64_t size);
 void hal_fill_with_shader(hal_cmd *cmd, uint64_t destination, uint64_t size, uint32_t value);

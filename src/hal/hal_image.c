@@ -64,7 +64,7 @@ check_kind(const hal_gpu *gpu, const hal_image_shape *shape, util_error *error)
    const char *refusal = NULL;
    if (!(uses & HAL_FORMAT_SAMPLED))
       refusal = "this format";
-   else if (!util_is_power_of_two(shape->samples) || !(shape->samples & (gpu->sample_counts | 1)))
+   else if (!util_is_power_of_two(shape->samples) || !(shape->samples & gpu->sample_counts))
       refusal = "this number of samples";
    else if (shape->samples > 1 &&
             !(flat && (uses & (HAL_FORMAT_COLOR_TARGET | HAL_FORMAT_DEPTH_STENCIL_TARGET))))

@@ -5,9 +5,9 @@
 #include <drm.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "hal/hal_backend.h"
+#include "util/clock.h"
 
 /* A lost device reaches no further points, so a wait looks up this often, in nanoseconds. */
 #define LOSS_CHECK_INTERVAL 200000000
@@ -58,19 +58,11 @@ hal_timeline_signal(hal_device *device, hal_point point, util_error *error)
    return !point.value || hal_ioctl(device, DRM_IOCTL_SYNCOBJ_TIMELINE_SIGNAL, &signal, error);
 }
 
-static uint64_t
-now(void)
-{
-   struct timespec time;
-   clock_gettime(CLOCK_MONOTONIC, &time);
-   return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
-
 static hal_wait_result
 wait_in_kernel(hal_device *device, struct drm_syncobj_timeline_wait *wait, uint64_t timeout,
                util_error *error)
 {
-   uint64_t start = now();
+   uint64_t start = util_now_ns();
    for (uint64_t elapsed = 0;;) {
       uint64_t slice_end = MIN2(timeout, elapsed + LOSS_CHECK_INTERVAL);
       wait->timeout_nsec = timeout ? (int64_t)(start + slice_end) : 0;
@@ -82,7 +74,7 @@ wait_in_kernel(hal_device *device, struct drm_syncobj_timeline_wait *wait, uint6
          return HAL_WAIT_LOST;
       if (done || failed)
          return done ? HAL_WAIT_DONE : HAL_WAIT_FAILED;
-      elapsed = now() - start;
+      elapsed = util_now_ns() - start;
       if (elapsed >= timeout)
          return HAL_WAIT_TIMED_OUT;
    }

@@ -13,12 +13,13 @@ libhal = static_library(
     'hal_meta_program.c',
     'hal_pack.c',
     'hal_pass.c',
+    'hal_request.c',
     'hal_timeline.c',
     'hal_transfer.c',
   ),
-  dependencies : [idep_compiler, dep_libdrm],
+  dependencies : [idep_compiler, idep_util_driver, dep_libdrm],
 )
 idep_hal = declare_dependency(
   link_with : libhal,
-  dependencies : [idep_compiler, idep_sim, dep_libdrm, dep_dl],
+  dependencies : [idep_compiler, idep_util_driver, idep_sim, dep_libdrm, dep_dl],
 )

@@ -8,7 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <time.h>
+
+#include "util/clock.h"
 
 void
 sim_report(const char *format, ...)
@@ -41,9 +42,7 @@ sim_setting(const char *name, uint64_t fallback)
 int64_t
 sim_now_ns(void)
 {
-   struct timespec now;
-   clock_gettime(CLOCK_MONOTONIC, &now);
-   return now.tv_sec * SIM_NS_PER_SECOND + now.tv_nsec;
+   return (int64_t)util_now_ns();
 }
 
 bool

@@ -1,8 +1,9 @@
 #include "tools/progress.h"
 
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "util/clock.h"
 
 #define QUIET_SECONDS 1.0
 #define TERMINAL_SECONDS 0.2
@@ -11,9 +12,7 @@
 static double
 now(void)
 {
-   struct timespec time;
-   clock_gettime(CLOCK_MONOTONIC, &time);
-   return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+   return (double)util_now_ns() / 1e9;
 }
 
 progress

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "compiler/compiler_pack.h"
+#include "hal/hal_request.h"
 #include "vulkan/tvk_pipeline.h"
 
 /* This and the bytes after it are an entry in vkGetPipelineCacheData's output. */
@@ -26,51 +27,24 @@ struct VkPipelineCache_T {
    uint32_t num_buckets, num_entries;
 };
 
-static void
-hash_module(util_hasher *hasher, VkShaderModule module)
+static util_hash
+hash_module(VkShaderModule module)
 {
    pthread_mutex_lock(&module->hash_lock);
    if (!module->hashed)
       module->hash = util_hash_data(module->words, module->size);
    module->hashed = true;
    pthread_mutex_unlock(&module->hash_lock);
-   util_hasher_add(hasher, &module->hash, sizeof(module->hash));
-}
-
-static void
-hash_stage(util_hasher *hasher, const compiler_stage *stage)
-{
-   const uint32_t settings[] = {stage->stage, stage->required_subgroup_size,
-                                stage->varying_subgroup_size, stage->full_subgroups,
-                                stage->num_spec_constants};
-   util_hasher_add(hasher, settings, sizeof(settings));
-   util_hasher_add_string(hasher, stage->entry_point);
-   for (uint32_t i = 0; i < stage->num_spec_constants; i++) {
-      util_hasher_add_number(hasher, stage->spec_constants[i].id);
-      util_hasher_add_number(hasher, stage->spec_constants[i].value);
-   }
+   return module->hash;
 }
 
 util_hash
 tvk_cache_key(VkDevice device, const tvk_pipeline_info *info, const compiler_request *request)
 {
-   util_hasher hasher;
-   util_hasher_init(&hasher);
-   util_hasher_add_string(&hasher, device->hal->gpu.target->name);
-   util_hasher_add_number(&hasher, request->flags);
-   util_hasher_add_number(&hasher, request->num_stages);
-   for (uint32_t i = 0; i < request->num_stages; i++) {
-      hash_module(&hasher, info->stages[i]->module);
-      hash_stage(&hasher, &request->stages[i]);
-   }
-   for (uint32_t i = 0; i < SHADER_MAX_SETS; i++) {
-      const shader_set_layout *set = &request->layout->sets[i];
-      util_hasher_add_number(&hasher, set->num_bindings);
-      util_hasher_add(&hasher, set->bindings, set->num_bindings * sizeof(shader_binding));
-   }
-   if (request->graphics)
-      util_hasher_add(&hasher, request->graphics, sizeof(*request->graphics));
-   return util_hasher_finish(&hasher);
+   util_hash modules[TVK_MAX_STAGES];
+   for (uint32_t i = 0; i < request->num_stages; i++)
+      modules[i] = hash_module(info->stages[i]->module);
+   return hal_request_key(&device->hal->gpu, request, modules);
 }
 
 static cache_entry **

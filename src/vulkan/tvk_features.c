@@ -1,6 +1,7 @@
 /* What the driver says that it can do: features, properties and limits. */
 #include <stdio.h>
 
+#include "hal/hal_request.h"
 #include "vulkan/tvk_image.h"
 
 #define DRIVER_VERSION                                                                             \
@@ -34,8 +35,6 @@ tvk_device_extensions(const hal_gpu *gpu)
       if (!has(gpu, optional[i].needs))
          offered &= ~TVK_EXTENSION_BIT(optional[i].extension);
    }
-   if (!gpu->sample_counts)
-      offered &= ~TVK_EXTENSION_BIT(TVK_KHR_swapchain);
    return offered;
 }
 
@@ -213,8 +212,7 @@ describe_limits(const hal_gpu *gpu)
 {
    const uint32_t invocations = gpu->target->max_workgroup_invocations;
    const uint32_t descriptors = max_set_descriptors(gpu);
-   const VkSampleCountFlags samples =
-      VK_SAMPLE_COUNT_1_BIT | VK_SAMPLE_COUNT_4_BIT | gpu->sample_counts;
+   const VkSampleCountFlags samples = gpu->sample_counts;
    const bool gathers = has(gpu, HAL_FEATURE_GATHER_OFFSETS);
    const bool points = has(gpu, HAL_FEATURE_LARGE_POINTS), lines = has(gpu, HAL_FEATURE_WIDE_LINES);
    const bool interpolates = has(gpu, HAL_FEATURE_SAMPLE_SHADING);
@@ -346,13 +344,13 @@ describe_identity(VkPhysicalDevice physical, tvk_properties *properties)
 }
 
 static uint32_t
-choose_subgroup_size(VkInstance instance, const compiler_target *target)
+choose_subgroup_size(VkInstance instance, const hal_gpu *gpu)
 {
+   const compiler_target *target = gpu->target;
    uint32_t size = instance->options.subgroup_size;
    if (!size)
       return target->subgroup_size;
-   if (util_is_power_of_two(size) && size >= target->min_subgroup_size &&
-       size <= target->max_subgroup_size)
+   if (hal_has_subgroup_size(gpu, size))
       return size;
    tvk_warn(instance, "tepui_subgroup_size: %s has no subgroups of %u", target->name, size);
    instance->options.subgroup_size = 0;
@@ -364,7 +362,7 @@ describe_shaders(VkPhysicalDevice physical, tvk_properties *properties)
 {
    const hal_gpu *gpu = &physical->gpu;
    const compiler_target *target = gpu->target;
-   properties->subgroupSize = choose_subgroup_size(physical->instance, target);
+   properties->subgroupSize = choose_subgroup_size(physical->instance, gpu);
    properties->minSubgroupSize = target->min_subgroup_size;
    properties->maxSubgroupSize = target->max_subgroup_size;
    properties->maxComputeWorkgroupSubgroups =
@@ -435,7 +433,7 @@ tvk_init_properties(VkPhysicalDevice physical)
       .maxMultiviewInstanceIndex = INT32_MAX,
       .supportedDepthResolveModes = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
       .supportedStencilResolveModes = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
-      .framebufferIntegerColorSampleCounts = VK_SAMPLE_COUNT_1_BIT | physical->gpu.sample_counts,
+      .framebufferIntegerColorSampleCounts = physical->gpu.sample_counts,
       .independentResolveNone = true,
       .independentResolve = true,
       .provokingVertexModePerPipeline = true,

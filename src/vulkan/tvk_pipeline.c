@@ -3,8 +3,7 @@
  */
 #include "vulkan/tvk_pipeline.h"
 
-#include <time.h>
-
+#include "util/clock.h"
 #include "vulkan/tvk_descriptor.h"
 
 VkResult
@@ -194,14 +193,6 @@ build_pipeline(util_job *job, void *data)
    }
 }
 
-static uint64_t
-now(void)
-{
-   struct timespec time;
-   clock_gettime(CLOCK_MONOTONIC, &time);
-   return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
-
 /* Stages are compiled together, so they have no feedback of their own. */
 static void
 give_feedback(const VkPipelineCreationFeedbackCreateInfo *feedback, const pipeline_build *build,
@@ -221,7 +212,7 @@ tvk_pipeline_create(VkDevice device, VkPipelineCache cache, const tvk_pipeline_i
 {
    const VkPipelineCreationFeedbackCreateInfo *feedback =
       tvk_find(info->chain, PIPELINE_CREATION_FEEDBACK_CREATE_INFO);
-   uint64_t start = feedback ? now() : 0;
+   uint64_t start = feedback ? util_now_ns() : 0;
 
    pipeline_build build = {device, cache, info, allocator, .result = VK_ERROR_OUT_OF_HOST_MEMORY};
    build.pipeline = tvk_new_object(device, allocator, sizeof(*build.pipeline));
@@ -237,7 +228,7 @@ tvk_pipeline_create(VkDevice device, VkPipelineCache cache, const tvk_pipeline_i
    }
 
    if (feedback)
-      give_feedback(feedback, &build, now() - start);
+      give_feedback(feedback, &build, util_now_ns() - start);
    *out = build.pipeline;
    return VK_SUCCESS;
 }

@@ -70,33 +70,25 @@ tvk_DestroySurfaceKHR(VkInstance instance, VkSurfaceKHR surface,
    tvk_free(allocator ? allocator : &instance->allocator, surface);
 }
 
-static bool
-can_draw(VkPhysicalDevice physical)
-{
-   return physical->gpu.sample_counts != 0;
-}
-
 VkBool32
 tvk_GetPhysicalDeviceXcbPresentationSupportKHR(VkPhysicalDevice physical, uint32_t family,
                                                xcb_connection_t *connection, xcb_visualid_t visual)
 {
-   return can_draw(physical) &&
-          wsi_x11_visual_is_usable(&(wsi_native){WSI_XCB, connection}, visual);
+   return wsi_x11_visual_is_usable(&(wsi_native){WSI_XCB, connection}, visual);
 }
 
 VkBool32
 tvk_GetPhysicalDeviceXlibPresentationSupportKHR(VkPhysicalDevice physical, uint32_t family,
                                                 Display *display, VisualID visual)
 {
-   return can_draw(physical) &&
-          wsi_x11_visual_is_usable(&(wsi_native){WSI_XLIB, display}, (uint32_t)visual);
+   return wsi_x11_visual_is_usable(&(wsi_native){WSI_XLIB, display}, (uint32_t)visual);
 }
 
 VkBool32
 tvk_GetPhysicalDeviceWaylandPresentationSupportKHR(VkPhysicalDevice physical, uint32_t family,
                                                    struct wl_display *display)
 {
-   return can_draw(physical);
+   return VK_TRUE;
 }
 
 /* The extent is UINT32_MAX each way where the swapchain decides it. */
@@ -121,7 +113,7 @@ tvk_GetPhysicalDeviceSurfaceSupportKHR(VkPhysicalDevice physical, uint32_t famil
    util_error error;
    VkExtent2D extent;
    bool usable = measure(surface, &extent, &error);
-   *supported = usable && can_draw(physical);
+   *supported = usable;
    if (usable || error.kind == UTIL_ERROR_UNSUPPORTED)
       return VK_SUCCESS;
    return tvk_fail_surface(physical->instance, "vkGetPhysicalDeviceSurfaceSupportKHR", &error);

@@ -11,7 +11,7 @@ typedef struct fixture {
    VkInstance instance;
    VkPhysicalDevice physical;
    VkSurfaceKHR surface;
-   VkDevice device; /* NULL if the GPU does not draw */
+   VkDevice device;
    VkQueue queue;
 } fixture;
 
@@ -39,16 +39,15 @@ open_fixture(void)
    open_surface(&f);
    VkBool32 supported;
    EXPECT_OK(vkGetPhysicalDeviceSurfaceSupportKHR(f.physical, 0, f.surface, &supported));
+   EXPECT(supported);
 
    VkDeviceQueueCreateInfo queue = {STRUCTURE(DEVICE_QUEUE_CREATE_INFO), .queueCount = 1,
                                     .pQueuePriorities = &(float){1}};
    VkDeviceCreateInfo info = {STRUCTURE(DEVICE_CREATE_INFO), .queueCreateInfoCount = 1,
                               .pQueueCreateInfos = &queue, .enabledExtensionCount = 1,
                               .ppEnabledExtensionNames = &(const char *){"VK_KHR_swapchain"}};
-   EXPECT_EQ(vkCreateDevice(f.physical, &info, NULL, &f.device),
-             supported ? VK_SUCCESS : VK_ERROR_EXTENSION_NOT_PRESENT);
-   if (f.device)
-      vkGetDeviceQueue(f.device, 0, 0, &f.queue);
+   EXPECT_OK(vkCreateDevice(f.physical, &info, NULL, &f.device));
+   vkGetDeviceQueue(f.device, 0, 0, &f.queue);
    return f;
 }
 
@@ -130,8 +129,7 @@ acquire_all_and_give_one_back(const fixture *f)
 TEST(swapchain, an_image_is_acquired_only_once_until_it_is_presented)
 {
    fixture f = open_fixture();
-   if (f.device)
-      acquire_all_and_give_one_back(&f);
+   acquire_all_and_give_one_back(&f);
    close_fixture(&f);
 }
 
@@ -161,7 +159,6 @@ TEST(swapchain, a_retired_one_still_presents_what_was_acquired)
    VkSurfaceCapabilitiesKHR capabilities;
    EXPECT_OK(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(f.physical, f.surface, &capabilities));
    EXPECT_EQ(capabilities.currentExtent.width, UINT32_MAX);
-   if (f.device)
-      present_while_growing(&f);
+   present_while_growing(&f);
    close_fixture(&f);
 }

@@ -122,12 +122,6 @@ emit_indexing(hal_cmd *cmd, uint32_t index_size, bool restart)
       amd_set_context_regs(cmd, VGT_MULTI_PRIM_IB_RESET_INDX, (uint32_t)util_mask(8 * index_size));
 }
 
-static uint32_t
-count_indices(const hal_draw *draw)
-{
-   return (uint32_t)MIN2(draw->indices.size / draw->index_size, UINT32_MAX);
-}
-
 static void
 emit_direct_draw(hal_cmd *cmd, const hal_draw *draw)
 {
@@ -136,10 +130,10 @@ emit_direct_draw(hal_cmd *cmd, const hal_draw *draw)
       amd_emit(cmd, PM4_DRAW_INDEX_AUTO, draw->count, DRAW_BY_COUNTING);
       return;
    }
-   uint32_t first = MIN2(draw->first_index, count_indices(draw));
+   uint32_t first = MIN2(draw->first_index, hal_count_indices(draw));
    uint64_t address = draw->indices.address + (uint64_t)first * draw->index_size;
-   amd_emit(cmd, PM4_DRAW_INDEX_2, count_indices(draw) - first, PM4_ADDRESS(address), draw->count,
-            DRAW_FROM_INDICES);
+   amd_emit(cmd, PM4_DRAW_INDEX_2, hal_count_indices(draw) - first, PM4_ADDRESS(address),
+            draw->count, DRAW_FROM_INDICES);
 }
 
 /* Where an indirect draw is to put the first vertex, the first instance and the draw's index. It
@@ -162,7 +156,7 @@ emit_indirect_draw(hal_cmd *cmd, const hal_shader *vertex, const hal_draw *draw)
    bool indexed = draw->index_size != 0;
    if (indexed) {
       amd_emit(cmd, PM4_INDEX_BASE, PM4_ADDRESS(draw->indices.address));
-      amd_emit(cmd, PM4_INDEX_BUFFER_SIZE, count_indices(draw));
+      amd_emit(cmd, PM4_INDEX_BUFFER_SIZE, hal_count_indices(draw));
    }
    amd_emit(cmd, PM4_SET_BASE, SET_BASE_INDIRECT_ARGUMENTS,
             PM4_ADDRESS(draw->indirect_address & ~UINT64_C(7)));

@@ -38,22 +38,6 @@
 #define GUARD_BAND_PIXELS 32767.0f /* what 16 signed bits before the point reach */
 #define SUBPIXELS 16.0f
 
-static bool
-draws_lines(const hal_raster *raster)
-{
-   if (raster->topology >= HAL_TOPOLOGY_TRIANGLES)
-      return raster->polygon_mode == HAL_POLYGON_LINE;
-   return raster->topology != HAL_TOPOLOGY_POINTS;
-}
-
-static bool
-draws_points(const hal_raster *raster)
-{
-   if (raster->topology >= HAL_TOPOLOGY_TRIANGLES)
-      return raster->polygon_mode == HAL_POLYGON_POINT;
-   return raster->topology == HAL_TOPOLOGY_POINTS;
-}
-
 static void
 emit_raster(hal_cmd *cmd, const hal_raster *raster)
 {
@@ -106,7 +90,8 @@ emit_multisampling(hal_cmd *cmd, const hal_draw_state *state)
    const shader_graphics_state *compiled = state->program.state;
    const hal_shader *fragment = state->program.fragment;
    /* Such lines cover whole pixels, however many samples those have. */
-   bool whole_pixels = state->raster.bresenham_lines && draws_lines(&state->raster);
+   bool whole_pixels =
+      state->raster.bresenham_lines && hal_drawn_as(&state->raster) == HAL_POLYGON_LINE;
    uint32_t samples = whole_pixels ? 1 : MAX2(compiled->samples, 1), log = util_log2(samples);
    bool each_sample = log && fragment && amd_get_shader_info(&fragment->info).ps.shades_samples;
    const uint32_t farthest_sample = 6;
@@ -133,9 +118,10 @@ emit_multisampling(hal_cmd *cmd, const hal_draw_state *state)
 static void
 emit_guard_band(hal_cmd *cmd, const hal_raster *raster, const float scale[2], const float centre[2])
 {
-   float reach = draws_points(raster)  ? HAL_MAX_POINT_SIZE / 2
-                 : draws_lines(raster) ? HAL_MAX_LINE_WIDTH / 2
-                                       : 0;
+   const hal_polygon_mode shape = hal_drawn_as(raster);
+   float reach = shape == HAL_POLYGON_POINT  ? HAL_MAX_POINT_SIZE / 2
+                 : shape == HAL_POLYGON_LINE ? HAL_MAX_LINE_WIDTH / 2
+                                             : 0;
    uint32_t clip[2], drop[2];
    for (unsigned axis = 0; axis < 2; axis++) {
       float half = fmaxf(fabsf(scale[axis]), 0.5f);
@@ -174,11 +160,9 @@ emit_viewport(hal_cmd *cmd, const hal_draw_state *state)
                         util_float_bits(viewport->max_depth - viewport->min_depth),
                         util_float_bits(viewport->min_depth));
 
-   bool clamps = state->raster.depth_clamp;
-   amd_set_context_regs(
-      cmd, PA_SC_VPORT_ZMIN_0,
-      util_float_bits(clamps ? fminf(viewport->min_depth, viewport->max_depth) : 0),
-      util_float_bits(clamps ? fmaxf(viewport->min_depth, viewport->max_depth) : 1));
+   const hal_depth_limits limits = hal_find_depth_limits(viewport, state->raster.depth_clamp);
+   amd_set_context_regs(cmd, PA_SC_VPORT_ZMIN_0, util_float_bits(limits.low),
+                        util_float_bits(limits.high));
    emit_guard_band(cmd, &state->raster, scale, centre);
    emit_scissor(cmd, state->scissor, scale, centre);
 }
@@ -288,9 +272,7 @@ blend_equation(shader_blend_equation equation)
 static uint32_t
 raster_op(uint32_t cases)
 {
-   uint32_t table = 0;
-   for (unsigned i = 0; i < 4; i++)
-      table |= (cases >> i & 1) << (3 - i);
+   const uint32_t table = hal_reverse_logic_op(cases);
    return table | table << 4;
 }
 

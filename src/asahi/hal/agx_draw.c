@@ -64,12 +64,6 @@ build_preparation(nir_builder *b, const void *data)
    nir_end_if(b, NULL, 0, NULL);
 }
 
-static uint32_t
-count_indices(const hal_draw *draw)
-{
-   return draw->index_size ? (uint32_t)MIN2(draw->indices.size, UINT32_MAX) / draw->index_size : 0;
-}
-
 /* The hardware has no draw count, and is not trusted to bound its index fetches. So a dispatch
  * before the pass copies the records, emptied or shortened. Returns their address.
  */
@@ -86,7 +80,7 @@ prepare_indirect(hal_cmd *cmd, const hal_draw *draw)
                             .count_address = draw->count_address,
                             .stride = draw->stride,
                             .max_draws = draw->max_draws,
-                            .num_indices = count_indices(draw)};
+                            .num_indices = hal_count_indices(draw)};
    hal_cmd_allocate_writable(cmd, (size_t)draw->max_draws * RECORD_WORDS * sizeof(uint32_t),
                              &arguments.destination);
    shader_root root = {0};
@@ -132,8 +126,8 @@ emit_index_list(hal_cmd *cmd, const hal_raster *raster, const hal_draw *draw, ui
    };
    uint32_t words[6] = {BLOCK_INDEX_LIST | primitives[raster->topology] << 8 |
                         (record ? LIST_INDIRECT : LIST_DIRECT)};
-   uint32_t count = 1, skipped = record ? 0 : MIN2(draw->first_index, count_indices(draw));
-   uint32_t available = count_indices(draw) - skipped;
+   uint32_t count = 1, skipped = record ? 0 : MIN2(draw->first_index, hal_count_indices(draw));
+   uint32_t available = hal_count_indices(draw) - skipped;
    if (draw->index_size) {
       if (!available)
          return;

@@ -178,10 +178,9 @@ add_viewport(hal_cmd *cmd, update *u, const hal_draw_state *state)
    uint32_t x[2], y[2];
    clip_span(v->x, v->width, state->scissor.x, state->scissor.width, x);
    clip_span(v->y, v->height, state->scissor.y, state->scissor.height, y);
-   bool clamps = state->raster.depth_clamp;
-   const uint32_t scissor[4] = {x[1] | x[0] << 16, y[1] | y[0] << 16,
-                                util_float_bits(clamps ? fminf(v->min_depth, v->max_depth) : 0),
-                                util_float_bits(clamps ? fmaxf(v->min_depth, v->max_depth) : 1)};
+   const hal_depth_limits limits = hal_find_depth_limits(v, state->raster.depth_clamp);
+   const uint32_t scissor[4] = {x[1] | x[0] << 16, y[1] | y[0] << 16, util_float_bits(limits.low),
+                                util_float_bits(limits.high)};
    uint32_t index = agx_table_add(cmd, &agx_render_of(cmd)->scissors, scissor, sizeof(scissor));
    add(u, HAS_TABLE_INDICES, index | add_depth_bias(cmd, &state->raster) << 16);
 

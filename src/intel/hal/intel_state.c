@@ -52,14 +52,6 @@
 #define HINT_WRITES_TARGET (1u << 30)
 #define POINTER_VALID 1u
 
-static hal_polygon_mode
-drawn_as(const hal_raster *raster)
-{
-   return raster->topology == HAL_TOPOLOGY_POINTS       ? HAL_POLYGON_POINT
-          : raster->topology <= HAL_TOPOLOGY_LINE_STRIP ? HAL_POLYGON_LINE
-                                                        : raster->polygon_mode;
-}
-
 /* Wide points and lines may reach into the viewport from outside. */
 static void
 emit_clip_and_setup(hal_cmd *cmd, const hal_draw_state *state)
@@ -71,7 +63,7 @@ emit_clip_and_setup(hal_cmd *cmd, const hal_draw_state *state)
                               LINEAR_BARYCENTRIC_MODES);
    intel_emit(cmd, CLIP, CLIP_STATISTICS | CLIP_CULLS_EARLY,
               CLIP_ENABLE | CLIP_DEPTH_FROM_ZERO | CLIP_TO_GUARD_BAND | provoking |
-                 (drawn_as(raster) == HAL_POLYGON_FILL ? CLIP_REJECTS_OUTSIDE_VIEWPORT : 0) |
+                 (hal_drawn_as(raster) == HAL_POLYGON_FILL ? CLIP_REJECTS_OUTSIDE_VIEWPORT : 0) |
                  (linear ? CLIP_LINEAR_BARYCENTRICS : 0),
               CLIP_ALL_POINT_SIZES);
 
@@ -86,7 +78,7 @@ emit_raster(hal_cmd *cmd, const hal_raster *raster, uint32_t samples)
 {
    static const uint32_t cull_modes[2][2] = {{1, 3}, {2, 0}};
    bool diamonds =
-      drawn_as(raster) == HAL_POLYGON_LINE && (raster->bresenham_lines || samples == 1);
+      hal_drawn_as(raster) == HAL_POLYGON_LINE && (raster->bresenham_lines || samples == 1);
    intel_emit(cmd, RASTER,
               RASTER_SCISSOR | (raster->no_depth_clip ? 0 : RASTER_CLIPS_DEPTH) |
                  (uint32_t)raster->polygon_mode << 3 | (uint32_t)raster->polygon_mode << 5 |
@@ -163,8 +155,8 @@ emit_viewport(hal_cmd *cmd, const hal_viewport *v, bool clamps)
       state.pixels[axis][0] = middle - fabsf(scale);
       state.pixels[axis][1] = middle + fabsf(scale) - 1;
    }
-   const float range[2] = {clamps ? fminf(v->min_depth, v->max_depth) : 0,
-                           clamps ? fmaxf(v->min_depth, v->max_depth) : 1};
+   const hal_depth_limits limits = hal_find_depth_limits(v, clamps);
+   const float range[2] = {limits.low, limits.high};
    intel_emit(cmd, VIEWPORT_POINTERS_SF_CLIP, intel_upload_state(cmd, &state, sizeof(state)));
    intel_emit(cmd, VIEWPORT_POINTERS_CC, intel_upload_state(cmd, range, sizeof(range)));
 }
@@ -256,10 +248,7 @@ logic_operation(const shader_graphics_state *state, util_format format)
    util_format_number number = util_format_get_number(format);
    if (!state->logic_op_enable || number == UTIL_NUMBER_FLOAT || number == UTIL_NUMBER_SRGB)
       return 0;
-   uint32_t table = 0;
-   for (unsigned bit = 0; bit < 4; bit++)
-      table |= (state->logic_op >> bit & 1u) << (3 - bit);
-   return ENTRY_LOGIC | table << 27;
+   return ENTRY_LOGIC | hal_reverse_logic_op(state->logic_op) << 27;
 }
 
 /* The channels that an entry leaves alone are in the order blue, green, red, alpha. */

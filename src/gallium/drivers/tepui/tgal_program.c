@@ -3,6 +3,7 @@
 
 #include "compiler/compiler_pack.h"
 #include "gallium/drivers/tepui/tgal_private.h"
+#include "hal/hal_request.h"
 
 static_assert(COMPILER_OPENGL_CONSTANTS_BINDING < COMPILER_OPENGL_TEXTURES_BINDING,
               "bindings are sorted");
@@ -79,20 +80,12 @@ describe_stage(const tgal_screen *screen, shader_stage stage, const uint32_t *wo
 }
 
 static util_hash
-cache_key(const compiler_target *target, const compiler_request *request)
+cache_key(const hal_gpu *gpu, const compiler_request *request)
 {
-   util_hasher hasher;
-   util_hasher_init(&hasher);
-   util_hasher_add_string(&hasher, target->name);
-   util_hasher_add_number(&hasher, request->flags);
-   util_hasher_add(&hasher, request->graphics, sizeof(*request->graphics));
-   for (uint32_t i = 0; i < request->num_stages; i++) {
-      const compiler_stage *stage = &request->stages[i];
-      util_hasher_add_number(&hasher, stage->required_subgroup_size);
-      util_hasher_add_number(&hasher, stage->spirv_size);
-      util_hasher_add(&hasher, stage->spirv, stage->spirv_size);
-   }
-   return util_hasher_finish(&hasher);
+   util_hash modules[2];
+   for (size_t i = 0; i < ARRAY_SIZE(modules); i++)
+      modules[i] = util_hash_data(request->stages[i].spirv, request->stages[i].spirv_size);
+   return hal_request_key(gpu, request, modules);
 }
 
 static void
@@ -101,7 +94,7 @@ load_or_compile(util_job *job, const tgal_screen *screen, const compiler_request
 {
    const compiler_target *target = screen->device->gpu.target;
    const util_disk_cache *cache = screen->base.disk_cache;
-   const util_hash key = cache ? cache_key(target, request) : (util_hash){0};
+   const util_hash key = cache ? cache_key(&screen->device->gpu, request) : (util_hash){0};
    size_t size;
    const uint8_t *data = cache ? util_disk_cache_get(cache, &key, &job->arena, &size) : NULL;
    if (data && compiler_unpack(data, size, binaries, request->num_stages))

@@ -2,32 +2,24 @@
 #include <stdlib.h>
 
 #include "gallium/drivers/tepui/tgal_private.h"
+#include "hal/hal_request.h"
 #include "util/debug.h"
 
 #define MAX_VERTEX_STRIDE 2048
 #define SUBPIXEL_BITS 8
 
 static bool
-supports_plane(const hal_gpu *gpu, util_format format, uint32_t bind)
-{
-   uint32_t needed = (bind & PIPE_BIND_VERTEX ? HAL_FORMAT_VERTEX : 0) |
-                     (bind & (PIPE_BIND_SAMPLED | PIPE_BIND_FILTERED) ? HAL_FORMAT_SAMPLED : 0) |
-                     (bind & PIPE_BIND_COLOR_TARGET ? HAL_FORMAT_COLOR_TARGET : 0) |
-                     (bind & PIPE_BIND_DEPTH_STENCIL ? HAL_FORMAT_DEPTH_STENCIL_TARGET : 0);
-   return (hal_format_uses(gpu, format) & needed) == needed &&
-          !((bind & PIPE_BIND_FILTERED) && util_format_is_integer(format));
-}
-
-static bool
 supports_format(pipe_screen *base, util_format format, uint32_t samples, uint32_t bind)
 {
    const hal_gpu *gpu = &((tgal_screen *)base)->device->gpu;
-   if (!util_is_power_of_two(samples) || !(gpu->sample_counts & samples))
-      return false;
-   if (!(format & UTIL_FORMAT_DEPTH) || !(format & UTIL_FORMAT_STENCIL))
-      return supports_plane(gpu, format, bind);
-   return supports_plane(gpu, format & ~UTIL_FORMAT_STENCIL, bind) &&
-          supports_plane(gpu, UTIL_FORMAT_S8, bind & PIPE_BIND_DEPTH_STENCIL);
+   const uint32_t needed =
+      (bind & PIPE_BIND_VERTEX ? HAL_FORMAT_VERTEX : 0) |
+      (bind & (PIPE_BIND_SAMPLED | PIPE_BIND_FILTERED) ? HAL_FORMAT_SAMPLED : 0) |
+      (bind & PIPE_BIND_COLOR_TARGET ? HAL_FORMAT_COLOR_TARGET : 0) |
+      (bind & PIPE_BIND_DEPTH_STENCIL ? HAL_FORMAT_DEPTH_STENCIL_TARGET : 0);
+   return util_is_power_of_two(samples) && (gpu->sample_counts & samples) &&
+          (hal_format_uses(gpu, format) & needed) == needed &&
+          !((bind & PIPE_BIND_FILTERED) && util_format_is_integer(format));
 }
 
 static void
@@ -81,10 +73,8 @@ apply_options(tgal_screen *screen)
    util_driver_options *options = &screen->options;
    *options = util_driver_options_load((util_drirc_query){.warn = warn});
 
-   const compiler_target *target = screen->device->gpu.target;
-   const uint32_t size = options->subgroup_size;
-   if (size && (!util_is_power_of_two(size) || size < target->min_subgroup_size ||
-                size > target->max_subgroup_size)) {
+   if (options->subgroup_size &&
+       !hal_has_subgroup_size(&screen->device->gpu, options->subgroup_size)) {
       util_debug_log("tepui_subgroup_size is ignored, since this GPU has no such size");
       options->subgroup_size = 0;
    }

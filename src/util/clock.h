@@ -1,0 +1,13 @@
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+
+/* CLOCK_MONOTONIC, which is also what DRM deadlines are measured on. */
+static inline uint64_t
+util_now_ns(void)
+{
+   struct timespec time;
+   clock_gettime(CLOCK_MONOTONIC, &time);
+   return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
