@@ -164,6 +164,11 @@ class SelectTest(support.CommandTest):
         self.assertEqual(self.width(many_values(80) + "r += gl_SubgroupInvocationID;"), 16)
         self.assertEqual(self.width(many_values(80), size=1024), 16)
 
+    def test_the_width_narrows_for_an_array_that_exceeds_the_scratch_space(self):
+        body = "uint values[6000]; values[x] = y; r = values[z];"
+        self.assertEqual(self.width(body, target="tgl"), 16)
+        self.assertEqual(self.width(body, target="dg2"), 8)
+
     def test_too_many_subgroups_are_refused(self):
         outcome = self.compile("r = x;", "--subgroup-size", "8", size=1024, status=1)
         self.assertIn("at most 64 subgroups fit", outcome.stderr)
