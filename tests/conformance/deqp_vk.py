@@ -14,7 +14,9 @@ SAVED_LIST = "dEQP-VK-cases.txt"
 OPTIONS = [f"--deqp-log-filename={os.devnull}", "--deqp-log-images=disable",
            "--deqp-log-shader-sources=disable", "--deqp-log-decompiled-spirv=disable",
            "--deqp-log-flush=disable", "--deqp-shadercache=disable"]
-LISTED = re.compile(r"^TEST: (dEQP-VK\.(?!graphicsfuzz\.)(?!\S*\.crash_test\.)\S+)", re.MULTILINE)
+# The fuzz and crash sets, and Android's rule that the machine has no layers installed.
+LEFT_OUT = r"graphicsfuzz\.|\S*\.crash_test\.|api\.info\.android\.no_layers"
+LISTED = re.compile(rf"^TEST: (dEQP-VK\.(?!{LEFT_OUT})\S+)", re.MULTILINE)
 
 
 class DeqpVk(Suite):
