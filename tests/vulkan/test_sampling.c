@@ -213,8 +213,9 @@ TEST(sampling, reads_cubes_across_their_seams)
       EXPECT_VALUES(s, "samplerCubeArray",
                     VIEW(s, p, CUBE_ARRAY, .subresourceRange = {COLOR, 0, 0, 1, 12}), NULL,
                     "texture(t, vec4(4, 3, 1, 0)).x, texture(t, vec4(-4, 3, 1, 1)).x,"
-                    "texture(t, vec4(-4, 3, 1, 5)).x, textureSize(t, 0).z",
-                    17, 130, 130, 2);
+                    "texture(t, vec4(-4, 3, 1, 5)).x, texture(t, vec4(-4, 3, 1, -1)).x,"
+                    "textureSize(t, 0).z",
+                    17, 130, 130, 34, 2);
    }
    scene_close(s);
 }

@@ -274,13 +274,14 @@ unpack_offsets(const uint32_t *words, unsigned lanes, converted *room, sim_sampl
    }
 }
 
-/* The hardware cuts off a layer's fraction, and takes a face's coordinates from 1 to 2. */
+/* The hardware cuts off a layer's fraction, and takes a face's coordinates from 1 to 2. It takes
+ * the face out before it clamps the layer. */
 static void
 convert_layer(const uint32_t *layers, bool is_cube, unsigned lanes, converted *room,
               sim_sample_request *request)
 {
    for (unsigned lane = 0; lane < lanes; lane++) {
-      float layer = truncf(fmaxf(util_bits_float(layers[lane]), 0));
+      float layer = truncf(util_bits_float(layers[lane]));
       if (is_cube) {
          float cube = floorf(layer / FACES_PER_LAYER);
          for (unsigned i = 0; i < 2; i++)
