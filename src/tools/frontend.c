@@ -45,8 +45,8 @@ frontend_finish_options(const cli_command *command, frontend_options *options)
    apply_debug_words(&options->compile);
 }
 
-tepui_stage
-frontend_parse_stage(const char *name)
+static tepui_stage
+parse_stage(const char *name)
 {
    for (tepui_stage stage = TEPUI_STAGE_VERTEX; tepui_stage_name(stage); stage++) {
       if (!strcasecmp(name, tepui_stage_name(stage)))
@@ -58,7 +58,7 @@ frontend_parse_stage(const char *name)
 tepui_stage
 frontend_stage_option(const cli_command *command, const char *name)
 {
-   tepui_stage stage = frontend_parse_stage(name);
+   tepui_stage stage = parse_stage(name);
    if (!stage)
       cli_usage_error(command, "--stage takes vert, frag or comp, not '%s'", name);
    return stage;
@@ -74,13 +74,13 @@ extension(const char *path)
 bool
 frontend_is_glsl_name(const char *path)
 {
-   return frontend_parse_stage(extension(path)) != TEPUI_STAGE_NONE;
+   return parse_stage(extension(path)) != TEPUI_STAGE_NONE;
 }
 
 bool
 frontend_is_shader_name(const char *path)
 {
-   return !strcasecmp(extension(path), "spv") || frontend_parse_stage(extension(path));
+   return !strcasecmp(extension(path), "spv") || parse_stage(extension(path));
 }
 
 typedef struct loader {
@@ -123,7 +123,7 @@ load(util_job *job, void *data)
       util_job_fail(job, error.kind, "%s: %s", l->path, error.message);
 
    /* Some build systems give SPIR-V the name of its source. */
-   tepui_stage stage = frontend_parse_stage(extension(l->path));
+   tepui_stage stage = parse_stage(extension(l->path));
    if (stage && (size < 4 || memcmp(contents, "\x03\x02\x23\x07", 4) != 0))
       contents = translate_glsl(job, l, stage, contents, &size);
    else if (!frontend_is_shader_name(l->path) && !memchr(contents, 0, size) &&

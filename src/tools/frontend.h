@@ -36,9 +36,7 @@ void frontend_take_option(const cli_command *command, frontend_options *options,
 /* After the last option: finds the target and applies TEPUI_DEBUG. */
 void frontend_finish_options(const cli_command *command, frontend_options *options);
 
-/* "vert", "frag" or "comp" as a stage; else TEPUI_STAGE_NONE. */
-tepui_stage frontend_parse_stage(const char *name);
-/* The same for the value of --stage, where anything else is a mistake. */
+/* The value of --stage: "vert", "frag" or "comp". Anything else is a mistake. */
 tepui_stage frontend_stage_option(const cli_command *command, const char *name);
 
 /* Whether a file's name says that it holds SPIR-V or GLSL. */

@@ -54,8 +54,8 @@ agxsim_float_bits(double value, unsigned halves)
    return isnan(value) ? 0x7fc00000 : util_float_bits((float)flushed(value));
 }
 
-void
-agxsim_read_float(const agxsim_wave *wave, agxsim_operand src, double row[restrict LANES])
+static void
+read_float(const agxsim_wave *wave, agxsim_operand src, double row[restrict LANES])
 {
    agxsim_row bits;
    agxsim_read_single(wave, src, bits);
@@ -108,9 +108,9 @@ static void
 run_exact_fma(agxsim_wave *wave, const agxsim_instr *instr)
 {
    agxsim_float_row a, b, c;
-   agxsim_read_float(wave, instr->src[0], a);
-   agxsim_read_float(wave, instr->src[1], b);
-   agxsim_read_float(wave, instr->src[2], c);
+   read_float(wave, instr->src[0], a);
+   read_float(wave, instr->src[1], b);
+   read_float(wave, instr->src[2], c);
    FOR_LANES (lane)
       a[lane] = add_to_odd(a[lane] * b[lane], c[lane]);
    write_float(wave, instr, a, instr->op);
@@ -199,7 +199,7 @@ static void
 run_unary(agxsim_wave *wave, const agxsim_instr *instr)
 {
    agxsim_float_row row;
-   agxsim_read_float(wave, instr->src[0], row);
+   read_float(wave, instr->src[0], row);
    FOR_ACTIVE_LANES (lane, wave)
       row[lane] = unary(instr->op, row[lane]);
    write_float(wave, instr, row, IN_SINGLE);
@@ -211,7 +211,7 @@ run_slope(agxsim_wave *wave, const agxsim_instr *instr)
 {
    agxsim_float_row values, slopes;
    unsigned step = instr->op == SLOPE_X ? 1 : 2;
-   agxsim_read_float(wave, instr->src[0], values);
+   read_float(wave, instr->src[0], values);
    FOR_LANES (lane)
       slopes[lane] = values[lane | step] - values[lane & ~step];
    write_float(wave, instr, slopes, IN_SINGLE);
@@ -245,7 +245,7 @@ run_to_integer(agxsim_wave *wave, const agxsim_instr *instr)
 {
    agxsim_float_row values;
    agxsim_row row;
-   agxsim_read_float(wave, instr->src[1], values);
+   read_float(wave, instr->src[1], values);
    double high = (double)util_mask(instr->mask - instr->op), low = instr->op ? -high - 1 : 0;
    FOR_LANES (lane)
       row[lane] = isnan(values[lane]) ? 0 : (uint32_t)(int64_t)MAX2(low, MIN2(values[lane], high));

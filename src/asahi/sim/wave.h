@@ -206,8 +206,6 @@ agxsim_read_single(const agxsim_wave *wave, agxsim_operand src, uint32_t row[res
       row[lane] = (agxsim_flush(row[lane]) & keep) ^ flip;
 }
 
-void agxsim_read_float(const agxsim_wave *wave, agxsim_operand src, agxsim_float_row row);
-
 /* Call after the last read. */
 void agxsim_discard_sources(agxsim_wave *wave);
 
