@@ -17,6 +17,7 @@ if with_vulkan
 endif
 if with_gallium
   subdir('gallium')
+  subdir('checks')
 endif
 subdir('generator')
 subdir('tools')

@@ -2,8 +2,10 @@
 #include "compiler/compiler.h"
 
 #include "compiler/analysis/analysis.h"
+#include "compiler/compiler_checks.h"
 #include "compiler/compiler_defaults.h"
 #include "compiler/nir/nir_builder.h"
+#include "compiler/nir/nir_checks.h"
 #include "compiler/nir/nir_passes.h"
 #include "compiler/nir/nir_text.h"
 #include "compiler/nir/nir_validate.h"
@@ -16,6 +18,7 @@ typedef struct compilation {
    nir_resource_layout resources;
    const shader_graphics_state *graphics;
    bool may_narrow[SHADER_STAGE_COUNT];
+   spirv_checks checks[SHADER_STAGE_COUNT];
    compiler_backend_input input; /* for the stage that is being finished */
 } compilation;
 
@@ -98,27 +101,35 @@ build_nir(util_job *job, const compiler_stage *stage, const nir_options *options
    return shader;
 }
 
-/* The padding that allows wide accesses must not push workgroup memory over the limit. */
 static nir_shader *
-read_spirv(util_job *job, const compiler_target *target, const compiler_stage *stage,
+read_spirv(util_job *job, compilation *c, const compiler_stage *stage, const nir_options *options,
            bool positions)
 {
-   nir_shader *shader = spirv_to_nir(job, stage, target->nir_options, positions);
-   if (shader->info.shared_size <= target->max_shared_size)
-      return shader;
+   const compiler_request *request = c->request;
+   if (!(request->checks & CHECK_ALL))
+      return spirv_to_nir(job, stage, options, positions);
 
-   nir_options *tight = util_memdup(&job->arena, target->nir_options, sizeof(*tight));
-   tight->packs_shared = true;
-   return spirv_to_nir(job, stage, tight, positions);
+   spirv_checks *checks = &c->checks[stage->stage];
+   checks->flags = request->checks;
+   checks->robust_buffers = (request->flags & COMPILER_ROBUST_BUFFERS) && !stage->opengl;
+   return spirv_to_checked_nir(job, stage, options, checks);
 }
 
 static nir_shader *
 translate(util_job *job, compilation *c, const compiler_stage *stage)
 {
    const nir_options *options = c->target->nir_options;
-   bool positions = c->request->flags & (COMPILER_KEEP_POSITIONS | COMPILER_ANALYZE);
+   bool positions =
+      (c->request->flags & (COMPILER_KEEP_POSITIONS | COMPILER_ANALYZE)) || c->request->checks;
    nir_shader *shader = stage->build ? build_nir(job, stage, options, positions)
-                                     : read_spirv(job, c->target, stage, positions);
+                                     : read_spirv(job, c, stage, options, positions);
+
+   /* The padding that allows wide accesses must not push workgroup memory over the limit. */
+   if (shader->info.shared_size > c->target->max_shared_size && !stage->build) {
+      nir_options *tight = util_memdup(&job->arena, options, sizeof(*tight));
+      tight->packs_shared = true;
+      shader = read_spirv(job, c, stage, tight, positions);
+   }
    check_limits(c->target, shader);
    shader->info.subgroup_size = choose_subgroup_size(c->target, stage, shader);
    c->may_narrow[stage->stage] = !stage->required_subgroup_size && !can_see_subgroup_size(shader);
@@ -129,7 +140,10 @@ translate(util_job *job, compilation *c, const compiler_stage *stage)
 static void
 optimize(const compilation *c, nir_shader *shader)
 {
+   bool has_shadows = c->request->checks & CHECK_UNINITIALIZED;
    RUN(c, nir_lower_regs_to_ssa, shader);
+   if (has_shadows)
+      RUN(c, nir_prune_shadows, shader);
    RUN(c, nir_unroll_loops, shader);
 
    /* An array may have held a loop's bound, and that loop may index another array. */
@@ -137,6 +151,8 @@ optimize(const compilation *c, nir_shader *shader)
       RUN(c, nir_promote_vars, shader, false);
       RUN(c, nir_unroll_loops, shader);
    }
+   if (has_shadows)
+      RUN(c, nir_lower_shadows, shader);
    RUN(c, nir_promote_vars, shader, true);
 
    RUN(c, nir_lower_terminate, shader);
@@ -172,6 +188,11 @@ finish(compilation *c, nir_shader *shader, const compiler_stage *stage, compiler
       .debug = &c->request->debug,
       .may_narrow = c->may_narrow[stage->stage],
    };
+   /* A stray access is reported, and the shader goes on. */
+   if (c->request->checks & CHECK_BOUNDS)
+      c->input.flags |= COMPILER_ROBUST_BUFFERS;
+   if (c->request->checks & CHECK_ALL)
+      RUN(c, nir_lower_probes, shader);
    shader->lowers_alu = true;
    RUN(c, nir_vectorize_memory, shader, lower_to_pipeline, c);
    RUN(c, nir_move_code, shader);
@@ -188,6 +209,9 @@ finish(compilation *c, nir_shader *shader, const compiler_stage *stage, compiler
       analysis_finish(c->input.analysis, binary);
    binary->info.stats.occupancy = binary->info.stats.waves * binary->info.subgroup_size;
    binary->nir_text = text.chars.data;
+   if (c->request->checks)
+      binary->checked =
+         compiler_describe_checks(shader->job, stage, &c->checks[stage->stage], binary);
 }
 
 static void

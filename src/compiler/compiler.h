@@ -5,6 +5,7 @@
 #include "util/job.h"
 #include "util/text.h"
 
+typedef struct check_shader check_shader;
 typedef struct compiler_analysis compiler_analysis;
 typedef struct compiler_lines compiler_lines;
 typedef struct cost_model cost_model;
@@ -79,6 +80,8 @@ typedef struct compiler_request {
    const shader_graphics_state *graphics;
    uint32_t flags; /* compiler_flags */
    compiler_debug debug;
+   /* The check_flags of util/shader_checks.h. Such code runs only on a simulator. */
+   uint32_t checks;
 } compiler_request;
 
 typedef struct compiler_stats {
@@ -120,6 +123,7 @@ typedef struct compiler_binary {
    const char *nir_text;
    const compiler_lines *lines;       /* see analysis/lines.h */
    const compiler_analysis *analysis; /* see analysis/analysis.h */
+   const check_shader *checked;       /* NULL unless the request has `checks` */
 } compiler_binary;
 
 /* What a back end is given besides its NIR. The layout and the state are never NULL here. */

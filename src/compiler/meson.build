@@ -6,6 +6,7 @@ libcompiler = static_library(
     'analysis/cost_blocks.c',
     'analysis/pressure.c',
     'compiler.c',
+    'compiler_checks.c',
     'compiler_defaults.c',
     'compiler_pack.c',
   ),

@@ -152,6 +152,8 @@ typedef struct hal_device {
    hal_gpu gpu;
    int fd;
    atomic_bool lost;
+   /* For compiler_request.checks: what a simulator wants to check. Such code must not be cached. */
+   uint32_t checks;
    hal_heap heaps[HAL_HEAP_COUNT];
 
    pthread_mutex_t meta_lock;

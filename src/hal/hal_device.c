@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "hal/hal_private.h"
+#include "util/shader_checks.h"
 
 #define MEMORY_RETRIES 10
 #define FIRST_RETRY_NS 1000000L /* each waits twice as long as the last */
@@ -78,6 +79,8 @@ hal_device_open(const hal_gpu *gpu, util_error *error)
    }
 
    device->gpu = *gpu;
+   if (gpu->simulated && gpu->drm->ioctl(device->fd, CHECK_IOCTL_START, &device->checks))
+      device->checks = 0;
    pthread_rwlock_init(&device->bo_lock, NULL);
    pthread_mutex_init(&device->meta_lock, NULL);
    pthread_mutex_init(&device->scratch_lock, NULL);

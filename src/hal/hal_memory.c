@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "hal/hal_backend.h"
+#include "util/shader_checks.h"
 
 #define BLOCK_ALIGNMENT 256
 #define MIN_SLAB_SIZE ((uint64_t)1 << 20)
@@ -264,11 +265,22 @@ hal_shader_create(hal_device *device, const compiler_binary *binary, hal_shader 
       return false;
    memcpy(shader->code.map, binary->image, binary->image_size);
    shader->info = binary->info;
-   return true;
+   if (!binary->checked)
+      return true;
+
+   check_shader checked = *binary->checked;
+   checked.address = shader->code.address;
+   if (hal_call_kernel(&device->gpu, device->fd, CHECK_IOCTL_ADD_SHADER, "describing a shader",
+                       &checked, error))
+      return true;
+   hal_block_destroy(device, &shader->code);
+   return false;
 }
 
 void
 hal_shader_destroy(hal_device *device, hal_shader *shader)
 {
+   if (device->checks && shader->code.size)
+      device->gpu.drm->ioctl(device->fd, CHECK_IOCTL_REMOVE_SHADER, &shader->code.address);
    hal_block_destroy(device, &shader->code);
 }

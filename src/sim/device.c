@@ -27,6 +27,7 @@ destroy_device(sim_device *device)
 {
    sim_queue_stop(device);
    sim_pool_destroy(device->pool);
+   sim_debugger_destroy(device->debugger);
    if (device->vendor)
       device->gpu->destroy(device->vendor);
    sim_vm_finish(&device->vm);
@@ -194,6 +195,8 @@ route_ioctl(sim_device *device, int fd, unsigned long request, void *argument)
 {
    if (!argument)
       return -EFAULT;
+   if (_IOC_TYPE(request) == CHECK_IOCTL_TYPE)
+      return sim_debugger_ioctl(device, request, argument);
    if (_IOC_NR(request) >= DRM_COMMAND_BASE && _IOC_NR(request) < DRM_COMMAND_END)
       return device->gpu->ioctl(device, fd, request, argument);
 
@@ -210,7 +213,7 @@ route_ioctl(sim_device *device, int fd, unsigned long request, void *argument)
 int
 sim_device_ioctl(sim_device *device, int fd, unsigned long request, void *argument)
 {
-   if (_IOC_TYPE(request) != DRM_IOCTL_BASE) {
+   if (_IOC_TYPE(request) != DRM_IOCTL_BASE && _IOC_TYPE(request) != CHECK_IOCTL_TYPE) {
       errno = ENOTTY;
       return -1;
    }

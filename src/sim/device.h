@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <sys/types.h>
 
+#include "sim/check/watch.h"
 #include "sim/handles.h"
 #include "sim/host.h"
 #include "sim/memory.h"
@@ -58,6 +59,7 @@ struct sim_device {
    sim_job *first_job, *last_job;
    uint64_t submitted, finished;
    sim_pool *pool;
+   sim_debugger *debugger; /* NULL unless shaders are checked or profiled */
 };
 
 /* NULL if this build does not simulate `target`. */

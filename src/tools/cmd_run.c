@@ -4,17 +4,19 @@
 #include <unistd.h>
 
 #include "tools/cli.h"
-#include "tools/isolate.h"
 #include "tools/locate.h"
-#include "tools/run/runner.h"
+#include "tools/run/batch.h"
+#include "util/shader_checks.h"
 
 enum {
    OPTION_SYSTEM = 256,
    OPTION_IMAGE,
+   OPTION_JUNIT,
+   OPTION_PROFILE,
 };
 
 static cli_status
-use_our_driver(const char *target)
+use_our_driver(void)
 {
    char manifest[PATH_MAX];
    if (!locate_vulkan_manifest(manifest))
@@ -29,90 +31,39 @@ use_our_driver(const char *target)
    cli_set_variable("VK_DRIVER_FILES", manifest);
    cli_set_variable("VK_ICD_FILENAMES", manifest);
    cli_set_variable("NODEVICE_SELECT", "1");
-   cli_set_variable("TEPUI_SIM", target);
    return CLI_SUCCESS;
 }
 
-/* Keeps the verdict on one line, whatever the file's name or the message holds. */
-static void
-print_on_line(const char *text)
+/* `--junit *.shader_test` would overwrite the first. */
+static bool
+is_script(const char *path)
 {
-   for (; *text; text++)
-      putchar((unsigned char)*text < ' ' ? ' ' : *text);
+   const char *dot = strrchr(path, '.');
+   return dot && !strcmp(dot, ".shader_test");
 }
 
 static void
-print_verdict(runner_verdict verdict, const char *path, const char *reason)
+choose_devices(const char *target, run_batch *batch)
 {
-   fputs(verdict == RUNNER_PASS ? "PASS " : verdict == RUNNER_FAIL ? "FAIL " : "SKIP ", stdout);
-   print_on_line(path);
-   if (verdict != RUNNER_PASS) {
-      fputs(": ", stdout);
-      print_on_line(reason);
-   }
-   putchar('\n');
-   fflush(stdout);
-}
-
-typedef struct batch {
-   char **paths; /* those still to run; NULL ends them */
-   const char *image_path;
-   bool verbose;
-   bool failed;
-} batch;
-
-static cli_status
-run_here(void *data)
-{
-   volatile batch *b = data;
-   runner state = {.job = util_job_create(),
-                   .context = cli_context(),
-                   .verbose = b->verbose,
-                   .image_path = b->image_path};
-   if (!state.job)
-      return cli_fail("out of memory");
-
-   for (; *b->paths; b->paths++) {
-      const char *reason;
-      runner_verdict verdict = runner_run(&state, *b->paths, &reason);
-      b->failed |= verdict == RUNNER_FAIL;
-      print_verdict(verdict, *b->paths, reason);
-   }
-   runner_finish(&state);
-   util_job_destroy(state.job);
-   return b->failed ? CLI_FAILURE : CLI_SUCCESS;
-}
-
-/* Vulkan lets a driver crash on a faulty script. A child process does the work, and shares `b`, so
- * that another can go on from the next script.
- */
-static cli_status
-run_in_children(batch *b)
-{
-   while (*b->paths) {
-      const char *death;
-      if (isolate_run(run_here, b, &death) != CLI_SUCCESS)
-         b->failed = true;
-
-      char reason[128];
-      snprintf(reason, sizeof(reason), "the process died: %s", death ? death : "it exited early");
-      if (*b->paths) {
-         b->failed = true;
-         print_verdict(RUNNER_FAIL, *b->paths++, reason);
-      } else if (death) {
-         cli_fail("after the last script, %s", reason);
+   UTIL_VEC(run_device) devices = {0};
+   bool wants_all = target && !strcmp(target, "all");
+   for (uint32_t i = 0; wants_all && tepui_target_at(i); i++) {
+      const tepui_target *each = tepui_target_at(i);
+      for (uint32_t size = tepui_target_min_subgroup_size(each);
+           size <= tepui_target_max_subgroup_size(each); size *= 2) {
+         run_device device = {tepui_target_name(each), size};
+         snprintf(device.name, sizeof(device.name), "%s/%u", device.target, size);
+         util_vec_push(cli_arena(), &devices, device);
       }
    }
-   return b->failed ? CLI_FAILURE : CLI_SUCCESS;
-}
-
-/* A single script runs in this process, where a debugger finds it. */
-static cli_status
-run_files(char **paths, const char *image_path, bool verbose)
-{
-   batch *b = isolate_share(sizeof(*b));
-   *b = (batch){paths, image_path, verbose};
-   return paths[1] ? run_in_children(b) : run_here(b);
+   if (!devices.count) {
+      run_device device = {target ? tepui_target_name(cli_find_target(&cli_run_command, target))
+                                  : NULL};
+      snprintf(device.name, sizeof(device.name), "%s", target ? device.target : "system");
+      util_vec_push(cli_arena(), &devices, device);
+   }
+   batch->devices = devices.data;
+   batch->num_devices = devices.count;
 }
 
 static cli_status
@@ -123,46 +74,69 @@ run(int argc, char **argv)
       {"target", required_argument, NULL, 't'},
       {"system", no_argument, NULL, OPTION_SYSTEM},
       {"image", required_argument, NULL, OPTION_IMAGE},
+      {"junit", required_argument, NULL, OPTION_JUNIT},
+      {"profile", no_argument, NULL, OPTION_PROFILE},
       {"verbose", no_argument, NULL, 'v'},
       {0},
    };
    const cli_command *command = &cli_run_command;
-   const char *target = NULL, *image_path = NULL;
-   bool use_system = false, verbose = false;
+   const char *target = NULL;
+   bool use_system = false;
+   run_batch batch = {0};
    for (int option; (option = cli_next_option(command, argc, argv, ":ht:v", options)) != -1;) {
       if (option == 't')
          target = optarg;
       if (option == OPTION_IMAGE)
-         image_path = optarg;
+         batch.image_path = optarg;
+      if (option == OPTION_JUNIT)
+         batch.junit_path = optarg;
       use_system |= option == OPTION_SYSTEM;
-      verbose |= option == 'v';
+      batch.profiles |= option == OPTION_PROFILE;
+      batch.verbose |= option == 'v';
    }
+   batch.paths = argv + optind;
+   batch.num_paths = (uint32_t)(argc - optind);
 
    if (use_system == (target != NULL))
       cli_usage_error(command, "give either -t or --system");
-   if (target)
-      cli_find_target(command, target);
-   if (optind == argc)
+   choose_devices(target, &batch);
+   if (!batch.num_paths)
       cli_usage_error(command, "name a script to run");
-   if (image_path && argc - optind > 1)
-      cli_usage_error(command, "--image takes the picture of one script");
-   if (target && use_our_driver(target) != CLI_SUCCESS)
+   if (batch.image_path && (batch.num_paths > 1 || batch.num_devices > 1))
+      cli_usage_error(command, "--image takes the picture of one script, on one target");
+   if (batch.junit_path && (cli_is_stdout(batch.junit_path) || is_script(batch.junit_path)))
+      cli_usage_error(command, "--junit needs the name of an XML file to write");
+   for (uint32_t i = 0; batch.junit_path && i < batch.num_paths; i++) {
+      if (cli_check_distinct(batch.paths[i], batch.junit_path) != CLI_SUCCESS)
+         return CLI_FAILURE;
+   }
+
+   uint32_t checks;
+   util_error error;
+   if (!check_parse_names(getenv("TEPUI_CHECK"), &checks, &error))
+      cli_usage_error(command, "%s", error.message);
+   batch.checks = checks;
+   if (target && use_our_driver() != CLI_SUCCESS)
       return CLI_FAILURE;
 
    /* A VkResult cannot say why our driver refused a shader, but its log does. */
-   if (getenv("TEPUI_SIM"))
+   if (target || getenv("TEPUI_SIM"))
       cli_append_to_variable("TEPUI_DEBUG", ',', "log");
-   return run_files(argv + optind, image_path, verbose);
+   return run_batch_execute(&batch);
 }
 
 const cli_command cli_run_command = {
    .name = "run",
    .summary = "run .shader_test scripts through Vulkan",
-   .usage = "(-t TARGET | --system) [--image OUT.png] [-v] FILE.shader_test...",
+   .usage = "(-t TARGET | -t all | --system) [OPTION]... FILE.shader_test...",
    .help = "Runs scripts in vkrunner's format, and prints a line for each that starts with PASS,\n"
-           "FAIL or SKIP. The exit status is 1 if any failed.\n\n"
-           "  -t, --target TARGET   use Tepui's driver on that simulated GPU\n"
+           "FAIL or SKIP. The exit status is 1 if any failed. With TEPUI_CHECK=all, a race, an\n"
+           "uninitialised value, an access out of bounds or a divergent barrier fails a script.\n\n"
+           "  -t, --target TARGET   use Tepui's driver on that simulated GPU; with 'all', use\n"
+           "                        every target and subgroup size, and show where they differ\n"
            "      --system          use what the Vulkan loader offers, a GPU before a CPU\n"
+           "      --profile         count the instructions and active lanes of each source line\n"
+           "      --junit OUT.xml   also write the verdicts for a CI system\n"
            "      --image OUT.png   save the framebuffer, as it is at the end or at a wrong probe\n"
            "  -v, --verbose         name the device on standard error\n",
    .run = run,

@@ -1,6 +1,9 @@
 libutil = static_library(
   'tepui_util',
-  files('arena.c', 'elf_file.c', 'error.c', 'file.c', 'half.c', 'job.c', 'ranges.c', 'text.c'),
+  files(
+    'arena.c', 'elf_file.c', 'error.c', 'file.c', 'half.c', 'job.c', 'ranges.c', 'shader_checks.c',
+    'text.c',
+  ),
   include_directories : inc_tepui,
   dependencies : [dep_m, dep_threads],
 )

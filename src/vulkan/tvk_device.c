@@ -80,7 +80,7 @@ tvk_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
    }
 
    util_job_pool_init(&device->jobs);
-   device->caching = util_caches_enabled() && physical->has_build_id;
+   device->caching = util_caches_enabled() && physical->has_build_id && !device->hal->checks;
    uint64_t disk_bytes = (uint64_t)device->instance->options.disk_cache_mb << 20;
    if (device->caching && disk_bytes)
       device->disk_cache = util_disk_cache_open(NULL, &physical->build, disk_bytes);

@@ -109,6 +109,7 @@ make_request(util_job *job, const pipeline_build *build, compiler_request *reque
       .layout = &info->layout->shader_layout,
       .graphics = info->graphics,
       .flags = build->device->compiler_flags,
+      .checks = build->device->hal->checks,
    };
    if (info->flags & VK_PIPELINE_CREATE_DISPATCH_BASE_BIT)
       request->flags |= COMPILER_DISPATCH_BASE;

@@ -24,7 +24,8 @@ class Shell(support.CommandTest):
     def test_completion(self):
         self.write("blur.comp", "")
         self.assertEqual(self.complete("s"), ["stats", "sim"])
-        self.assertEqual(self.complete("run", "-t", ""), support.targets())
+        self.assertEqual(self.complete("stats", "-t", ""), support.targets())
+        self.assertEqual(self.complete("run", "-t", ""), [*support.targets(), "all"])
         self.assertEqual(self.complete("compile", "--e"), ["--emit", "--entry"])
         self.assertEqual(self.complete("compile", "--emit", "a"), ["asm"])
         self.assertEqual(self.complete("compile", "bl"), ["blur.comp"])

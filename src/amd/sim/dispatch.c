@@ -222,6 +222,8 @@ run_waves(amdsim_group *group)
          running |= group->waves[i].state == WAVE_RUNNING;
          waiting |= group->waves[i].state == WAVE_AT_BARRIER;
       }
+      if (!running && group->watch)
+         sim_watch_settle(group->watch);
       if (running ? sim_pool_abandoned(group->launch.pool, group->worker) : !waiting)
          return;
       for (unsigned i = 0; !running && i < group->wave_count; i++) {

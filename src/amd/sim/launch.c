@@ -33,6 +33,7 @@ amdsim_launch_init(amdsim_launch *launch, const amdsim_submission *submission, a
       .number = ++submission->engine->launches,
       .vm = submission->vm,
       .pool = submission->device->pool,
+      .debugger = submission->device->debugger,
       .budget = submission->engine->budget,
       .stage = stage,
       .wave_size = wave_size,
@@ -66,6 +67,8 @@ amdsim_begin_group(amdsim_engine *engine, unsigned worker, const amdsim_launch *
    group->wave_count = 1;
    group->has_turn = launch->stage == STAGE_VERTEX; /* which runs on one thread */
    group->executed = group->scratch_ring = 0;
+   group->watch =
+      sim_watch_begin(launch->debugger, worker, launch->entry, launch->number, group->id);
    return group;
 }
 

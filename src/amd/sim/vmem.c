@@ -302,6 +302,7 @@ move_data(amdsim_wave *wave, const memory_operation *operation, const targets *t
 {
    bool loads = operation->direction == MEMORY_LOAD;
    if (operation->direction == MEMORY_ATOMIC) {
+      amdsim_take_turn(wave);
       while (lanes)
          run_atomic(wave, operation, to, util_take_bit(&lanes), rows);
    } else if (operation->formatted) {
@@ -313,12 +314,23 @@ move_data(amdsim_wave *wave, const memory_operation *operation, const targets *t
    }
 }
 
+static bool
+run_probe(amdsim_wave *wave, const targets *to, unsigned half, uint32_t lanes, amdsim_row *rows)
+{
+   sim_watch *watch = wave->group->watch;
+   if (!sim_is_probe(watch, to->address[__builtin_ctz(lanes)]))
+      return false;
+   sim_watch_probe(watch, &(sim_probe){wave->index, half * ROW_LANES, lanes, to->address, rows[0],
+                                       rows[1], rows[2]});
+   amdsim_copy_row(rows[0], rows[2]);
+   return true;
+}
+
 void
 amdsim_execute_vmem(amdsim_wave *wave, const amdsim_instr *instr)
 {
    const memory_operation *operation = &instr->memory;
-   if (operation->direction == MEMORY_ATOMIC ||
-       (operation->direction == MEMORY_LOAD && instr->vmem.coherent))
+   if (operation->direction == MEMORY_LOAD && instr->vmem.coherent)
       amdsim_take_turn(wave);
 
    for (unsigned half = 0; half < amdsim_halves(wave); half++) {
@@ -340,7 +352,8 @@ amdsim_execute_vmem(amdsim_wave *wave, const amdsim_instr *instr)
       amdsim_row *rows = wave->group->data;
       if (operation->direction != MEMORY_LOAD)
          amdsim_read_data(wave, instr, &instr->src[VMEM_DATA], half, rows);
-      move_data(wave, operation, &to, lanes, rows);
+      if (operation->direction != MEMORY_ATOMIC || !run_probe(wave, &to, half, lanes, rows))
+         move_data(wave, operation, &to, lanes, rows);
       if (instr->dst.kind)
          amdsim_write_data(wave, instr, half, rows);
    }

@@ -144,8 +144,8 @@ intersect(const amdsim_register_set *a, const amdsim_register_set *b)
    return common;
 }
 
-void
-amdsim_wave_run(amdsim_wave *wave, unsigned limit)
+static void
+run_instructions(amdsim_wave *wave, unsigned limit)
 {
    amdsim_group *group = wave->group;
    for (unsigned i = 0; i < limit && wave->state == WAVE_RUNNING; i++) {
@@ -168,5 +168,19 @@ amdsim_wave_run(amdsim_wave *wave, unsigned limit)
 
       group->statistics.instructions[instr->unit]++;
       instr->execute(wave, instr);
+   }
+}
+
+void
+amdsim_wave_run(amdsim_wave *wave, unsigned limit)
+{
+   sim_watch *watch = wave->group->watch;
+   if (!sim_is_profiling(watch)) {
+      run_instructions(wave, limit);
+      return;
+   }
+   for (; limit && wave->state == WAVE_RUNNING; limit--) {
+      sim_watch_count(watch, wave->next_pc, amdsim_exec(wave));
+      run_instructions(wave, 1);
    }
 }

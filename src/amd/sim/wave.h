@@ -92,6 +92,7 @@ typedef struct amdsim_launch {
    uint64_t border_colors;
    const sim_vm *vm;
    sim_pool *pool;
+   sim_debugger *debugger;
    uint64_t entry, budget;
    unsigned wave_size;
    bool spans_two_cus;     /* WGP mode */
@@ -142,6 +143,7 @@ struct amdsim_group {
    uint32_t id[3]; /* or the first vertex and the instance, or the first pixel */
    unsigned wave_count;
    bool has_turn;
+   sim_watch *watch; /* or NULL */
    uint64_t executed;
    uint64_t scratch_ring; /* as the first wave to use scratch saw it, or 0 */
    sim_mapping code, last_read, last_written;

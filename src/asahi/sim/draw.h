@@ -38,6 +38,7 @@ typedef struct agxsim_outputs {
 /* Lasts until the pass ends. */
 typedef struct agxsim_draw {
    struct agxsim_pass *pass;
+   uint64_t number;
    agxsim_launch *fragment; /* NULL if only the tests run */
    agxsim_outputs outputs;
    bool is_translucent;       /* the shader may read the tile */

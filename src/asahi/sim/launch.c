@@ -74,6 +74,8 @@ take_turns(agxsim_group *group)
          running |= group->waves[i].state == WAVE_RUNNING;
          waiting |= group->waves[i].state == WAVE_WAITING;
       }
+      if (!running && group->watch)
+         sim_watch_settle(group->watch);
       bool may_abandon = group->launch->stage == AGXSIM_COMPUTE;
       if (running ? may_abandon && sim_pool_abandoned(group->submission->pool, group->worker)
                   : !waiting)
@@ -85,11 +87,26 @@ take_turns(agxsim_group *group)
    }
 }
 
+/* Dispatches, and the two stages of each draw, get numbers of their own. */
+static sim_watch *
+begin_watch(const agxsim_group *group)
+{
+   const agxsim_submission *submission = group->submission;
+   agxsim_stage stage = group->launch->stage;
+   if (!submission->debugger || group->waves[0].role != AGXSIM_MAIN || stage > AGXSIM_FRAGMENT)
+      return NULL;
+   uint64_t number = stage == AGXSIM_COMPUTE ? submission->engine->launches : group->draw->number;
+   return sim_watch_begin(submission->debugger, group->worker,
+                          group->launch->programs[AGXSIM_MAIN].entry,
+                          number * AGXSIM_STAGE_COUNT + stage, group->id);
+}
+
 bool
 agxsim_run_waves(agxsim_group *group)
 {
    const bool has_stack = group->waves[0].role == AGXSIM_MAIN ? group->launch->stack_class
                                                               : group->launch->preshader_has_stack;
+   group->watch = begin_watch(group);
    if (setjmp(group->on_fault))
       return false;
    if (has_stack)

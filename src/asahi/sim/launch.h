@@ -116,11 +116,13 @@ typedef struct agxsim_engine {
    struct sim_renderer *renderer;
    uint64_t budget;
    uint64_t launches; /* and render commands: code may change between any two */
+   uint64_t draws;
 } agxsim_engine;
 
 typedef struct agxsim_submission {
    agxsim_engine *engine;
    sim_pool *pool;
+   sim_debugger *debugger;
    const sim_vm *vm;
    uint64_t usc_base;
    uint64_t sampler_heap; /* of the current command */

@@ -133,8 +133,6 @@ find_addresses(agxsim_wave *wave, const agxsim_instr *instr, uint64_t address[LA
    unsigned shift = instr->shift + util_log2(instr->element_size);
    FOR_LANES (lane)
       address[lane] += index[lane] << shift;
-   if (instr->coherent)
-      take_turn(wave->group);
 }
 
 static agxsim_locate *
@@ -148,6 +146,8 @@ run_transfer(agxsim_wave *wave, const agxsim_instr *instr)
 {
    uint64_t address[LANES];
    find_addresses(wave, instr, address);
+   if (instr->coherent)
+      take_turn(wave->group);
    agxsim_transfer(wave, instr, address, locator(instr));
 }
 
@@ -179,11 +179,18 @@ run_atomic(agxsim_wave *wave, const agxsim_instr *instr)
    find_addresses(wave, instr, address);
    agxsim_read(wave, instr->src[2], values);
    agxsim_read(wave, second, expected);
-   FOR_ACTIVE_LANES (lane, wave) {
-      uint8_t *place = locator(instr)(wave, lane, address[lane], 4, SIM_READ | SIM_WRITE);
-      memcpy(&old[lane], place, 4);
-      uint32_t result = atomic_result(instr->op, old[lane], values[lane], expected[lane]);
-      memcpy(place, &result, 4);
+   if (sim_is_probe(wave->group->watch, address[__builtin_ctz(wave->exec)])) {
+      sim_watch_probe(wave->group->watch,
+                      &(sim_probe){wave->index, 0, wave->exec, address, values, expected, old});
+   } else {
+      if (instr->coherent)
+         take_turn(wave->group);
+      FOR_ACTIVE_LANES (lane, wave) {
+         uint8_t *place = locator(instr)(wave, lane, address[lane], 4, SIM_READ | SIM_WRITE);
+         memcpy(&old[lane], place, 4);
+         uint32_t result = atomic_result(instr->op, old[lane], values[lane], expected[lane]);
+         memcpy(place, &result, 4);
+      }
    }
    if (instr->dst.halves)
       agxsim_write(wave, instr->dst, old);

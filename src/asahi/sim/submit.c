@@ -65,6 +65,7 @@ run_job(sim_device *device, sim_job *base)
    agxsim_submission submission = {
       .engine = &kernel->engine,
       .pool = device->pool,
+      .debugger = device->debugger,
       .vm = &job->vm,
       .usc_base = job->queue->usc_base,
    };

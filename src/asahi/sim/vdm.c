@@ -155,6 +155,7 @@ run_draw(agxsim_pass *pass, uint32_t header)
    if (!out.assembly.count || !out.assembly.instance_count)
       return;
 
+   draw->number = ++submission->engine->draws;
    agxsim_decode_ppp(pass, &out, draw);
    if (pass->has_new_vertex_shader) {
       agxsim_load_program(pass, &pass->vertex, AGXSIM_VERTEX, pass->vdm[VDM_COUNTS],

@@ -155,8 +155,8 @@ occupy_slot(agxsim_wave *wave, const agxsim_instr *instr)
    }
 }
 
-void
-agxsim_wave_run(agxsim_wave *wave, unsigned count)
+static void
+run_instructions(agxsim_wave *wave, unsigned count)
 {
    agxsim_group *group = wave->group;
    const agxsim_engine *engine = group->submission->engine;
@@ -184,5 +184,19 @@ agxsim_wave_run(agxsim_wave *wave, unsigned count)
       wave->pc += instr->length;
       if (wave->exec || instr->runs_without_lanes)
          instr->run(wave, instr);
+   }
+}
+
+void
+agxsim_wave_run(agxsim_wave *wave, unsigned count)
+{
+   sim_watch *watch = wave->group->watch;
+   if (!sim_is_profiling(watch)) {
+      run_instructions(wave, count);
+      return;
+   }
+   for (; count && wave->state == WAVE_RUNNING; count--) {
+      sim_watch_count(watch, wave->pc, wave->exec);
+      run_instructions(wave, 1);
    }
 }

@@ -85,6 +85,7 @@ typedef struct agxsim_group {
    unsigned worker, wave_count;
    uint32_t id[3], size[3];
    bool has_turn;
+   sim_watch *watch; /* or NULL */
    uint64_t executed;
    sim_mapping last_read, last_written;
    agxsim_statistics statistics;

@@ -164,7 +164,8 @@ call_glslang(void *input)
 }
 
 const glsl_es_shader *
-glsl_es_compile(util_job *job, shader_stage stage, const char *source, const char **log)
+glsl_es_compile(util_job *job, shader_stage stage, const char *source, const char *name,
+                const char **log)
 {
    size_t size = strlen(source);
    if (size > UTIL_FILE_MAX_SIZE) {
@@ -173,7 +174,7 @@ glsl_es_compile(util_job *job, shader_stage stage, const char *source, const cha
    }
 
    es_compiler c = {.job = job, .source = source};
-   glslang_es_input input = {stage, hide_extensions(job, source), on_finish, &c};
+   glslang_es_input input = {stage, hide_extensions(job, source), on_finish, &c, name};
    glsl_run_on_deep_stack(size, call_glslang, &input);
    if (!c.log)
       util_job_fail(job, UTIL_ERROR_MEMORY, "out of memory");

@@ -29,10 +29,10 @@ glsl_es_string(const glsl_es_shader *shader, uint32_t offset)
 }
 
 /* Returns NULL if the source is wrong. The result and the log, which is set either way, are in the
- * job's arena. Only a lack of memory fails the job.
+ * job's arena. Only a lack of memory fails the job. With a `name`, the module has line numbers.
  */
 const glsl_es_shader *glsl_es_compile(util_job *job, shader_stage stage, const char *source,
-                                      const char **log);
+                                      const char *name, const char **log);
 
 typedef struct glsl_es_attribute {
    const char *name;

@@ -7,6 +7,7 @@
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
 
+#include "compiler/glsl/glslang_lines.h"
 #include "compiler/glsl/glslang_process.h"
 
 namespace
@@ -94,6 +95,8 @@ compile(const void *argument)
    spv::SpvBuildLogger logger;
    glslang::SpvOptions options;
    options.generateDebugInfo = input->keeps_positions;
+   if (input->keeps_positions)
+      glslang_complete_lines(*program.getIntermediate(stage));
    glslang::GlslangToSpv(*program.getIntermediate(stage), words, &logger, &options);
    std::string log = logger.getAllMessages();
    if (log.find("error: ") != log.npos || log.find("Missing functionality") != log.npos)

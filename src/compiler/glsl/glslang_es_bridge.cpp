@@ -12,6 +12,7 @@
 #include <glslang/SPIRV/GlslangToSpv.h>
 #include <glslang/SPIRV/spirv.hpp>
 
+#include "compiler/glsl/glslang_lines.h"
 #include "compiler/glsl/glslang_process.h"
 
 namespace
@@ -152,7 +153,8 @@ struct interface_lister : glslang::TIntermTraverser {
 
 /* Returns why it could not, or an empty string. */
 std::string
-generate(glslang::TIntermediate &tree, interface_lister &lister, std::vector<uint32_t> &words)
+generate(glslang::TIntermediate &tree, const char *name, interface_lister &lister,
+         std::vector<uint32_t> &words)
 {
    tree.getTreeRoot()->traverse(&lister);
    if (lister.too_complex)
@@ -162,7 +164,13 @@ generate(glslang::TIntermediate &tree, interface_lister &lister, std::vector<uin
    version.spv = glslang::EShTargetSpv_1_0;
    tree.setSpv(version);
    spv::SpvBuildLogger logger;
-   glslang::GlslangToSpv(tree, words, &logger);
+   glslang::SpvOptions options;
+   options.generateDebugInfo = name != nullptr;
+   if (name) {
+      tree.setSourceFile(name);
+      glslang_complete_lines(tree);
+   }
+   glslang::GlslangToSpv(tree, words, &logger, &options);
    std::string log = logger.getAllMessages();
    bool failed = log.find("error: ") != log.npos || log.find("Missing functionality") != log.npos;
    return failed ? log : "";
@@ -193,7 +201,7 @@ compile(const void *argument)
    interface_lister lister;
    std::vector<uint32_t> words;
    std::string error = program.link(EShMsgSuppressWarnings)
-                          ? generate(*program.getIntermediate(stage), lister, words)
+                          ? generate(*program.getIntermediate(stage), input->name, lister, words)
                           : program.getInfoLog();
 
    result.annotations = lister.match_ids(words);

@@ -25,6 +25,7 @@ typedef struct glslang_es_input {
    /* Called once, unless memory runs out. The result does not outlive the call. */
    void (*finish)(void *data, const glslang_es_result *result);
    void *data;
+   const char *name; /* if not NULL, the module gets line numbers, in a file of this name */
 } glslang_es_input;
 
 void glslang_es_compile(const glslang_es_input *input);

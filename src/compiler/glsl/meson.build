@@ -16,6 +16,7 @@ libglsl = static_library(
     'glslang_bridge.cpp',
     'glslang_es_bridge.cpp',
     'glslang_es_rules.cpp',
+    'glslang_lines.cpp',
     'glslang_process.cpp',
   ),
   dependencies : [idep_util, dep_glslang],

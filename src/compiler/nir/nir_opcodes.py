@@ -174,3 +174,11 @@ op("quad_swizzle", "x", LIKE_FIRST, "CONVERGENT HELPERS", imm="lanes")  # two bi
 op("reduce", "x", LIKE_FIRST, "CONVERGENT", imm="opcode")
 op("inclusive_scan", "x", LIKE_FIRST, "CONVERGENT DIVERGENT", imm="opcode")
 op("exclusive_scan", "x", LIKE_FIRST, "CONVERGENT DIVERGENT", imm="opcode")
+
+# For TEPUI_CHECK, and gone before a back end runs; see nir_checks.h. Where its condition holds, a
+# probe gives the simulator the operands of util/shader_checks.h, and gets 32 bits back.
+op("probe", "condition low high second undefined_bits", 32, "EFFECT DIVERGENT", imm="site")
+# Gives x, after a probe if the shadow is not zero. Unlike a probe, it goes when nothing reads it.
+op("probe_if_used", "x shadow", LIKE_FIRST, "DIVERGENT", imm="site")
+op("get_shadow", "x", 32)
+op("set_shadow", "x shadow", LIKE_FIRST, imm="kind")  # nir_shadow_kind

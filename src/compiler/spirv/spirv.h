@@ -7,12 +7,28 @@
 #pragma once
 
 #include "compiler/compiler.h"
+#include "util/shader_checks.h"
 
 /* The entry point must have the stage's name and its execution model. Specialisation constants
  * that the module lacks are ignored. Scratch memory is restored on return.
  */
 nir_shader *spirv_to_nir(util_job *job, const compiler_stage *stage, const nir_options *options,
                          bool keep_positions);
+
+typedef UTIL_VEC(check_site) check_site_vec;
+
+typedef struct spirv_checks {
+   uint32_t flags;      /* check_flags */
+   bool robust_buffers; /* the program may access beyond them */
+
+   /* The results, in the job's arena. */
+   check_site_vec sites;
+   uint32_t cleared_shared_size;
+} spirv_checks;
+
+/* The same, with positions, and with code that needs the passes of nir/nir_checks.h. */
+nir_shader *spirv_to_checked_nir(util_job *job, const compiler_stage *stage,
+                                 const nir_options *options, spirv_checks *checks);
 
 typedef struct spirv_entry_point {
    const char *name;

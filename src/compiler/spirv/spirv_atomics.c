@@ -1,5 +1,5 @@
 /* Atomics and barriers. An atomic's ordering becomes a barrier on either side of it. */
-#include "compiler/spirv/spirv_private.h"
+#include "compiler/spirv/spirv_checks.h"
 
 #define ORDERS (NIR_BARRIER_ACQUIRE | NIR_BARRIER_RELEASE)
 #define MEMORIES (NIR_BARRIER_SHARED_MEMORY | NIR_BARRIER_DEVICE_MEMORY)
@@ -56,8 +56,28 @@ spv_translate_barrier(spv_translator *t, const uint32_t *w)
    }
 
    unsigned flags = scoped(ordering_flags(semantics) | memory_flags(t, semantics), scope);
-   if (flags || waits)
-      nir_barrier(t->b, flags | (waits ? NIR_BARRIER_WORKGROUP : 0));
+   flags |= waits ? NIR_BARRIER_WORKGROUP : 0;
+   if (unlikely(t->checks))
+      spv_check_barrier(t, flags, is_control && spv_constant_uint(t, w[1]) == SpvScopeSubgroup);
+   if (flags)
+      nir_barrier(t->b, flags);
+}
+
+static nir_value
+emit_checked_atomic(spv_translator *t, const spv_pointer *p, const nir_instr *atomic,
+                    const nir_value *srcs)
+{
+   unsigned flags = CHECK_READS | CHECK_WRITES | CHECK_ATOMIC;
+   flags |= atomic->aux == NIR_ATOMIC_EXCHANGE ? CHECK_REPLACES : 0;
+   flags |= atomic->aux == NIR_ATOMIC_COMPARE_EXCHANGE ? CHECK_COMPARES : 0;
+   spv_run run = {p, p->offset, 1, atomic->bit_size, flags};
+
+   bool is_guarded = spv_begin_guard(t, p);
+   nir_value undefined = spv_check_run(t, &run, &srcs[atomic->num_srcs - 2]);
+   nir_value result = spv_mark_loaded(t, p, nir_emit(t->b, atomic, srcs), undefined, 0);
+   if (is_guarded)
+      spv_end_guard(t, p, &result, 1);
+   return result;
 }
 
 static nir_value
@@ -83,7 +103,7 @@ emit_atomic(spv_translator *t, const spv_pointer *p, nir_atomic_op op, nir_value
                        .imm = p->offset};
    if (p->space == SPV_SPACE_BUFFER)
       atomic.flags = nir_def(t->b, srcs[0])->flags & NIR_FLAG_NON_UNIFORM;
-   return nir_emit(t->b, &atomic, srcs);
+   return t->checks ? emit_checked_atomic(t, p, &atomic, srcs) : nir_emit(t->b, &atomic, srcs);
 }
 
 /* What a helper lane gets back is undefined. It is told of success, so that it leaves a loop that
@@ -135,7 +155,7 @@ atomic_load(spv_translator *t, const spv_pointer *p)
       return emit_atomic(t, p, NIR_ATOMIC_OR, nir_imm_int(t->b, 0, p->type->bit_size), NIR_NONE);
 
    nir_value value;
-   spv_load(t, p, (spv_access){.flags = SPV_VOLATILE}, &value);
+   spv_load(t, p, (spv_access){.flags = SPV_VOLATILE | SPV_ATOMIC}, &value);
    return value;
 }
 
@@ -145,7 +165,7 @@ atomic_store(spv_translator *t, const spv_pointer *p, const nir_value *value)
    if (p->space == SPV_SPACE_TEXEL)
       emit_atomic(t, p, NIR_ATOMIC_EXCHANGE, *value, NIR_NONE);
    else
-      spv_store(t, p, (spv_access){.flags = SPV_VOLATILE}, value);
+      spv_store(t, p, (spv_access){.flags = SPV_VOLATILE | SPV_ATOMIC}, value);
 }
 
 static const spv_pointer *
@@ -177,6 +197,8 @@ spv_translate_atomic(spv_translator *t, const uint32_t *w)
    unsigned before = scoped(flags & ~(unsigned)NIR_BARRIER_ACQUIRE, scope);
    unsigned after = scoped(flags & ~(unsigned)NIR_BARRIER_RELEASE, scope);
 
+   if (unlikely(t->checks))
+      spv_check_barrier(t, before, false);
    if (before)
       nir_barrier(t->b, before);
    if (is_store) {

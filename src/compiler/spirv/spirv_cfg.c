@@ -15,6 +15,7 @@
  * an arm.
  */
 #include "compiler/spirv/spirv_cases.h"
+#include "compiler/spirv/spirv_checks.h"
 
 typedef enum frame_kind {
    FRAME_FUNCTION,
@@ -375,6 +376,8 @@ branch_conditional(flow *f, const uint32_t *w, uint32_t merge)
 {
    nir_builder *b = f->b;
    nir_value condition = spv_condition(f->t, w[1]);
+   if (unlikely(f->t->checks))
+      condition = spv_require_defined(f->t, condition, CHECK_EVENT_BAD_BRANCH, NULL);
    uint32_t fall = merge ? merge : top_frame(f)->fall;
    uint32_t then_label = w[2], else_label = w[3];
 
@@ -496,16 +499,20 @@ begin_switch(flow *f, const uint32_t *w, uint32_t merge)
    if (!merge || selector->type->kind != SPV_TYPE_INT)
       spv_fail(t, "OpSwitch needs an integer selector, and an OpSelectionMerge before it");
 
+   nir_value value = selector->scalars[0];
+   if (unlikely(t->checks))
+      value = spv_require_defined(t, value, CHECK_EVENT_BAD_BRANCH, NULL);
+
    uint32_t count;
-   spv_case *cases = spv_list_cases(t, function_frame(f)->function.function, w,
-                                    selector->scalars[0], merge, &count);
+   spv_case *cases =
+      spv_list_cases(t, function_frame(f)->function.function, w, value, merge, &count);
    for (uint32_t i = 0; i < count; i++) {
       if (i == 0 || cases[i].label != cases[i - 1].label)
          store_phis(f, f->label, cases[i].label);
    }
 
    frame *top = push_frame(f, FRAME_SWITCH, merge, merge);
-   top->cases.selector = selector->scalars[0];
+   top->cases.selector = value;
    top->cases.covers_all = true;
    open_exit(f, &top->end);
 

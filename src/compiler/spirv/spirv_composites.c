@@ -1,5 +1,5 @@
 /* Instructions that only rearrange scalars. A composite is the flat list of its scalars. */
-#include "compiler/spirv/spirv_private.h"
+#include "compiler/spirv/spirv_checks.h"
 
 static void
 construct(spv_translator *t, const uint32_t *w)
@@ -110,6 +110,8 @@ extract_dynamic(spv_translator *t, const uint32_t *w)
 {
    const spv_id *vector = vector_operand(t, w[3], spv_type_of(t, w[1]));
    nir_value index = spv_uint32(t, w[4]);
+   if (unlikely(t->checks))
+      index = spv_check_component(t, index, vector->type->length);
    nir_value chosen = vector->scalars[0];
    for (uint32_t i = 1; i < vector->type->length; i++)
       chosen = nir_select(t->b, nir_ieq_imm(t->b, index, i), vector->scalars[i], chosen);
@@ -122,6 +124,8 @@ insert_dynamic(spv_translator *t, const uint32_t *w)
    const spv_id *vector = vector_operand(t, w[3], spv_type_of(t, w[1]));
    nir_value component = spv_typed(t, w[4], vector->type->element)[0];
    nir_value index = spv_uint32(t, w[5]);
+   if (unlikely(t->checks))
+      index = spv_check_component(t, index, vector->type->length);
    nir_value dst[4];
    for (uint32_t i = 0; i < vector->type->length; i++)
       dst[i] = nir_select(t->b, nir_ieq_imm(t->b, index, i), component, vector->scalars[i]);

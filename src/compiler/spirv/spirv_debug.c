@@ -11,10 +11,17 @@ typedef struct debug_id {
    uint32_t word; /* a label's last line instruction, or anything else's OpName; or 0 */
    /* Plus 1, or 0: the file of an OpString or a DebugSource, or else the name. */
    uint32_t file, name;
+   uint32_t member_names; /* a structure's last, in spv_debug.members, plus 1 */
 } debug_id;
+
+typedef struct member_name {
+   uint32_t word, earlier;
+   const char *text; /* once it has been asked for */
+} member_name;
 
 struct spv_debug {
    debug_id *ids;
+   UTIL_VEC(member_name) members;
    uint32_t set; /* the id of NonSemantic.Shader.DebugInfo.100 */
    util_text text;
    uint32_t text_file; /* that `text` belongs to, plus 1 */
@@ -137,6 +144,11 @@ spv_index_debug_info(spv_translator *t)
       case SpvOpSourceContinued: continue_text(t, w, 1); break;
       case SpvOpExtInst: index_extended(t, w); break;
       case SpvOpName: find_id(t, w[1])->word = word; break;
+      case SpvOpMemberName:
+         util_vec_push(t->arena, &t->debug->members,
+                       (member_name){word, find_id(t, w[1])->member_names});
+         find_id(t, w[1])->member_names = t->debug->members.count;
+         break;
       case SpvOpLabel: find_id(t, w[1])->word = last_line; break;
       default: break;
       }
@@ -206,4 +218,27 @@ spv_name_values(spv_translator *t, uint32_t pointer, const nir_value *values, ui
       if (!position->variable && !nir_is_none(values[i]))
          position->variable = name;
    }
+}
+
+const char *
+spv_debug_name(spv_translator *t, uint32_t variable)
+{
+   uint32_t name = name_of(t, variable);
+   /* glslang copies an array that has no variable into one of its own. */
+   const char *text = name ? t->shader->names.data[name - 1] : NULL;
+   return text && strcmp(text, "indexable") != 0 ? text : NULL;
+}
+
+const char *
+spv_debug_member_name(spv_translator *t, const spv_type *type, uint32_t member)
+{
+   for (uint32_t link = find_id(t, type->definition[1])->member_names; link;) {
+      member_name *name = &t->debug->members.data[link - 1];
+      if (t->words[name->word + 2] == member) {
+         name->text = name->text ? name->text : copy_string(t, t->words + name->word, 3);
+         return *name->text ? name->text : NULL;
+      }
+      link = name->earlier;
+   }
+   return NULL;
 }

@@ -1,5 +1,5 @@
 /* Images and samplers. NIR takes coordinates and gives texels in 32 bits. */
-#include "compiler/spirv/spirv_private.h"
+#include "compiler/spirv/spirv_checks.h"
 
 /* An image instruction that is being put together. */
 typedef struct access {
@@ -107,6 +107,8 @@ emit_access(spv_translator *t, access *a, unsigned num_results)
       a->instr.flags |= nir_def(t->b, a->srcs[i])->flags & NIR_FLAG_NON_UNIFORM;
    a->instr.num_results = (uint8_t)num_results;
    a->instr.bit_size = num_results ? 32 : 0;
+   if (unlikely(t->checks))
+      spv_check_texel(t, a->handle, &a->instr, a->srcs);
    return nir_emit(t->b, &a->instr, a->srcs);
 }
 

@@ -1,11 +1,12 @@
 /* Loads and stores. In memory, each vector or column becomes one access. */
-#include "compiler/spirv/spirv_private.h"
+#include "compiler/spirv/spirv_checks.h"
 
 #define MAX_ALIGNMENT 16
 
 /* A load or a store in progress. */
 typedef struct transfer {
    const spv_pointer *pointer;
+   spv_access access;
    nir_instr instr;
    nir_value srcs[2 + 4];
    unsigned num_address_srcs;
@@ -44,6 +45,14 @@ spv_address_sources(spv_translator *t, const spv_pointer *pointer, nir_value *sr
    return count;
 }
 
+static NOINLINE nir_value
+check_run(spv_translator *t, const transfer *x, unsigned stored_bits, unsigned count)
+{
+   unsigned flags = x->src ? CHECK_WRITES | CHECK_REPLACES : CHECK_READS;
+   spv_run run = {x->pointer, x->instr.imm, count, stored_bits, flags, x->access};
+   return spv_check_run(t, &run, x->src ? x->srcs + x->num_address_srcs : NULL);
+}
+
 /* Moves `count` scalars that are neighbours in memory and `spacing` apart in the value. */
 static void
 transfer_run(spv_translator *t, transfer *x, unsigned bit_size, uint32_t offset, unsigned count,
@@ -65,6 +74,8 @@ transfer_run(spv_translator *t, transfer *x, unsigned bit_size, uint32_t offset,
          x->srcs[x->num_address_srcs + i] = bit_size == 1 ? nir_b2i(b, value, 32) : value;
       }
       x->instr.num_srcs = (uint16_t)(x->num_address_srcs + count);
+      if (unlikely(t->checks))
+         check_run(t, x, stored_bits, count);
       nir_emit(b, &x->instr, x->srcs);
       return;
    }
@@ -75,8 +86,11 @@ transfer_run(spv_translator *t, transfer *x, unsigned bit_size, uint32_t offset,
    x->instr.bit_size = (uint8_t)stored_bits;
    x->instr.num_results = (uint8_t)count;
    nir_value loaded = nir_emit(b, &x->instr, x->srcs);
+   nir_value undefined = unlikely(t->checks) ? check_run(t, x, stored_bits, count) : NIR_NONE;
    for (unsigned i = 0; i < count; i++) {
       nir_value value = nir_nth(loaded, i);
+      if (unlikely(!nir_is_none(undefined)))
+         value = spv_mark_loaded(t, x->pointer, value, undefined, i);
       x->dst[first + i * spacing] = bit_size == 1 ? nir_ine_imm(b, value, 0) : value;
    }
 }
@@ -124,6 +138,7 @@ transfer_memory(spv_translator *t, const spv_pointer *p, spv_access access, cons
    };
    transfer x;
    x.pointer = p;
+   x.access = access;
    x.src = src;
    x.dst = dst;
    x.num_address_srcs = spv_address_sources(t, p, x.srcs);
@@ -244,7 +259,7 @@ store_regs(spv_translator *t, const spv_pointer *p, const nir_value *src)
 }
 
 void
-spv_load(spv_translator *t, const spv_pointer *p, spv_access access, nir_value *dst)
+spv_load_unchecked(spv_translator *t, const spv_pointer *p, spv_access access, nir_value *dst)
 {
    switch (p->space) {
    case SPV_SPACE_REGS:
@@ -260,7 +275,8 @@ spv_load(spv_translator *t, const spv_pointer *p, spv_access access, nir_value *
 }
 
 void
-spv_store(spv_translator *t, const spv_pointer *p, spv_access access, const nir_value *src)
+spv_store_unchecked(spv_translator *t, const spv_pointer *p, spv_access access,
+                    const nir_value *src)
 {
    spv_charge(t, p->type->num_scalars);
    switch (p->space) {
@@ -275,6 +291,24 @@ spv_store(spv_translator *t, const spv_pointer *p, spv_access access, const nir_
    default: break;
    }
    spv_fail(t, "%s writes to something that is read-only", spv_op_name(spv_opcode(t->at)));
+}
+
+void
+spv_load(spv_translator *t, const spv_pointer *p, spv_access access, nir_value *dst)
+{
+   if (unlikely(t->checks))
+      spv_checked_load(t, p, access, dst);
+   else
+      spv_load_unchecked(t, p, access, dst);
+}
+
+void
+spv_store(spv_translator *t, const spv_pointer *p, spv_access access, const nir_value *src)
+{
+   if (unlikely(t->checks))
+      spv_checked_store(t, p, access, src);
+   else
+      spv_store_unchecked(t, p, access, src);
 }
 
 /* Reads the memory operands at word *index, if there are any, and steps over them. */

@@ -1,5 +1,5 @@
 /* Pointers. They exist only in the translator, as a variable and an offset into it. */
-#include "compiler/spirv/spirv_private.h"
+#include "compiler/spirv/spirv_checks.h"
 
 /* A larger constant offset is added to the dynamic part, so that the sum of several cannot wrap. */
 #define MAX_CONSTANT_OFFSET (1u << 24)
@@ -68,6 +68,8 @@ spv_set_split_pointer(spv_translator *t, uint32_t id, const spv_pointer *like,
    pointer->dynamic = parts[1];
    pointer->offset = 0;
    pointer->step = 1;
+   if (unlikely(t->checks))
+      spv_forget_indices(t, pointer);
    /* Another edge may bring a pointer to another member. */
    pointer->flags = (pointer->flags & ~(uint32_t)SPV_NON_WRITABLE) | SPV_COHERENT;
    spv_set_pointer(t, id, SPV_ID_POINTER, pointer);
@@ -238,6 +240,8 @@ step_over_elements(spv_translator *t, spv_pointer *p, const uint32_t *w)
    p->dynamic = spv_pointer_place(t, p);
    p->step |= p->offset;
    p->offset = 0;
+   if (unlikely(t->checks))
+      spv_forget_indices(t, p);
    add_bytes(t->b, p, element, stride);
 }
 
@@ -253,6 +257,8 @@ spv_translate_access_chain(spv_translator *t, const uint32_t *w)
 
    for (unsigned i = first; i < spv_length(w); i++) {
       nir_value index = index_operand(t, p, w[i]);
+      if (unlikely(t->checks))
+         index = spv_check_step(t, p, index);
       if (unlikely(p->type->num_textures))
          spv_index_textures(t, p, index);
       if (p->type->kind == SPV_TYPE_STRUCT) {

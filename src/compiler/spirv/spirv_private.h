@@ -46,6 +46,7 @@ typedef enum spv_decoration_flags {
    SPV_ALIASED = 1 << 14,
    SPV_COHERENT = 1 << 15,
    SPV_VOLATILE = 1 << 16,
+   SPV_ATOMIC = 1 << 17, /* only of an access */
 } spv_decoration_flags;
 
 typedef struct spv_decorations {
@@ -170,6 +171,7 @@ struct spv_pointer {
    uint32_t offset;
    uint32_t step, num_steps;
    uint32_t component_stride; /* in a column of a row-major matrix; otherwise 0 */
+   uint32_t trail;            /* see spirv_checks.h */
 };
 
 typedef struct spv_function {
@@ -242,6 +244,7 @@ typedef struct spv_join {
    const spv_pointer *like; /* what pointers that meet here have in common */
 } spv_join;
 
+typedef struct spv_checks spv_checks;
 typedef struct spv_debug spv_debug;
 typedef struct spv_variable_use spv_variable_use;
 typedef UTIL_VEC(uint32_t) spv_word_vec;
@@ -254,6 +257,7 @@ typedef struct spv_translator {
    const uint32_t *at;   /* the instruction that a message is about */
    const uint32_t *line; /* the last OpLine, or NULL */
    spv_debug *debug;     /* NULL unless the shader keeps positions */
+   spv_checks *checks;   /* NULL unless it is checked */
    uint32_t num_words, bound;
    int64_t work_left;
 
@@ -376,6 +380,9 @@ void spv_note_line(spv_translator *t, const uint32_t *w);
 void spv_note_block(spv_translator *t, uint32_t label);
 /* Values that have no name yet take that of the variable. */
 void spv_name_values(spv_translator *t, uint32_t pointer, const nir_value *values, uint32_t count);
+/* In the job's arena; NULL if the module gives none. */
+const char *spv_debug_name(spv_translator *t, uint32_t variable);
+const char *spv_debug_member_name(spv_translator *t, const spv_type *type, uint32_t member);
 
 /* spirv_types.c */
 void spv_build_type(spv_translator *t, const uint32_t *w);
@@ -586,6 +593,10 @@ unsigned spv_address_sources(spv_translator *t, const spv_pointer *pointer, nir_
 void spv_load(spv_translator *t, const spv_pointer *pointer, spv_access access, nir_value *dst);
 void spv_store(spv_translator *t, const spv_pointer *pointer, spv_access access,
                const nir_value *src);
+void spv_load_unchecked(spv_translator *t, const spv_pointer *pointer, spv_access access,
+                        nir_value *dst);
+void spv_store_unchecked(spv_translator *t, const spv_pointer *pointer, spv_access access,
+                         const nir_value *src);
 /* Loads from registers or an input. `at` and `position` are as for spv_load_input. */
 void spv_load_scalars(spv_translator *t, const spv_pointer *pointer, nir_op at,
                       const nir_value *position, nir_value *dst);

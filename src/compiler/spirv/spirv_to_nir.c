@@ -1,5 +1,5 @@
 /* The front end's entry: choosing the entry point, its modes, and the dispatch of instructions. */
-#include "compiler/spirv/spirv_private.h"
+#include "compiler/spirv/spirv_checks.h"
 
 #define MAX_WORKGROUP_INVOCATIONS 65535
 #define MAX_NAMES_LISTED 8
@@ -261,9 +261,9 @@ begin_translation(spv_translator *t, const nir_options *options, bool keep_posit
    t->region = SPV_REGION_GLOBAL;
 }
 
-nir_shader *
-spirv_to_nir(util_job *job, const compiler_stage *stage, const nir_options *options,
-             bool keep_positions)
+static nir_shader *
+translate_module(util_job *job, const compiler_stage *stage, const nir_options *options,
+                 bool keep_positions, spirv_checks *checks)
 {
    util_arena_mark mark = util_arena_save(&job->scratch);
    spv_translator translator, *t = &translator;
@@ -271,6 +271,8 @@ spirv_to_nir(util_job *job, const compiler_stage *stage, const nir_options *opti
    t->stage = stage;
    choose_entry_point(t);
    begin_translation(t, options, keep_positions);
+   if (checks)
+      spv_checks_begin(t, checks);
 
    for (uint32_t i = 0; i < t->execution_modes.count; i++) {
       const uint32_t *w = t->words + t->execution_modes.data[i];
@@ -288,11 +290,29 @@ spirv_to_nir(util_job *job, const compiler_stage *stage, const nir_options *opti
    t->b->position = (nir_position){0};
    if (stage->opengl)
       spv_convert_outputs(t);
+   if (checks)
+      spv_check_outputs(t);
    spv_store_outputs(t);
 
    nir_builder_finish(t->b);
+   if (checks)
+      spv_checks_end(t);
    util_arena_restore(&job->scratch, mark);
    return t->shader;
+}
+
+nir_shader *
+spirv_to_nir(util_job *job, const compiler_stage *stage, const nir_options *options,
+             bool keep_positions)
+{
+   return translate_module(job, stage, options, keep_positions, NULL);
+}
+
+nir_shader *
+spirv_to_checked_nir(util_job *job, const compiler_stage *stage, const nir_options *options,
+                     spirv_checks *checks)
+{
+   return translate_module(job, stage, options, true, checks);
 }
 
 uint32_t

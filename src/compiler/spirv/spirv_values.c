@@ -1,5 +1,5 @@
 /* Looking up operands, and building the declarations behind them on first use. */
-#include "compiler/spirv/spirv_private.h"
+#include "compiler/spirv/spirv_checks.h"
 
 static const char *const base_names[] = {
    [SPV_TYPE_BOOL] = "boolean",
@@ -82,7 +82,7 @@ spv_translate_undef(spv_translator *t, const uint32_t *w)
       if (i && sizes[i] == sizes[i - 1])
          scalars[i] = scalars[i - 1];
       else if (spv_opcode(w) == SpvOpUndef)
-         scalars[i] = nir_undef(t->b, sizes[i]);
+         scalars[i] = t->checks ? spv_undefined(t, sizes[i]) : nir_undef(t->b, sizes[i]);
       else
          scalars[i] = nir_imm_int(t->b, 0, sizes[i]);
    }

@@ -1,5 +1,5 @@
 /* Variables: where each storage class lives in NIR, and initial values. */
-#include "compiler/spirv/spirv_private.h"
+#include "compiler/spirv/spirv_checks.h"
 
 #define MAX_SHARED_ALIGNMENT 16
 /* In `constant`: the variable is written to in some other way. */
@@ -340,6 +340,8 @@ spv_declare_variable(spv_translator *t, const uint32_t *w)
       declare_private(t, p, w[2]);
    else
       declare_interface(t, p, w);
+   if (unlikely(t->checks))
+      spv_check_variable(t, p, w);
    spv_set_pointer(t, w[2], SPV_ID_POINTER, p);
 }
 
@@ -358,6 +360,8 @@ clear_shared_memory(spv_translator *t)
    nir_builder *b = t->b;
    nir_shader_info *info = &t->shader->info;
    info->shared_size = (uint32_t)util_align(info->shared_size, 4);
+   if (unlikely(t->checks))
+      t->checks->out->cleared_shared_size = info->shared_size;
    uint32_t stride = 4 * nir_count_invocations(t->shader);
 
    nir_value first = nir_imul_imm(b, nir_local_index(b), 4), offset;

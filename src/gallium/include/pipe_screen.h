@@ -22,6 +22,7 @@ struct pipe_screen {
 
    /* All that was made from the screen is gone by then. */
    void (*destroy)(pipe_screen *screen);
+   bool wants_positions; /* modules should have line numbers */
 
    /* Whether a format serves all of `bind`, a set of pipe_bind. */
    bool (*supports_format)(pipe_screen *screen, util_format format, uint32_t samples,

@@ -103,6 +103,31 @@ intelsim_take_turn(eu_group *group)
    group->has_turn = true;
 }
 
+static bool
+run_probe(eu_message *m, const eu_access *a, const uint8_t *data, size_t step)
+{
+   const eu_thread *thread = m->thread;
+   uint64_t addresses[CHANNELS];
+   if (!thread->group->watch || a->atomic != ATOMIC_COMPARE_STORE || a->address_size != 8)
+      return false;
+   memcpy(addresses, &m->payload[a->has_header ? REG_SIZE : 0], a->slots * sizeof(*addresses));
+   if (!sim_is_probe(thread->group->watch, addresses[__builtin_ctz(m->enabled)]))
+      return false;
+
+   uint32_t unwanted[CHANNELS];
+   sim_probe probe = {
+      .wave = thread->index,
+      .first_lane = thread->instr->first_channel,
+      .lanes = m->enabled,
+      .address = addresses,
+      .value = (const void *)(data + step),
+      .expected = (const void *)data,
+      .result = a->returns ? (void *)m->response : unwanted,
+   };
+   sim_watch_probe(thread->group->watch, &probe);
+   return true;
+}
+
 void
 intelsim_access(eu_message *m, const eu_access *a)
 {
@@ -115,11 +140,14 @@ intelsim_access(eu_message *m, const eu_access *a)
    if (m->channels > a->slots)
       intelsim_fault(m->thread, "has %u channels, but its message %u", m->channels, a->slots);
 
-   if (a->atomic && a->space.kind != SPACE_SLM)
-      intelsim_take_turn(m->thread->group);
-
    const uint8_t *addresses = &m->payload[a->has_header ? REG_SIZE : 0];
    const uint8_t *data = &m->payload[(size_t)before_data * REG_SIZE];
+   if (a->atomic && a->space.kind != SPACE_SLM) {
+      if (run_probe(m, a, data, (size_t)each * REG_SIZE))
+         return;
+      intelsim_take_turn(m->thread->group);
+   }
+
    FOR_CHANNELS(i, m->enabled)
    {
       uint64_t address = load(addresses + i * a->address_size, a->address_size) << a->address_shift;

@@ -36,6 +36,7 @@ intelsim_new_launch(intelsim_streamer *s, intelsim_stage stage)
       .errata = s->errata,
       .vm = s->vm,
       .pool = s->device->pool,
+      .debugger = s->device->debugger,
       .heaps = s->state->heaps,
       .serial = ++s->engine->launches,
       .budget = s->engine->budget,
@@ -59,6 +60,9 @@ intelsim_begin_group(intelsim_engine *engine, unsigned worker, const eu_launch *
    group->worker = worker;
    group->has_turn = false;
    group->executed = 0;
+   group->watch =
+      sim_watch_begin(launch->debugger, worker, launch->heaps.instruction.base + launch->entry,
+                      launch->serial, group->id);
    group->statistics.threads += launch->thread_count;
    return group;
 }
@@ -112,6 +116,8 @@ release_barrier(eu_group *group)
 {
    eu_thread *waiting = NULL;
    bool complete = true;
+   if (group->watch)
+      sim_watch_settle(group->watch);
    for (unsigned i = 0; i < group->launch.thread_count; i++) {
       eu_thread *thread = &group->threads[i];
       complete &= thread->signalled_barrier;

@@ -204,8 +204,8 @@ advance(eu_thread *thread)
    thread->ip = thread->next_ip;
 }
 
-void
-intelsim_run_thread(eu_thread *thread, unsigned limit)
+static void
+run_instructions(eu_thread *thread, unsigned limit)
 {
    eu_group *group = thread->group;
    for (; limit && thread->state == THREAD_RUNNING; limit--) {
@@ -223,5 +223,22 @@ intelsim_run_thread(eu_thread *thread, unsigned limit)
       }
       group->statistics.instructions[instr->info->unit]++;
       execute(thread, instr);
+   }
+}
+
+void
+intelsim_run_thread(eu_thread *thread, unsigned limit)
+{
+   const eu_group *group = thread->group;
+   if (!sim_is_profiling(group->watch)) {
+      run_instructions(thread, limit);
+      return;
+   }
+   /* Parked channels come back as an instruction starts, and others leave as it ends. */
+   for (; limit && thread->state == THREAD_RUNNING; limit--) {
+      uint32_t before = thread->active;
+      run_instructions(thread, 1);
+      sim_watch_count(group->watch, sim_address(group->launch.heaps.instruction.base + thread->ip),
+                      before | thread->active);
    }
 }

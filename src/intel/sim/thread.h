@@ -87,6 +87,7 @@ typedef struct eu_launch {
    bool dg2, has_barrier, errata;
    const sim_vm *vm;
    sim_pool *pool;
+   sim_debugger *debugger;
    intelsim_heaps heaps;
    uint64_t serial, budget;
    uint32_t entry, binding_table, samplers, slm_size, thread_count;
@@ -102,6 +103,7 @@ typedef struct eu_group {
    struct intelsim_vertices *vertices;
    struct intelsim_pixels *pixels;
    bool has_turn;
+   sim_watch *watch; /* or NULL */
    uint64_t executed;
    intelsim_statistics statistics;
    sim_mapping recent[2];

@@ -4,6 +4,7 @@
 
 #define NEWEST_VERSION VK_API_VERSION_1_3
 #define NO_QUEUE_FAMILY UINT32_MAX
+#define OUR_PREFERENCE 3
 
 void
 run_check(util_job *job, VkResult result, const char *call)
@@ -42,7 +43,7 @@ preference(VkPhysicalDevice physical)
       return 1;
    if (all.properties.apiVersion >= VK_API_VERSION_1_2)
       vkGetPhysicalDeviceProperties2(physical, &all);
-   return strcasestr(driver.driverName, "tepui") ? 3 : 2;
+   return strcasestr(driver.driverName, "tepui") ? OUR_PREFERENCE : 2;
 }
 
 void
@@ -73,6 +74,7 @@ run_gpu_open(util_job *job, run_gpu *gpu)
    if (!best)
       util_job_fail(job, UTIL_ERROR_SYSTEM, "the Vulkan loader offers no device that can compute");
 
+   gpu->is_ours = best == OUR_PREFERENCE;
    vkGetPhysicalDeviceProperties(gpu->physical, &gpu->properties);
    vkGetPhysicalDeviceMemoryProperties(gpu->physical, &gpu->memory);
    gpu->queue_family =

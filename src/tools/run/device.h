@@ -17,6 +17,7 @@ typedef struct run_gpu {
    uint32_t version; /* that the instance and the GPU both have */
    uint32_t queue_family;
    bool draws; /* that family has graphics too */
+   bool is_ours;
 } run_gpu;
 
 void run_check(util_job *job, VkResult result, const char *call);

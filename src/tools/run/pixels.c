@@ -8,8 +8,10 @@
 
 #include "util/file.h"
 #include "util/half.h"
+#include "util/text.h"
 
 #define COLOR_TEXT_SIZE 80
+#define TOLERANCE_BETWEEN_DEVICES 0.01
 /* An unsigned float is a half without its sign and its lowest bits. */
 #define HALF_MAGNITUDE_BITS 15
 
@@ -109,6 +111,35 @@ pixels_probe(util_job *job, const script *s, const uint8_t *pixels, const script
          probe_pixel(job, s, pixels, probe, (uint32_t)area.offset.x + x,
                      (uint32_t)area.offset.y + y);
    }
+}
+
+const char *
+pixels_compare(util_job *job, const script *s, const uint8_t *pixels, const uint8_t *theirs,
+               const char *other)
+{
+   util_text text = util_text_create(&job->arena);
+   size_t bytes = s->color_format->bytes, differing = 0;
+   for (size_t i = 0; i < (size_t)s->width * s->height; i++) {
+      if (!memcmp(pixels + i * bytes, theirs + i * bytes, bytes))
+         continue;
+      double a[4], b[4];
+      read_pixel(s->color_format, pixels + i * bytes, a);
+      read_pixel(s->color_format, theirs + i * bytes, b);
+      bool differs = false;
+      for (unsigned k = 0; k < 4; k++)
+         differs |= fabs(a[k] - b[k]) > TOLERANCE_BETWEEN_DEVICES || !isnan(a[k]) != !isnan(b[k]);
+      if (!differs || differing++)
+         continue;
+
+      char ours[COLOR_TEXT_SIZE], others[COLOR_TEXT_SIZE];
+      print_color(a, 4, ours);
+      print_color(b, 4, others);
+      util_text_printf(&text, "pixel (%zu, %zu) is (%s), but on %s (%s)", i % s->width,
+                       i / s->width, ours, other, others);
+   }
+   if (differing > 1)
+      util_text_printf(&text, "; %zu pixels differ", differing);
+   return text.chars.data;
 }
 
 static void

@@ -7,5 +7,9 @@
 void pixels_probe(util_job *job, const script *s, const uint8_t *pixels,
                   const script_command *probe);
 
+/* Returns where `pixels` differ from those of the device `other`, in the job's arena; or NULL. */
+const char *pixels_compare(util_job *job, const script *s, const uint8_t *pixels,
+                           const uint8_t *theirs, const char *other);
+
 /* Writes red, green and blue, clamped to eight bits. */
 bool pixels_save_png(const script *s, const uint8_t *pixels, const char *path, util_error *error);

@@ -2,22 +2,25 @@
 #pragma once
 
 #include "tepui/tepui.h"
-#include "tools/run/device.h"
-
-typedef enum runner_verdict {
-   RUNNER_PASS,
-   RUNNER_FAIL,
-   RUNNER_SKIP,
-} runner_verdict;
+#include "tools/run/channel.h"
+#include "tools/run/outcome.h"
+#include "tools/run/results.h"
+#include "util/text.h"
 
 typedef struct runner {
    util_job *job;
    tepui_context *context; /* for GLSL */
    bool verbose;
    const char *image_path; /* for the framebuffer as a PNG; or NULL */
-   run_gpu gpu;            /* opened by the first script that needs it */
+   bool compares;          /* a script's results between devices */
+   run_channel reports, profile;
+
+   /* What the devices so far have made of the current script. The caller clears them. */
+   run_results results;
+   util_text profile_text;
+   util_text report_text; /* each place once */
 } runner;
 
-/* The reason for a failure or a skip lasts until the next call. */
-runner_verdict runner_run(runner *r, const char *path, const char **reason);
-void runner_finish(runner *r);
+/* `gpu` is all zeros at first, and is opened by the first script that needs it. */
+void runner_run(runner *r, const char *path, const run_device *device, run_gpu *gpu,
+                run_outcome *outcome);

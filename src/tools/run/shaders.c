@@ -7,6 +7,8 @@
 #include <spirv/unified1/spirv.h>
 #include <vulkan/vulkan_core.h>
 
+#include "tools/run/assembly_lines.h"
+
 #define HEADER_WORDS 5
 #define NEWEST_VULKAN_MINOR 3
 
@@ -17,7 +19,8 @@ vulkan_minor(const script *s)
 }
 
 static run_spirv
-compile_glsl(util_job *job, tepui_context *context, const script *s, shader_stage stage)
+compile_glsl(util_job *job, tepui_context *context, const script *s, shader_stage stage,
+             bool with_lines)
 {
    const script_sources *sections = &s->shaders[stage];
    UTIL_VEC(const tepui_glsl_source *) sources = {0};
@@ -35,6 +38,7 @@ compile_glsl(util_job *job, tepui_context *context, const script *s, shader_stag
       .vulkan_version = VK_MAKE_API_VERSION(0, 1, vulkan_minor(s), 0),
       .sources = sources.data,
       .num_sources = sources.count,
+      .flags = with_lines ? TEPUI_GLSL_POSITIONS : 0,
    };
    const uint32_t *words;
    size_t size;
@@ -44,7 +48,7 @@ compile_glsl(util_job *job, tepui_context *context, const script *s, shader_stag
 }
 
 static run_spirv
-assemble(util_job *job, const script *s, const script_source *source)
+assemble(util_job *job, const script *s, const script_source *source, bool with_lines)
 {
    static const spv_target_env environments[NEWEST_VULKAN_MINOR + 1] = {
       SPV_ENV_VULKAN_1_0, SPV_ENV_VULKAN_1_1, SPV_ENV_VULKAN_1_2, SPV_ENV_VULKAN_1_3};
@@ -73,7 +77,7 @@ assemble(util_job *job, const script *s, const script_source *source)
    run_spirv spirv = {.num_words = binary->wordCount};
    spirv.words = util_memdup(&job->arena, binary->code, binary->wordCount * sizeof(uint32_t));
    spvBinaryDestroy(binary);
-   return spirv;
+   return with_lines ? run_add_assembly_lines(job, spirv, s->path, source, text) : spirv;
 }
 
 static run_spirv
@@ -104,15 +108,16 @@ read_hexadecimal(util_job *job, const script_source *source)
 }
 
 run_spirv
-run_build_spirv(util_job *job, tepui_context *context, const script *s, shader_stage stage)
+run_build_spirv(util_job *job, tepui_context *context, const script *s, shader_stage stage,
+                bool with_lines)
 {
    if (!s->shaders[stage].count)
       return (run_spirv){0};
 
    const script_source *first = &s->shaders[stage].data[0];
    switch (first->language) {
-   case SCRIPT_GLSL: return compile_glsl(job, context, s, stage);
-   case SCRIPT_SPIRV_ASSEMBLY: return assemble(job, s, first);
+   case SCRIPT_GLSL: return compile_glsl(job, context, s, stage, with_lines);
+   case SCRIPT_SPIRV_ASSEMBLY: return assemble(job, s, first, with_lines);
    default: return read_hexadecimal(job, first);
    }
 }

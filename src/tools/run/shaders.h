@@ -11,6 +11,6 @@ typedef struct run_spirv {
 
 /* Empty if the script has no such stage. Fails through the job. */
 run_spirv run_build_spirv(util_job *job, tepui_context *context, const script *s,
-                          shader_stage stage);
+                          shader_stage stage, bool with_lines);
 
 bool run_spirv_has_entry_point(run_spirv spirv, const char *name);

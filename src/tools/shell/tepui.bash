@@ -18,6 +18,7 @@ _tepui()
       choices="$("$tepui" --help | awk '/^  [a-z]/ { print $1 }') --help --version"
    elif [[ $prev == -t || $prev == --target ]]; then
       choices=$("$tepui" targets | cut -d' ' -f1)
+      [[ ${words[1]} == run ]] && choices+=" all"
    elif [[ $prev == --emit ]]; then
       choices="elf bin asm nir"
    elif [[ $prev == --stage ]]; then

@@ -13,6 +13,7 @@ elif (( CURRENT == 2 )); then
    _describe command choices
 elif [[ $words[CURRENT-1] == (-t|--target) ]] || compset -P '--target='; then
    choices=(${(f)"$($tepui targets | sed -E 's/ +/:/')"})
+   [[ $words[2] == run ]] && choices+=('all:every target and subgroup size')
    _describe target choices
 elif [[ $words[CURRENT-1] == --emit ]] || compset -P '--emit='; then
    compadd elf bin asm nir

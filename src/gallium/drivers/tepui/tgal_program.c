@@ -124,6 +124,7 @@ build_variant(util_job *job, void *data)
       .layout = &screen->layout,
       .graphics = &build->variant->state,
       .flags = screen->compiler_flags,
+      .checks = screen->device->checks,
    };
    compiler_binary binaries[2];
    load_or_compile(job, screen, &request, binaries);

@@ -80,7 +80,9 @@ apply_options(tgal_screen *screen)
    }
 
    util_hash build;
-   if (options->disk_cache_mb && util_caches_enabled() && util_hash_build_id(&build))
+   screen->base.wants_positions = screen->device->checks;
+   if (options->disk_cache_mb && util_caches_enabled() && !screen->device->checks &&
+       util_hash_build_id(&build))
       screen->base.disk_cache =
          util_disk_cache_open(NULL, &build, (uint64_t)options->disk_cache_mb << 20);
 }

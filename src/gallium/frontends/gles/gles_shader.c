@@ -161,7 +161,11 @@ parse(util_job *job, void *data)
    if (c->compiled && size >= sizeof(*c->compiled) && size == c->compiled->size)
       return;
 
-   c->compiled = glsl_es_compile(job, c->shader->stage, c->source, &c->log);
+   char name[32];
+   snprintf(name, sizeof(name), "%s shader %u", shader_stage_name(c->shader->stage),
+            c->shader->object.name);
+   c->compiled = glsl_es_compile(job, c->shader->stage, c->source,
+                                 c->gl->screen->wants_positions ? name : NULL, &c->log);
    if (cache && c->compiled && !*c->log)
       util_disk_cache_put(cache, &key, c->compiled, c->compiled->size);
 }
