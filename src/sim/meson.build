@@ -4,7 +4,8 @@ libsim = static_library(
   'tepui_sim',
   files(
     'device.c', 'format.c', 'handles.c', 'host.c', 'memory.c', 'pool.c', 'queue.c', 'sim.c',
-    'srgb.c', 'syncobj.c', 'check/debugger.c', 'check/probe.c', 'check/races.c', 'check/report.c',
+    'srgb.c', 'syncobj.c', 'trace.c',
+    'check/debugger.c', 'check/probe.c', 'check/races.c', 'check/report.c',
   ),
   link_whole : libsim_gfx,
   dependencies : [idep_util, dep_libdrm.partial_dependency(compile_args : true)] +

@@ -44,6 +44,7 @@ test_drawing = executable(
   dependencies : [idep_client],
 )
 
+executable('barriers', 'barriers.c', dependencies : idep_client)
 executable('host_copy', 'host_copy.c', dependencies : idep_client)
 
 format_table = custom_target(

@@ -9,36 +9,12 @@
 #include <time.h>
 
 #include "amd/sim/packet.h"
+#include "sim/trace.h"
 
 #define ONE_WORD_NOP 0xffff1000u
 #define MAX_PACKETS (UINT64_C(1) << 26)
 #define HANG_NS (10 * SIM_NS_PER_SECOND) /* the kernel's timeout on the graphics ring */
 #define POLL_NS 100000
-
-enum {
-   EVENT_CACHE_FLUSH_TS = 4,
-   EVENT_CS_PARTIAL_FLUSH = 7,
-   EVENT_VGT_STREAMOUT_SYNC = 8,
-   EVENT_BREAK_BATCH = 14,
-   EVENT_VS_PARTIAL_FLUSH = 15,
-   EVENT_PS_PARTIAL_FLUSH = 16,
-   EVENT_FLUSH_DFSM = 18,
-   EVENT_CACHE_FLUSH_AND_INV_TS = 20,
-   EVENT_ZPASS_DONE = 21,
-   EVENT_CACHE_FLUSH_AND_INV = 22,
-   EVENT_PIPELINESTAT_START = 25,
-   EVENT_PIPELINESTAT_STOP = 26,
-   EVENT_SAMPLE_PIPELINESTAT = 30,
-   EVENT_VGT_FLUSH = 36,
-   EVENT_SQ_NON_EVENT = 38,
-   EVENT_BOTTOM_OF_PIPE_TS = 40,
-   EVENT_FLUSH_AND_INV_DB_DATA_TS = 43,
-   EVENT_FLUSH_AND_INV_DB_META = 44,
-   EVENT_FLUSH_AND_INV_CB_DATA_TS = 45,
-   EVENT_FLUSH_AND_INV_CB_META = 46,
-   EVENT_CS_DONE = 47,
-   EVENT_PS_DONE = 48,
-};
 
 typedef amdsim_processor processor;
 
@@ -542,8 +518,11 @@ run_packet(processor *cp)
       amdsim_packet_fault(cp, "a compute ring does not have this packet");
 
    fetch(cp, cp->body, cp->body_dwords);
-   if (!(sim_bits(header, 0, 1) && cp->skip_predicated))
-      type->run(cp);
+   if (sim_bits(header, 0, 1) && cp->skip_predicated)
+      return;
+   if (cp->tracing)
+      amdsim_trace_packet(cp);
+   type->run(cp);
 }
 
 static void
@@ -572,6 +551,7 @@ bool
 amdsim_cp_run(amdsim_submission *submission, bool compute_ring, const amdsim_ib *ibs,
               unsigned count)
 {
-   processor cp = {.submission = submission, .compute_ring = compute_ring};
+   processor cp = {
+      .submission = submission, .compute_ring = compute_ring, .tracing = sim_is_tracing()};
    return run_buffers(&cp, ibs, count);
 }

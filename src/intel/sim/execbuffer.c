@@ -8,6 +8,7 @@
 
 #include "intel/sim/kernel.h"
 #include "sim/syncobj.h"
+#include "sim/trace.h"
 
 #define KNOWN_FLAGS                                                                                \
    (I915_EXEC_RING_MASK | I915_EXEC_NO_RELOC | I915_EXEC_HANDLE_LUT | I915_EXEC_BATCH_FIRST |      \
@@ -54,6 +55,7 @@ run_job(sim_device *device, sim_job *base)
       .device = device,
       .engine = kernel->engine,
       .dg2 = kernel->dg2,
+      .tracing = sim_is_tracing(),
       .errata = sim_setting("TEPUI_SIM_ERRATA", 0),
       .vm = &job->vm,
       .state = job->state,

@@ -2,6 +2,7 @@
  * flushes do nothing, and only a few rules on their order are checked.
  */
 #include "intel/sim/streamer.h"
+#include "sim/trace.h"
 
 enum {
    PIPELINE_3D = 0,
@@ -22,8 +23,10 @@ enum {
 };
 
 void
-intelsim_owe_flushes(intelsim_streamer *s)
+intelsim_note_work(intelsim_streamer *s)
 {
+   if (s->tracing)
+      sim_trace_work(s->state->gpgpu ? "dispatch" : "draw");
    s->owed_flushes |=
       STALL_STREAMER | FLUSH_DATA_PORT | (s->state->gpgpu ? 0 : FLUSH_TARGETS | FLUSH_DEPTH);
 }
@@ -103,8 +106,35 @@ intelsim_post_sync(intelsim_streamer *s, unsigned operation, const uint32_t word
 }
 
 static void
+trace_pipe_control(const intelsim_streamer *s)
+{
+   static const sim_flush_name names[] = {
+      {20, "stall"},
+      {1, "stall-pixels"},
+      {17, "stall-pixels"},
+      {13, "stall-depth"},
+      {32 + 9, "data-port"},
+      {32 + 11, "untyped"},
+      {12, "color"},
+      {0, "depth"},
+      {28, "tiles"},
+      {5, "l3"},
+      {32 + 10, "read-only-l3"},
+      {4, "vertices"},
+      {10, "textures"},
+      {3, "constants"},
+      {2, "state"},
+      {11, "instructions"},
+      {0},
+   };
+   sim_trace_flush_bits((uint64_t)s->dwords[0] << 32 | s->dwords[1], names);
+}
+
+static void
 pipe_control(intelsim_streamer *s)
 {
+   if (s->tracing)
+      trace_pipe_control(s);
    const uint32_t privileged = 1 << 21 | 1 << 23 | 1 << 24;
    if (s->dwords[1] & privileged)
       intelsim_refuse(s, "only the kernel may write registers or the global address space");
@@ -113,8 +143,9 @@ pipe_control(intelsim_streamer *s)
    if ((erratum_1409600907 || operation == POST_SYNC_DEPTH_COUNT) && !(s->dwords[1] & STALL_DEPTH))
       intelsim_refuse(s, "flushing the depth cache, or counting samples, needs a depth stall");
    bool stalls = s->dwords[1] & STALL_STREAMER;
-   if (s->errata && s->state->gpgpu && (s->dwords[1] & INVALIDATE_TEXTURES) && !stalls)
-      intelsim_refuse(s, "invalidating textures in the GPGPU pipeline needs a stall");
+   bool is_computing = s->state->gpgpu && (s->owed_flushes & STALL_STREAMER);
+   if (s->errata && is_computing && (s->dwords[1] & INVALIDATE_TEXTURES) && !stalls)
+      intelsim_refuse(s, "invalidating textures after a dispatch needs a stall");
 
    s->owed_flushes &= ~((s->dwords[0] & FLUSH_DATA_PORT) | (s->dwords[1] & ~FLUSH_DATA_PORT));
    s->drawing &= !stalls;

@@ -380,6 +380,17 @@ reaches_clipper(intelsim_streamer *s)
           (intelsim_require_packet(s, PACKET_DEPTH_STENCIL)[1] & depth_and_stencil);
 }
 
+static void
+check_depth_range_change(intelsim_streamer *s)
+{
+   uint32_t clip = s->state->render.packets[PACKET_CLIP][2];
+   s->drawing = sim_bits(clip, 31, 1) && sim_bits(clip, 13, 3) != CLIP_REJECT_ALL;
+   if (s->errata && s->dg2 && s->drawing && s->owes_empty_draw)
+      intelsim_refuse(s, "the depth range has changed with no stall before, and no draw that the "
+                         "clipper rejects after (erratum 18020335297)");
+   s->owes_empty_draw = false;
+}
+
 void
 intelsim_primitive(intelsim_streamer *s)
 {
@@ -409,7 +420,7 @@ intelsim_primitive(intelsim_streamer *s)
       read_rasterisation(&draw);
       intelsim_prepare_pixels(&draw);
    }
-   s->drawing = sim_bits(draw.state->packets[PACKET_CLIP][2], 13, 3) != CLIP_REJECT_ALL;
-   intelsim_owe_flushes(s);
+   check_depth_range_change(s);
+   intelsim_note_work(s);
    run_draw(&draw);
 }

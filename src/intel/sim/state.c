@@ -56,9 +56,7 @@ store_whole(intelsim_streamer *s)
 static void
 depth_range(intelsim_streamer *s)
 {
-   if (s->errata && s->dg2 && s->drawing)
-      intelsim_refuse(s, "follows a draw with no stall, and no draw that the clipper rejects "
-                         "(erratum 18020335297)");
+   s->owes_empty_draw |= s->drawing;
    store(s);
 }
 

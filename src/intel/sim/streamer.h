@@ -71,6 +71,7 @@ typedef struct intelsim_streamer {
    sim_device *device;
    intelsim_engine *engine;
    bool dg2;
+   bool tracing;
    bool errata; /* enforce the rules that Debian's ANV does not keep */
    const sim_vm *vm;
    intelsim_state *state;
@@ -82,7 +83,8 @@ typedef struct intelsim_streamer {
 
    /* The kernel stalls and flushes between batches, so each starts with these clear. */
    uint32_t owed_flushes; /* before the pipeline may change: see pipeline.c */
-   bool drawing;          /* primitives may still be on their way to the pixels */
+   bool drawing;          /* primitives may still be in the clipper or beyond it */
+   bool owes_empty_draw;  /* the depth range changed while they were */
 
    /* The command that is running. */
    uint64_t address;
@@ -124,7 +126,7 @@ intelsim_qword(const uint32_t *dwords)
 }
 
 /* Notes that a draw or a dispatch has started. */
-void intelsim_owe_flushes(intelsim_streamer *streamer);
+void intelsim_note_work(intelsim_streamer *streamer);
 
 uint64_t intelsim_timestamp(void);
 /* The write of PIPE_CONTROL or COMPUTE_WALKER. `words` are its address and its data. */

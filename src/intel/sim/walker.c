@@ -115,7 +115,7 @@ run_walk(walk *w, const uint32_t dimensions[3])
    unsigned workers = MIN2(s->state->max_threads / w->launch.thread_count, SIM_MAX_WORKERS);
    int failed = sim_pool_run(w->launch.pool, workers, count, run_group, w);
    s->statistics.dispatches++;
-   intelsim_owe_flushes(s);
+   intelsim_note_work(s);
    count_invocations(w, count);
    intelsim_end_launch(s, failed);
 }

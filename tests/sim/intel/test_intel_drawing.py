@@ -103,12 +103,14 @@ class Drawing(MachineTest):
         self.assertEqual(set(self.draw("tgl", {PS_BLEND: [0]})[0]), {0})
         self.assertEqual(self.draw("tgl", {PS_BLEND: [0], WM: [2 << 19]})[0][1], 1)
 
-    def test_a_new_depth_range_waits_for_draws(self):
+    def test_a_new_depth_range_needs_a_stall_before_or_an_empty_draw_after(self):
         draw, new_range = command(0x7b00, 0, 3, 0, 1, 0, 0), command(0x7823, DEPTH_RANGE)
-        errata = {"TEPUI_SIM_ERRATA": "1"}
-        self.refused("erratum 18020335297", ["dg2"], after=draw + new_range, env=errata)
-        self.draw("dg2", after=draw + command(0x7a00, 1 << 20, 0, 0, 0, 0) + new_range, env=errata)
-        self.draw("tgl", after=draw + new_range, env=errata)
+        clip, reject = (command(CLIP, 0, 1 << 31 | 1 << 9 | mode << 13, 0) for mode in (0, 3))
+        stall, errata = command(0x7a00, 1 << 20, 0, 0, 0, 0), {"TEPUI_SIM_ERRATA": "1"}
+        self.refused("erratum 18020335297", ["dg2"], after=clip + draw + new_range, env=errata)
+        self.draw("dg2", after=clip + draw + stall + new_range, env=errata)
+        self.draw("dg2", after=clip + draw + new_range + reject + draw + clip, env=errata)
+        self.draw("tgl", after=clip + draw + new_range, env=errata)
 
     def test_state_must_be_whole_and_known(self):
         self.refused("has had no 3DSTATE_SAMPLE_PATTERN", state={0x791c: None})
