@@ -116,8 +116,8 @@ intel_cmd_vertex_fetch(hal_cmd *cmd, bool restarts, uint32_t restart_index)
    }
 }
 
-/* The transform and the depth range are only ever sent together. Gen12.5 cannot take a new range
- * while it draws with the old one (Wa_18020335297), so a viewport that it has is not sent again.
+/* The transform and the depth range are only ever sent together. On Gen12.5 a new range needs a
+ * stall (Wa_18020335297), so a viewport that the pass already has is not sent again.
  */
 static bool
 prepare_for_viewport(hal_cmd *cmd, const hal_viewport *v, bool clamps)
