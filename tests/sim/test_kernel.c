@@ -252,23 +252,38 @@ TEST(kernel, unknown_flags_and_a_buffer_as_large_as_its_heap_are_refused)
    sim_drm_ops.close(f.fd);
 }
 
-TEST(kernel, submission_has_one_list_of_buffers_and_streams_of_limited_length)
+static int
+submit_with(const fixture *f, struct drm_amdgpu_cs_chunk extra, uint32_t times)
+{
+   struct drm_amdgpu_cs_chunk_ib ib = {.va_start = ADDRESS, .ib_bytes = f->job.dwords * 4};
+   const struct drm_amdgpu_cs_chunk stream = {AMDGPU_CHUNK_ID_IB, sizeof(ib) / 4, (uintptr_t)&ib};
+   const uint64_t pointers[] = {(uintptr_t)&stream, (uintptr_t)&extra, (uintptr_t)&extra};
+   union drm_amdgpu_cs cs = {
+      .in = {.ctx_id = f->job.context, .num_chunks = 1 + times, .chunks = (uintptr_t)pointers}};
+   return client_ioctl(f->fd, DRM_IOCTL_AMDGPU_CS, &cs);
+}
+
+TEST(kernel, submission_has_one_chunk_of_most_kinds_and_streams_of_limited_length)
 {
    fixture f = open_fixture();
    release_job(&f);
-   struct drm_amdgpu_cs_chunk_ib ib = {.va_start = ADDRESS, .ib_bytes = f.job.dwords * 4};
    struct drm_amdgpu_bo_list_in list = {0};
+   struct drm_amdgpu_cs_chunk_syncobj signal = {f.timeline, 0, 9};
+   struct drm_amdgpu_cs_chunk_fence fence = {client_create_buffer(f.fd, 4096, true).handle};
    const struct drm_amdgpu_cs_chunk chunks[] = {
-      {AMDGPU_CHUNK_ID_IB, sizeof(ib) / 4, (uintptr_t)&ib},
+      {AMDGPU_CHUNK_ID_FENCE, sizeof(fence) / 4, (uintptr_t)&fence},
       {AMDGPU_CHUNK_ID_BO_HANDLES, sizeof(list) / 4, (uintptr_t)&list},
+      {AMDGPU_CHUNK_ID_SYNCOBJ_TIMELINE_SIGNAL, sizeof(signal) / 4, (uintptr_t)&signal},
    };
-   const uint64_t pointers[] = {(uintptr_t)&chunks[0], (uintptr_t)&chunks[1],
-                                (uintptr_t)&chunks[1]};
-   for (uint32_t count = 2; count <= 3; count++) {
-      union drm_amdgpu_cs cs = {
-         .in = {.ctx_id = f.job.context, .num_chunks = count, .chunks = (uintptr_t)pointers}};
-      EXPECT_EQ(client_ioctl(f.fd, DRM_IOCTL_AMDGPU_CS, &cs), count == 2 ? 0 : -EINVAL);
+   for (size_t i = 0; i < ARRAY_SIZE(chunks); i++) {
+      EXPECT_EQ(submit_with(&f, chunks[i], 1), 0);
+      EXPECT_EQ(submit_with(&f, chunks[i], 2), -EINVAL);
    }
+
+   union drm_amdgpu_gem_create in_video_memory = {.in = {4096, 0, AMDGPU_GEM_DOMAIN_VRAM}};
+   EXPECT_EQ(client_ioctl(f.fd, DRM_IOCTL_AMDGPU_GEM_CREATE, &in_video_memory), 0);
+   fence.handle = in_video_memory.out.handle;
+   EXPECT_EQ(submit_with(&f, chunks[0], 1), -EINVAL);
    f.job.dwords = 1 << 20;
    EXPECT_EQ(client_submit(f.fd, f.job), -EINVAL);
    sim_drm_ops.close(f.fd);

@@ -21,11 +21,6 @@
    (AMDGPU_VM_DELAY_UPDATE | AMDGPU_VM_PAGE_READABLE | AMDGPU_VM_PAGE_WRITEABLE |                  \
     AMDGPU_VM_PAGE_EXECUTABLE | AMDGPU_VM_MTYPE_MASK | PAGE_NOALLOC)
 
-enum {
-   BO_DOMAINS,
-   BO_FLAGS
-}; /* indices into sim_bo::vendor */
-
 static int
 create_bo(sim_device *device, int fd, union drm_amdgpu_gem_create *request)
 {
@@ -39,8 +34,8 @@ create_bo(sim_device *device, int fd, union drm_amdgpu_gem_create *request)
    if (!bo)
       return -ENOMEM;
    bo->always_resident = in.domain_flags & AMDGPU_GEM_CREATE_VM_ALWAYS_VALID;
-   bo->vendor[BO_DOMAINS] = in.domains;
-   bo->vendor[BO_FLAGS] = in.domain_flags;
+   bo->vendor[AMDSIM_BO_DOMAINS] = in.domains;
+   bo->vendor[AMDSIM_BO_FLAGS] = in.domain_flags;
 
    uint32_t handle = sim_handles_add(&device->bos, bo);
    if (!handle) {
@@ -57,7 +52,7 @@ get_mmap_offset(const sim_device *device, union drm_amdgpu_gem_mmap *request)
    const sim_bo *bo = sim_handles_get(&device->bos, request->in.handle);
    if (!bo)
       return -ENOENT;
-   if (bo->vendor[BO_FLAGS] & AMDGPU_GEM_CREATE_NO_CPU_ACCESS)
+   if (bo->vendor[AMDSIM_BO_FLAGS] & AMDGPU_GEM_CREATE_NO_CPU_ACCESS)
       return -EPERM;
    request->out.addr_ptr = bo->offset;
    return 0;
@@ -69,7 +64,7 @@ wait_for_bo(sim_device *device, union drm_amdgpu_gem_wait_idle *request)
    const sim_bo *bo = sim_handles_get(&device->bos, request->in.handle);
    if (!bo)
       return -ENOENT;
-   uint32_t domain = (uint32_t)bo->vendor[BO_DOMAINS];
+   uint32_t domain = (uint32_t)bo->vendor[AMDSIM_BO_DOMAINS];
    bool idle = sim_queue_wait(device, bo->last_use, (int64_t)request->in.timeout);
    request->out = (struct drm_amdgpu_gem_wait_idle_out){.status = !idle, .domain = domain};
    return 0;

@@ -14,6 +14,12 @@
 #define AMDSIM_VRAM_SIZE (UINT64_C(16) << 30)
 #define AMDSIM_GTT_SIZE (UINT64_C(16) << 30)
 
+/* Indices into sim_bo::vendor. */
+enum {
+   AMDSIM_BO_DOMAINS,
+   AMDSIM_BO_FLAGS
+};
+
 /* Usable addresses lie in [LOW_START, LOW_END) and [HIGH_START, HIGH_END). */
 #define AMDSIM_VA_LOW_START UINT64_C(0x200000)
 #define AMDSIM_VA_LOW_END UINT64_C(0x800000000000)

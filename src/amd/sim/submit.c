@@ -22,7 +22,7 @@ typedef struct cs_job {
    sim_vm vm;
    sim_bo *user_fence_bo;
    uint32_t user_fence_offset;
-   bool compute_ring, has_bo_list, faulted;
+   bool compute_ring, has_bo_list, has_signals, faulted;
    unsigned ib_count;
    amdsim_ib ibs[MAX_IBS];
 } cs_job;
@@ -156,6 +156,7 @@ add_user_fence(const sim_device *device, cs_job *job, cs_chunk chunk)
    const struct drm_amdgpu_cs_chunk_fence *fence = chunk.data;
    sim_bo *bo = chunk.size >= sizeof(*fence) ? sim_handles_get(&device->bos, fence->handle) : NULL;
    if (!bo || job->user_fence_bo || bo->size != SIM_PAGE_SIZE ||
+       bo->vendor[AMDSIM_BO_DOMAINS] != AMDGPU_GEM_DOMAIN_GTT ||
        fence->offset > SIM_PAGE_SIZE - sizeof(uint64_t))
       return -EINVAL;
    job->user_fence_bo = bo;
@@ -203,9 +204,13 @@ add_chunk(const sim_device *device, cs_job *job, cs_chunk chunk)
    case AMDGPU_CHUNK_ID_DEPENDENCIES:
    case AMDGPU_CHUNK_ID_SCHEDULED_DEPENDENCIES:
    case AMDGPU_CHUNK_ID_SYNCOBJ_IN:
+   case AMDGPU_CHUNK_ID_SYNCOBJ_TIMELINE_WAIT: return 0;
    case AMDGPU_CHUNK_ID_SYNCOBJ_OUT:
-   case AMDGPU_CHUNK_ID_SYNCOBJ_TIMELINE_WAIT:
-   case AMDGPU_CHUNK_ID_SYNCOBJ_TIMELINE_SIGNAL: return 0;
+   case AMDGPU_CHUNK_ID_SYNCOBJ_TIMELINE_SIGNAL:
+      if (job->has_signals)
+         return -EINVAL;
+      job->has_signals = true;
+      return 0;
    default: return -EINVAL;
    }
 }
