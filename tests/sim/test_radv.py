@@ -9,6 +9,8 @@ from support import (BUILD, TEPUI, CommandTest, compute_cases, graphics_cases, p
 OWN_CASES = sorted(pathlib.Path(__file__).parent.glob("cases/*.shader_test"))
 # RADV's own code inverts the matrix in 16 bits, and reads only the exponent's low half.
 BEYOND_RADV = {"float-half-matrix-inverse", "float-ldexp-wide-exponent"}
+# RADV leaves helper lanes in the first one's loop. It fails the second, which Mesa 26.1.6 passes.
+DRAWS_BEYOND_RADV = {"helper-lanes-leave-retry-loop", "quad-broadcast-variable"}
 
 
 class Radv(CommandTest):
@@ -28,7 +30,7 @@ class Radv(CommandTest):
         self.assertEqual(set(self.verdicts(BUILD / "tests" / "sim" / "vulkan_client")), {"PASS"})
 
     def test_drawing(self):
-        cases = graphics_cases()
+        cases = [case for case in graphics_cases() if case.stem not in DRAWS_BEYOND_RADV]
         for options in [{}, {"RADV_PERFTEST": "pswave32,gewave32"}]:
             with self.subTest(options):
                 self.assertEqual(self.verdicts(TEPUI, "run", "--system", *cases, **options),

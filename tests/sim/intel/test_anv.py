@@ -17,6 +17,9 @@ NOT_LOWERED = "compute/float-ldexp-wide-exponent.shader_test"
 # ANV's own code inverts the matrix in 16 bits.
 IMPRECISE = "compute/float-half-matrix-inverse.shader_test"
 
+# ANV leaves helper lanes in the loop, where their compare-exchange never succeeds.
+ENDLESS = "graphics/helper-lanes-leave-retry-loop.shader_test"
+
 # ANV says that gl_SubgroupSize is 32 at every width, and these cases take it at its word.
 NEED_SIMD32 = ("subgroup-ballots", "subgroup-clusters", "subgroup-scans", "subgroup-shuffles")
 
@@ -46,7 +49,7 @@ class Tgl(CommandTest):
                              INTEL_DEBUG="no8,no16,do32")
 
     def test_drawing(self):
-        self.expect_all_pass(graphics_cases())
+        self.expect_all_pass([case for case in graphics_cases() if not case.match(ENDLESS)])
 
     def test_the_excused_case_has_faulty_code(self):
         case, = (case for case in compute_cases() if case.match(MISCOMPILED))
