@@ -234,8 +234,7 @@ rebuild_body(nir_rebuilder *r, fragment *f)
    nir_builder *b = r->b;
    if (f->tests_early)
       nir_store_reg(b, f->kept, f->shaded);
-   for (uint32_t i = 1; i < r->old.instrs.count;)
-      i = nir_rebuild_step(r, i);
+   nir_rebuild_rest(r, 1);
 
    if (f->state->alpha_to_coverage)
       cover_by_alpha(b, f);

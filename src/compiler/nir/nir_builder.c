@@ -109,20 +109,21 @@ nir_builder_append(nir_builder *b, nir_instr instr, const nir_value *srcs, unsig
    return store_counted(b, &instr);
 }
 
+/* Reads field by field: a wider load would wait for the stores that have just made `instr`. */
 static ALWAYS_INLINE uint32_t
 hash_instr(const nir_code *code, const nir_instr *instr)
 {
-   uint64_t words[3];
-   memcpy(words, instr, sizeof(words));
+   uint64_t head = instr->op + ((uint64_t)instr->imm << 20) + ((uint64_t)instr->bit_size << 12);
+   uint64_t first = instr->src[0].id, others = instr->src[1].id * UINT64_C(0x10001f);
    if (unlikely(instr->num_srcs > 3)) {
       const nir_value *srcs = nir_code_srcs(code, instr);
-      words[1] = instr->imm;
+      first = 0;
       for (unsigned i = 0; i < instr->num_srcs; i++)
-         words[2] = words[2] * 0x10001f + srcs[i].id;
+         others = others * 0x10001f + srcs[i].id;
    }
-   uint64_t mixed = words[0] * UINT64_C(0x9e3779b97f4a7c15) + words[1] + (words[1] >> 29);
-   mixed = (mixed * UINT64_C(0xd6e8feb86659fd93) ^ words[2] ^ (words[2] >> 31));
-   return (uint32_t)((mixed * UINT64_C(0xbf58476d1ce4e5b9)) >> 38);
+   uint64_t mixed = head * UINT64_C(0x9e3779b97f4a7c15) + first * UINT64_C(0xd6e8feb86659fd93) +
+                    (others + instr->src[2].id) * UINT64_C(0xbf58476d1ce4e5b9);
+   return (uint32_t)(mixed >> 38 ^ mixed >> 52);
 }
 
 static ALWAYS_INLINE bool

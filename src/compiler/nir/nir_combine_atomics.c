@@ -167,8 +167,7 @@ nir_combine_atomics(nir_shader *shader)
       nir_rebuild_begin(&c.r, shader, 0);
       c.r.lower = combine;
       c.r.b->data = &c;
-      for (uint32_t i = 1; i < c.r.old.instrs.count;)
-         i = nir_rebuild_step(&c.r, i);
+      nir_rebuild_rest(&c.r, 1);
       nir_rebuild_end(&c.r);
    }
    util_arena_restore(scratch, mark);

@@ -67,7 +67,6 @@ nir_lower_phis_to_regs(nir_shader *shader, nir_value marker)
          l.regs[i] = nir_add_reg(shader, instr->bit_size);
    }
 
-   for (uint32_t i = 1; i < r->old.instrs.count;)
-      i = nir_rebuild_step(r, i);
+   nir_rebuild_rest(r, 1);
    nir_rebuild_end(r);
 }

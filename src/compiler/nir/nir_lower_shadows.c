@@ -267,8 +267,7 @@ run(nir_shader *shader, nir_lower_fn *lower)
    nir_rebuild_begin(&t.r, shader, 0);
    t.r.lower = lower;
    t.r.b->data = &t;
-   for (uint32_t i = 1; i < t.r.old.instrs.count;)
-      i = nir_rebuild_step(&t.r, i);
+   nir_rebuild_rest(&t.r, 1);
    nir_rebuild_end(&t.r);
    util_arena_restore(scratch, mark);
    nir_lower_regs_to_ssa(shader);

@@ -60,8 +60,7 @@ add_breaks(nir_shader *shader, uint32_t last_harm)
          nir_break_if(r.b, body, condition, NULL, 0);
    }
    nir_end_block(r.b, NULL, 0, NULL);
-   while (i < r.old.instrs.count)
-      i = nir_rebuild_step(&r, i);
+   nir_rebuild_rest(&r, i);
    nir_rebuild_end(&r);
 
    /* The outputs' values now leave the block, and are undefined on the new edges. */

@@ -236,24 +236,47 @@ copy_marker(nir_rebuilder *r, uint32_t position)
    }
 }
 
+static ALWAYS_INLINE void
+take_position(nir_rebuilder *r, uint32_t position)
+{
+   if (unlikely(r->old.positions.count))
+      r->b->position = r->old.positions.data[position];
+}
+
+/* Goes on to the first instruction that is neither arithmetic, a constant nor a later result. */
+static ALWAYS_INLINE uint32_t
+copy_arithmetic(nir_rebuilder *r, uint32_t position)
+{
+   const nir_instr *instrs = r->old.instrs.data;
+   for (uint32_t count = r->old.instrs.count; position < count; position++) {
+      const nir_instr *old = &instrs[position];
+      if (old->op <= NIR_OP_RESULT)
+         continue;
+      if (!nir_op_has(old->op, NIR_PROP_ALU))
+         break;
+      if (nir_rebuild_wants(r, position)) {
+         take_position(r, position);
+         copy_alu(r, old, &r->map[position]);
+      }
+   }
+   return position;
+}
+
 static ALWAYS_INLINE uint32_t
 step(nir_rebuilder *r, uint32_t position)
 {
    const nir_instr *old = nir_rebuild_old(r, position);
    unsigned properties = nir_op_infos[old->op].properties;
-   if (unlikely(r->old.positions.count))
-      r->b->position = r->old.positions.data[position];
+   take_position(r, position);
 
-   if (properties & NIR_PROP_CONTROL)
-      return copy_marker(r, position);
-   if (!nir_rebuild_wants(r, position))
-      return position + 1;
-
-   if (properties & NIR_PROP_ALU)
-      copy_alu(r, old, &r->map[position]);
-   else if (old->op > NIR_OP_RESULT && old->op != NIR_OP_PHI)
-      copy_intrinsic(r, old, &r->map[position]);
-   return position + 1;
+   if (properties & NIR_PROP_CONTROL) {
+      position = copy_marker(r, position);
+   } else if (!(properties & NIR_PROP_ALU)) {
+      if (old->op > NIR_OP_RESULT && old->op != NIR_OP_PHI && nir_rebuild_wants(r, position))
+         copy_intrinsic(r, old, &r->map[position]);
+      position++;
+   }
+   return copy_arithmetic(r, position);
 }
 
 uint32_t
@@ -263,13 +286,19 @@ nir_rebuild_step(nir_rebuilder *r, uint32_t position)
 }
 
 void
+nir_rebuild_rest(nir_rebuilder *r, uint32_t position)
+{
+   while (position < r->old.instrs.count)
+      position = step(r, position);
+}
+
+void
 nir_rebuild(nir_shader *shader, nir_lower_fn *lower, void *data)
 {
    nir_rebuilder r;
    nir_rebuild_begin(&r, shader, 0);
    r.lower = lower;
    r.b->data = data;
-   for (uint32_t position = 1; position < r.old.instrs.count;)
-      position = step(&r, position);
+   nir_rebuild_rest(&r, 1);
    nir_rebuild_end(&r);
 }

@@ -1,7 +1,8 @@
 /* The walk behind nir_rebuild, for passes that also reshape control flow.
  *
  * Such a pass keeps a position in the old code. It handles what it wants to, and gives all other
- * instructions to nir_rebuild_step, which says where to go on.
+ * instructions to nir_rebuild_step, which says where to go on. A step also copies the arithmetic
+ * that follows, so a pass sees arithmetic only through `lower`.
  */
 #pragma once
 
@@ -31,6 +32,7 @@ struct nir_rebuilder {
 /* `extra_slots` more entries follow the values in `map`, all NIR_NONE. */
 void nir_rebuild_begin(nir_rebuilder *r, nir_shader *shader, uint32_t extra_slots);
 uint32_t nir_rebuild_step(nir_rebuilder *r, uint32_t position);
+void nir_rebuild_rest(nir_rebuilder *r, uint32_t position); /* steps to the end */
 void nir_rebuild_end(nir_rebuilder *r);
 
 nir_value nir_rebuild_constant(nir_rebuilder *r, nir_value old);

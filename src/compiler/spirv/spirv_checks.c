@@ -70,8 +70,7 @@ spv_checks_end(spv_translator *t)
    t->b = r.b;
    memset(checks->undefined, 0, sizeof(checks->undefined));
    spv_fill_globals(t);
-   for (uint32_t i = 1; i < r.old.instrs.count;)
-      i = nir_rebuild_step(&r, i);
+   nir_rebuild_rest(&r, 1);
    nir_rebuild_end(&r);
 }
 
