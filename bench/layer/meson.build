@@ -4,4 +4,4 @@ shared_module(
   include_directories : inc_tepui,
   dependencies : dep_vulkan_loader.partial_dependency(compile_args : true),
 )
-configure_file(input : 'same_pipelines.json', output : 'same_pipelines.json', copy : true)
+import('fs').copyfile('same_pipelines.json')

@@ -51,7 +51,11 @@ libvulkan_tepui = shared_library(
     '-DTEPUI_VERSION_MINOR=' + version_parts[1],
     '-DTEPUI_VERSION_PATCH=' + version_parts[2],
   ],
-  link_args : '-Wl,--build-id=sha1', # caches are keyed by it
+  link_args : [
+    '-Wl,--build-id=sha1', # caches are keyed by it
+    '-Wl,--version-script=' + meson.current_source_dir() / 'libvulkan_tepui.map',
+  ],
+  link_depends : 'libvulkan_tepui.map',
   dependencies : [
     idep_compiler, idep_hal, hardware_layers, idep_util_driver, idep_wsi, dep_vulkan_headers,
   ],

@@ -40,6 +40,13 @@ class Installation(support.CommandTest):
         self.assertCountEqual(re.findall(r" [^A] (\w+)", symbols),
                               re.findall(r"(?m)^TEPUI_API [^(]*?(\w+)\(", header))
 
+    def test_the_drivers_export_only_what_their_loaders_call(self):
+        icd = ["vk_icdGetInstanceProcAddr", "vk_icdGetPhysicalDeviceProcAddr",
+               "vk_icdNegotiateLoaderICDInterfaceVersion"]
+        for library, names in (("libEGL_tepui.so.0", ["__egl_Main"]), ("libvulkan_tepui.so", icd)):
+            symbols = self.command("nm", "-Dj", "--defined-only", self.prefix / "lib" / library)
+            self.assertCountEqual(symbols.stdout.split(), names)
+
     def test_debians_list_of_symbols_is_the_librarys(self):
         listed = (support.ROOT / "debian" / "libtepui0.symbols").read_text()
         symbols = self.command("nm", "-D", "--defined-only", self.prefix / "lib/libtepui.so").stdout
