@@ -92,6 +92,8 @@ def make_launcher(args: argparse.Namespace) -> Launcher:
         raise SetupError(f"{drivers} is not a build or an installation of Tepui; see --drivers")
     dropped = {"VK_ADD_DRIVER_FILES", "VK_LOADER_DRIVERS_SELECT", "VK_LOADER_DRIVERS_DISABLE",
                "DISPLAY", "WAYLAND_DISPLAY"}
+    if "libtepui_drm_shim" not in os.environ.get("LD_PRELOAD", ""):
+        dropped.add("TEPUI_SIM")  # it would win over --real; the shim needs it to play the kernel
     environment = {name: value for name, value in os.environ.items() if name not in dropped}
     environment |= {"VK_DRIVER_FILES": str(manifests[0]), "VK_ICD_FILENAMES": str(manifests[0]),
                     "NODEVICE_SELECT": "1", "TEPUI_CACHE": "0",

@@ -51,7 +51,7 @@ class Conformance(support.CommandTest):
         return f"./{name}"
 
     def run_suite(self, suite, *words, status=0, env=LAVAPIPE):
-        device = [] if "-t" in words else ["--system"]
+        device = [] if {"-t", "--real"} & set(words) else ["--system"]
         return self.command(support.ROOT / "bin" / "conformance", suite, "my suite", *device,
                             *words, status=status, env=env)
 
@@ -105,6 +105,14 @@ class Conformance(support.CommandTest):
         outcome = self.vkrunner(dict(a="target"), "-t", target, "--drivers", support.BUILD,
                                 status=1, env=env)
         self.assertIn(f"FAIL a.shader_test: tepui: on {target}\n", outcome.stdout)
+
+    def test_real_ignores_a_simulator_that_the_environment_names(self):
+        self.program("my suite/deqp-vk", """echo "Test case 'dEQP-VK.a'.."
+                     echo "  Fail (real $TEPUI_REAL_GPU, simulated ${TEPUI_SIM:-none})" """)
+        self.write("my suite/dEQP-VK-cases.txt", "TEST: dEQP-VK.a\n")
+        outcome = self.run_suite("deqp-vk", "--real", "--drivers", support.BUILD, status=1,
+                                 env=LAVAPIPE | {"TEPUI_SIM": "tgl"})
+        self.assertIn("FAIL dEQP-VK.a: real 1, simulated none\n", outcome.stdout)
 
     def test_piglit_blames_only_the_test_that_spoils_a_process(self):
         self.program("my suite/bin/shader_runner", SHADER_RUNNER)
