@@ -21,6 +21,12 @@ lay_out(VkDevice device, const VkImageCreateInfo *info, hal_image *image, util_e
    if (info->flags & ~TVK_IMAGE_FLAGS)
       return util_error_set(error, UTIL_ERROR_UNSUPPORTED, "flags 0x%x are not supported",
                             info->flags & ~TVK_IMAGE_FLAGS);
+   /* A mutable image may be stored to in another format. */
+   if ((info->usage & VK_IMAGE_USAGE_STORAGE_BIT) &&
+       !(info->flags & VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT) &&
+       !(hal_format_uses(&device->hal->gpu, shape.format) & HAL_FORMAT_STORAGE))
+      return util_error_set(error, UTIL_ERROR_UNSUPPORTED,
+                            "a storage image cannot have this format");
    return hal_image_init(&device->hal->gpu, &shape, image, error);
 }
 

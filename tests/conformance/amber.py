@@ -17,6 +17,7 @@ REFUSED_BY_TOOLS = re.compile(r"Invalid shader|Shader assembly failed|error: '")
 # Amber uses a format without asking, where the CTS would check first. These are our driver's words.
 REFUSED_FORMATS = {
     r"format (\d+): an image cannot have this format": "images",
+    r"format (\d+): a storage image cannot have this format": "storage images",
     r"format (\d+) is not one for texel buffers": "texel buffers",
 }
 

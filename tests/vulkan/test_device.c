@@ -215,6 +215,23 @@ TEST(device, refuses_an_image_that_it_lacks_with_a_message)
    client_close(c);
 }
 
+TEST(device, refuses_a_storage_image_in_a_format_that_it_cannot_store)
+{
+   client *c = client_open(CLIENT_UNVALIDATED);
+   VkImage image;
+   const VkImageCreateInfo info = {STRUCTURE(IMAGE_CREATE_INFO),
+                                   .imageType = VK_IMAGE_TYPE_2D,
+                                   .format = VK_FORMAT_BC1_RGB_UNORM_BLOCK,
+                                   .extent = {4, 4, 1},
+                                   .mipLevels = 1,
+                                   .arrayLayers = 1,
+                                   .samples = VK_SAMPLE_COUNT_1_BIT,
+                                   .usage = VK_IMAGE_USAGE_STORAGE_BIT};
+   EXPECT_EQ(vkCreateImage(c->device, &info, NULL, &image), VK_ERROR_FEATURE_NOT_PRESENT);
+   EXPECT_CONTAINS(c->driver_message, "a storage image cannot have this format");
+   client_close(c);
+}
+
 TEST(device, is_lost_after_a_fault_and_no_wait_hangs)
 {
    client *c = client_open(CLIENT_UNVALIDATED);
