@@ -69,6 +69,13 @@ class Conformance(support.CommandTest):
                          " +1 skipped: sparseBinding\n"
                          "1 pass, 1 skip, 1 fail, 1 crash, 1 timeout, 0 not run; 3 unexpected\n$")
 
+    def test_vkrunner_is_given_integers_in_decimal(self):
+        self.write("my suite/a.shader_test", "\n[test]\nssbo 0 subdata uvec2 0x10 \\\n"
+                   "0xFF 1\npush float 0 0x3f800000\n")
+        echo = self.program("echo", 'cat "$1"; echo \'PIGLIT: {"result": "fail" }\'')
+        self.assertIn("uvec2 16 \\ 255 1 push float 0 0x3f800000",
+                      self.run_suite("vkrunner", "--program", echo, status=1).stdout)
+
     def test_expected_failures(self):
         self.write("list", "\ufeff# comment\r\n\r\na.shader_test  a cause\r\n")
         self.assertIn("0 unexpected", self.vkrunner(dict(a="fail"), "--expected", "list").stdout)
