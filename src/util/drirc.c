@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 #include "util/error.h"
+#include "util/pattern.h"
 
 #define MAX_OPTIONS 32
 
@@ -87,6 +88,10 @@ name_matches(const drirc_reader *reader, const char *pattern, const char *name)
 {
    if (!name)
       return false;
+   if (!util_pattern_is_cheap(pattern)) {
+      warn_here(reader, pattern, "is too complex a regular expression");
+      return false;
+   }
    regex_t expression;
    if (regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB) != 0) {
       warn_here(reader, pattern, "is not a regular expression");

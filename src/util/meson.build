@@ -17,7 +17,7 @@ idep_util = declare_dependency(
 deps_util_driver = [idep_util, dependency('zlib'), dependency('expat')]
 libutil_driver = static_library(
   'tepui_util_driver',
-  files('disk_cache.c', 'drirc.c', 'driver_options.c', 'hash.c'),
+  files('disk_cache.c', 'drirc.c', 'driver_options.c', 'hash.c', 'pattern.c'),
   dependencies : deps_util_driver,
 )
 idep_util_driver = declare_dependency(link_with : libutil_driver, dependencies : deps_util_driver)
