@@ -241,8 +241,9 @@ make_room(const util_disk_cache *cache, int total_fd, uint64_t bytes)
 static void
 publish_file(int folder_fd, const util_hash *name, const uint8_t *file, size_t size)
 {
-   int flags = O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW;
-   int fd = openat(folder_fd, INCOMING_FILE, flags, 0600);
+   /* What has that name may be anything, even a pipe that would never open. */
+   unlinkat(folder_fd, INCOMING_FILE, 0);
+   int fd = openat(folder_fd, INCOMING_FILE, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
    if (fd < 0)
       return;
    bool written = write(fd, file, size) == (ssize_t)size;

@@ -8,3 +8,12 @@ test(
     link_args : '-Wl,--build-id',
   ),
 )
+test(
+  'disk_cache_abuse',
+  executable(
+    'test_disk_cache_abuse',
+    'test_disk_cache_abuse.c',
+    dependencies : [idep_test, idep_util_driver],
+    link_args : '-Wl,--wrap=openat64,--wrap=pwrite64,--wrap=renameat,--wrap=unlinkat,--wrap=write',
+  ),
+)
