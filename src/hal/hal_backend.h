@@ -91,7 +91,7 @@ struct hal_backend {
 
    /* Sets bo->handle as soon as there is one, then binds it at bo->address. */
    bool (*bo_create)(hal_device *device, hal_bo *bo, uint32_t flags, util_error *error);
-   void (*bo_unbind)(hal_device *device, const hal_bo *bo); /* NULL if closing it does that */
+   bool (*bo_unbind)(hal_device *device, const hal_bo *bo); /* NULL if closing it does that */
    bool (*bo_map_offset)(hal_device *device, const hal_bo *bo, uint64_t *offset, util_error *error);
 
    void (*write_buffer_descriptor)(const hal_gpu *gpu, uint64_t address, uint32_t size, void *out);

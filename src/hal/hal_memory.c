@@ -41,14 +41,19 @@ take_address(hal_device *device, hal_bo *bo)
    return taken;
 }
 
+/* An address that the kernel may still map is never used again. */
 static void
-release_bo(hal_device *device, hal_bo *bo)
+release_bo(hal_device *device, hal_bo *bo, bool bound)
 {
-   if (bo->handle)
-      hal_ioctl(device, DRM_IOCTL_GEM_CLOSE, &(struct drm_gem_close){.handle = bo->handle}, NULL);
-   pthread_rwlock_wrlock(&device->bo_lock);
-   util_ranges_give(zone_addresses(device, bo), bo->address, address_span(device, bo));
-   pthread_rwlock_unlock(&device->bo_lock);
+   const hal_backend *backend = device->gpu.backend;
+   bool unbound = !bound || !backend->bo_unbind || backend->bo_unbind(device, bo);
+   bool closed = !bo->handle || hal_ioctl(device, DRM_IOCTL_GEM_CLOSE,
+                                          &(struct drm_gem_close){.handle = bo->handle}, NULL);
+   if (unbound && closed) {
+      pthread_rwlock_wrlock(&device->bo_lock);
+      util_ranges_give(zone_addresses(device, bo), bo->address, address_span(device, bo));
+      pthread_rwlock_unlock(&device->bo_lock);
+   }
    free(bo);
 }
 
@@ -85,9 +90,10 @@ hal_bo_create(hal_device *device, uint64_t size, uint32_t flags, util_error *err
       return NULL;
    }
 
-   if (device->gpu.backend->bo_create(device, bo, flags, error) && make_resident(device, bo, error))
+   bool bound = device->gpu.backend->bo_create(device, bo, flags, error);
+   if (bound && make_resident(device, bo, error))
       return bo;
-   release_bo(device, bo);
+   release_bo(device, bo, bound);
    return NULL;
 }
 
@@ -104,9 +110,7 @@ hal_bo_destroy(hal_device *device, hal_bo *bo)
    pthread_rwlock_unlock(&device->bo_lock);
 
    hal_bo_unmap(bo);
-   if (device->gpu.backend->bo_unbind)
-      device->gpu.backend->bo_unbind(device, bo);
-   release_bo(device, bo);
+   release_bo(device, bo, true);
 }
 
 bool

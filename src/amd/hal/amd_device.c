@@ -146,7 +146,7 @@ amd_bo_create(hal_device *device, hal_bo *bo, uint32_t flags, util_error *error)
    return hal_ioctl(device, DRM_IOCTL_AMDGPU_GEM_VA, &bind, error);
 }
 
-static void
+static bool
 amd_bo_unbind(hal_device *device, const hal_bo *bo)
 {
    struct drm_amdgpu_gem_va unbind = {
@@ -155,7 +155,7 @@ amd_bo_unbind(hal_device *device, const hal_bo *bo)
       .va_address = bo->address,
       .map_size = bo->size,
    };
-   hal_ioctl(device, DRM_IOCTL_AMDGPU_GEM_VA, &unbind, NULL);
+   return hal_ioctl(device, DRM_IOCTL_AMDGPU_GEM_VA, &unbind, NULL);
 }
 
 static bool

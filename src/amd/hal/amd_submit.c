@@ -16,6 +16,7 @@ typedef struct amd_request {
 static bool
 create_context(amd_device *device, util_error *error)
 {
+   hal_cmd_reset(&device->preamble); /* an earlier attempt may have failed at any point */
    amd_cmd_preamble(&device->preamble);
    if (!hal_cmd_end(&device->preamble)) {
       *error = device->preamble.error;

@@ -142,15 +142,15 @@ change_binding(hal_device *device, agx_kernel_binding binding, util_error *error
    return hal_ioctl(device, AGX_IOCTL_VM_BIND, &bind, error);
 }
 
-static void
+static bool
 agx_bo_unbind(hal_device *device, const hal_bo *bo)
 {
    agx_kernel_bind_object unbind = {.operation = AGX_OBJECT_UNBIND, .object = bo->vendor_handle};
    if (bo->vendor_handle)
       hal_ioctl(device, AGX_IOCTL_GEM_BIND_OBJECT, &unbind, NULL);
-   change_binding(device,
-                  (agx_kernel_binding){AGX_BIND_REMOVE, .size = bo->size, .address = bo->address},
-                  NULL);
+   return change_binding(
+      device, (agx_kernel_binding){AGX_BIND_REMOVE, .size = bo->size, .address = bo->address},
+      NULL);
 }
 
 /* The kernel clears all new memory. */
