@@ -17,6 +17,12 @@ tgal_stream(tgal_context *context)
       return &context->batch->cmd;
 
    tgal_screen *screen = context->screen;
+   if (screen->device->lost) {
+      util_error error;
+      util_error_set(&error, UTIL_ERROR_SYSTEM, "the GPU was lost");
+      tgal_fail(context, &error);
+      return NULL;
+   }
    pthread_mutex_lock(&screen->lock);
    tgal_batch *batch = screen->idle;
    if (batch)
@@ -92,13 +98,16 @@ make_idle(tgal_screen *screen, tgal_batch *batch)
    screen->idle = batch;
 }
 
+/* A device that counts as lost because a call failed may still be running its batches, so they keep
+ * their memory until the screen goes.
+ */
 static void
 retire_finished(tgal_screen *screen)
 {
-   uint64_t reached = UINT64_MAX;
+   uint64_t reached;
    util_error error;
-   if (!screen->oldest || (!screen->device->lost &&
-                           !hal_timeline_read(screen->device, screen->timeline, &reached, &error)))
+   if (!screen->oldest || screen->device->lost ||
+       !hal_timeline_read(screen->device, screen->timeline, &reached, &error))
       return;
    while (screen->oldest && screen->oldest->point <= reached) {
       tgal_batch *batch = screen->oldest;
@@ -113,18 +122,19 @@ submit(tgal_screen *screen, tgal_batch *batch, util_error *error)
    hal_cmd *cmd = &batch->cmd;
    hal_point done = {screen->timeline, screen->submitted + 1};
    hal_submission submission = {.cmds = &cmd, .signals = &done, .num_cmds = 1, .num_signals = 1};
-   if (!hal_cmd_end(cmd))
+   if (!hal_cmd_end(cmd)) {
       *error = cmd->error;
-   if (cmd->error.kind != UTIL_OK || !hal_submit(screen->device, &submission, error)) {
       make_idle(screen, batch);
       return false;
    }
 
+   /* A failure loses the device, but a part of the batch may have gone to the GPU. */
+   bool submitted = hal_submit(screen->device, &submission, error);
    batch->point = screen->submitted = done.value;
    batch->next = NULL;
    *(screen->oldest ? &screen->newest->next : &screen->oldest) = batch;
    screen->newest = batch;
-   return true;
+   return submitted;
 }
 
 void
