@@ -192,7 +192,7 @@ typedef enum tepui_stat {
    TEPUI_STAT_PREAMBLE_INSTRUCTIONS = 14, /* run once for a draw or dispatch, and counted apart */
    TEPUI_STAT_SYNC_NOPS = 15,             /* Intel's sync.nop, also counted apart */
    TEPUI_STAT_OCCUPANCY = 16,             /* invocations that fit one SIMD unit */
-   /* Two static estimates, worked out each time that they are asked for. */
+   /* Two static estimates, worked out each time that they are asked for; 0 if memory runs out. */
    TEPUI_STAT_LATENCY = 17,            /* cycles for one subgroup that runs alone */
    TEPUI_STAT_INVERSE_THROUGHPUT = 18, /* cycles of one ALU lane for each invocation, when full */
 } tepui_stat;
