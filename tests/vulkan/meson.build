@@ -35,6 +35,7 @@ test_drawing = executable(
     'test_draw.c',
     'test_image.c',
     'test_limits.c',
+    'test_lost.c',
     'test_output.c',
     'test_pass.c',
     'test_sampling.c',
@@ -62,8 +63,8 @@ executable(
 
 # One target runs all the drawing tests. The others run those that differ most between vendors.
 drawing_sample = [
-  'draw.gives', 'image.keeps_those', 'limits.attachments', 'multisample.has', 'occlusion.',
-  'pass.reads_its', 'pass.runs_whole', 'sampling.reads', 'sequence.', 'stencil.has',
+  'draw.gives', 'image.keeps_those', 'limits.attachments', 'lost.', 'multisample.has',
+  'occlusion.', 'pass.reads_its', 'pass.runs_whole', 'sampling.reads', 'sequence.', 'stencil.has',
   'storage.', 'technique.an_input',
 ]
 
