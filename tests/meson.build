@@ -22,6 +22,10 @@ endif
 subdir('generator')
 subdir('tools')
 subdir('analysis')
+subdir('fuzz')
+if with_vulkan and with_gallium
+  subdir('stress')
+endif
 if with_intel
   subdir('intel')
 endif

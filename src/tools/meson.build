@@ -43,8 +43,9 @@ foreach folder : ['libdir', 'datadir']
   }
 endforeach
 
-prog_tepui = executable(
-  'tepui',
+deps_tools = [idep_util, idep_api, idep_sim, dep_libpng, dep_spirv_tools, dep_vulkan_loader]
+libtools = static_library(
+  'tepui_tools',
   files(
     'analyze/findings.c',
     'analyze/html.c',
@@ -65,7 +66,6 @@ prog_tepui = executable(
     'frontend.c',
     'isolate.c',
     'locate.c',
-    'main.c',
     'progress.c',
     'report_print.c',
     'run/assembly_lines.c',
@@ -98,7 +98,14 @@ prog_tepui = executable(
     '-DTEPUI_BIN_TO_DATA="@0@"'.format(from_bindir['datadir']),
     '-DTEPUI_CPU="@0@"'.format(host_machine.cpu()),
   ],
-  dependencies : [idep_util, idep_api, idep_sim, dep_libpng, dep_spirv_tools, dep_vulkan_loader],
+  dependencies : deps_tools,
+)
+idep_tools = declare_dependency(link_with : libtools, dependencies : deps_tools)
+
+prog_tepui = executable(
+  'tepui',
+  'main.c',
+  dependencies : idep_tools,
   install : true,
   # The dynamic linker already searches /usr.
   install_rpath : get_option('prefix') == '/usr' ? '' : '$ORIGIN' / from_bindir['libdir'],

@@ -9,6 +9,7 @@
 #include "compiler/nir/nir_text.h"
 #include "compiler/nir/nir_validate.h"
 #include "spirv/spirv_optimize.h"
+#include "util/file.h"
 
 compiler_stage
 spirv_test_glsl(shader_stage stage, const char *source)
@@ -107,9 +108,24 @@ spirv_test_kernel(const char *declarations, const char *code)
    return spirv_test_assemble(util_text_string(&text));
 }
 
+/* bin/fuzz starts from these modules. */
+static void
+keep_as_seed(const compiler_stage *module)
+{
+   static unsigned count;
+   const char *folder = getenv("SPIRV_SEED_FOLDER");
+   if (!folder)
+      return;
+   util_text path = util_text_create(&test_job()->arena);
+   util_text_printf(&path, "%s/tested-%u", folder, count++);
+   util_error error;
+   EXPECT(util_file_write(util_text_string(&path), module->spirv, module->spirv_size, &error));
+}
+
 nir_shader *
 spirv_test_translate(compiler_stage module)
 {
+   keep_as_seed(&module);
    nir_shader *shader = spirv_to_nir(test_job(), &module, NULL, false);
    nir_validate(shader, "the front end");
    nir_lower_regs_to_ssa(shader);

@@ -88,3 +88,15 @@ foreach target : vulkan_targets
     )
   endforeach
 endforeach
+
+# For a program that holds the driver, and calls it without the loader.
+idep_vulkan_inside = declare_dependency(
+  sources : tvk_api[0],
+  link_with : static_library(
+    'vulkan_inside', objects : libvulkan_tepui.extract_all_objects(recursive : false),
+  ),
+  link_args : '-Wl,--build-id=sha1',
+  dependencies : [
+    idep_compiler, idep_hal, hardware_layers, idep_util_driver, idep_wsi, dep_vulkan_headers,
+  ],
+)
