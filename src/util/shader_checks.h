@@ -43,8 +43,11 @@ bool check_parse_names(const char *list, uint32_t *flags, util_error *error);
 /* The comments give a probe's two operands. */
 typedef enum check_event {
    CHECK_EVENT_NONE, /* no probe: a place that an uninitialised value may come from */
-   /* The address, or the offset with a buffer's number above it; and a hash of what is written. In
-    * workgroup memory the result has a bit for each component that was uninitialised.
+   /* The address, or the offset with a buffer's number above it; and a hash of what is written. A
+    * read of workgroup memory has in place of the hash a number to add, the same in all lanes.
+    *
+    * In workgroup memory the result has a bit for each component that was uninitialised; or if there
+    * is only one, it is that component's shadow.
     */
    CHECK_EVENT_SHARED_ACCESS,
    CHECK_EVENT_DEVICE_ACCESS,
