@@ -192,7 +192,7 @@ finish(compilation *c, nir_shader *shader, const compiler_stage *stage, compiler
    if (c->request->checks & CHECK_BOUNDS)
       c->input.flags |= COMPILER_ROBUST_BUFFERS;
    if (c->request->checks & CHECK_ALL)
-      RUN(c, nir_lower_probes, shader);
+      RUN(c, nir_lower_probes, shader, c->checks[stage->stage].sites.data);
    shader->lowers_alu = true;
    RUN(c, nir_vectorize_memory, shader, lower_to_pipeline, c);
    RUN(c, nir_move_code, shader);

@@ -16,7 +16,6 @@ run_jobs(void *argument)
 
       pthread_mutex_unlock(&device->lock);
       job->run(device, job);
-      sim_debugger_end_job(device->debugger);
       pthread_mutex_lock(&device->lock);
 
       device->finished++;

@@ -46,8 +46,8 @@ typedef enum check_event {
    /* The address, or the offset with a buffer's number above it; and a hash of what is written. A
     * read of workgroup memory has in place of the hash a number to add, the same in all lanes.
     *
-    * In workgroup memory the result has a bit for each component that was uninitialised; or if there
-    * is only one, it is that component's shadow.
+    * In workgroup memory the result has a bit for each component that was uninitialised; or if
+    * there is only one, it is that component's shadow.
     */
    CHECK_EVENT_SHARED_ACCESS,
    CHECK_EVENT_DEVICE_ACCESS,
@@ -57,7 +57,7 @@ typedef enum check_event {
    CHECK_EVENT_IDENTITY,  /* the vertex and the instance, or the pixel's x and y */
    CHECK_EVENT_BAD_INDEX, /* the index, and the length */
    CHECK_EVENT_BAD_RANGE, /* the offset, and the buffer's size */
-   CHECK_EVENT_BAD_TEXEL, /* the coordinate that `components` names, and the image's size */
+   CHECK_EVENT_BAD_TEXEL, /* the coordinate, and the image's size */
    /* Nothing, and the shadow of the uninitialised value. */
    CHECK_EVENT_BAD_BRANCH,
    CHECK_EVENT_BAD_ADDRESS,
@@ -81,7 +81,8 @@ typedef struct check_site {
    uint8_t event; /* check_event */
    uint8_t flags; /* check_site_flags */
    uint8_t component_bytes;
-   uint8_t components;  /* a bit for each that matters */
+   uint8_t components;  /* how many; for CHECK_EVENT_BAD_TEXEL, the axis */
+   uint8_t alignment;   /* in bytes */
    uint32_t file, line; /* line 0 for none */
    uint32_t word;       /* in the module */
    const char *name;    /* of the variable, as a message shows it; or NULL */

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "compiler/nir/nir_builder.h"
+#include "util/shader_checks.h"
 
 /* The immediate of set_shadow: when the shadow that it sets can be other than zero. */
 typedef enum nir_shadow_kind {
@@ -22,7 +23,7 @@ void nir_prune_shadows(nir_shader *shader);
 void nir_lower_shadows(nir_shader *shader);
 
 /* Turns probes into the atomics that util/shader_checks.h describes. */
-void nir_lower_probes(nir_shader *shader);
+void nir_lower_probes(nir_shader *shader, const check_site *sites);
 
 static inline nir_value
 nir_probe(nir_builder *b, uint32_t site, nir_value condition, const nir_value operands[4])

@@ -1,5 +1,4 @@
 #include "compiler/nir/nir_checks.h"
-#include "util/shader_checks.h"
 
 static nir_value
 emit_atomic(nir_builder *b, uint32_t site, const nir_value operands[4])
@@ -44,11 +43,26 @@ emit_probe(nir_builder *b, uint32_t site, nir_value condition, const nir_value o
    return result;
 }
 
+/* The reads of an unrolled loop then share one address. */
+static void
+split_offset(nir_builder *b, nir_value operands[4])
+{
+   const nir_instr *sum = nir_def(b, operands[0]);
+   if (sum->op == NIR_OP_IADD && nir_is_const(b, sum->src[1])) {
+      operands[0] = sum->src[0];
+      operands[2] = sum->src[1];
+   }
+}
+
 static bool
 lower(nir_builder *b, const nir_instr *old, const nir_value *src, nir_value *dst)
 {
    if (old->op == NIR_OP_PROBE) {
-      *dst = emit_probe(b, old->imm, src[0], src + 1);
+      const check_site *site = (const check_site *)b->data + old->imm;
+      nir_value operands[4] = {src[1], src[2], src[3], src[4]};
+      if (site->event == CHECK_EVENT_SHARED_ACCESS && !(site->flags & CHECK_WRITES))
+         split_offset(b, operands);
+      *dst = emit_probe(b, old->imm, src[0], operands);
    } else if (old->op == NIR_OP_PROBE_IF_USED) {
       nir_value zero = nir_imm_int(b, 0, 32);
       emit_probe(b, old->imm, nir_ine(b, src[1], zero), (nir_value[]){zero, zero, src[1], zero});
@@ -60,8 +74,8 @@ lower(nir_builder *b, const nir_instr *old, const nir_value *src, nir_value *dst
 }
 
 void
-nir_lower_probes(nir_shader *shader)
+nir_lower_probes(nir_shader *shader, const check_site *sites)
 {
    if (shader->has_op[NIR_OP_PROBE] || shader->has_op[NIR_OP_PROBE_IF_USED])
-      nir_rebuild(shader, lower, NULL);
+      nir_rebuild(shader, lower, (void *)sites);
 }

@@ -70,11 +70,11 @@ emit_checked_atomic(spv_translator *t, const spv_pointer *p, const nir_instr *at
    unsigned flags = CHECK_READS | CHECK_WRITES | CHECK_ATOMIC;
    flags |= atomic->aux == NIR_ATOMIC_EXCHANGE ? CHECK_REPLACES : 0;
    flags |= atomic->aux == NIR_ATOMIC_COMPARE_EXCHANGE ? CHECK_COMPARES : 0;
-   spv_run run = {p, p->offset, 1, atomic->bit_size, flags};
+   spv_run run = {p, p->offset, 1, atomic->bit_size, flags, .alignment = atomic->bit_size / 8u};
 
    bool is_guarded = spv_begin_guard(t, p);
    nir_value undefined = spv_check_run(t, &run, &srcs[atomic->num_srcs - 2]);
-   nir_value result = spv_mark_loaded(t, p, nir_emit(t->b, atomic, srcs), undefined, 0);
+   nir_value result = spv_mark_loaded(t, p, nir_emit(t->b, atomic, srcs), undefined, 0, 1);
    if (is_guarded)
       spv_end_guard(t, p, &result, 1);
    return result;

@@ -205,7 +205,7 @@ check_coordinates(spv_translator *t, const char *name, const nir_instr *access,
    nir_value sizes = nir_emit(b, &instr, query);
    for (unsigned axis = 0; axis < count; axis++) {
       nir_value coordinate = srcs[NIR_IMAGE_SRC_COORD + axis], size = nir_nth(sizes, axis);
-      check_site site = {CHECK_EVENT_BAD_TEXEL, .components = (uint8_t)(1 << axis), .name = name};
+      check_site site = {CHECK_EVENT_BAD_TEXEL, .components = (uint8_t)axis, .name = name};
       nir_probe(b, spv_add_site(t, site), nir_uge(b, coordinate, size),
                 (nir_value[4]){coordinate, NIR_NONE, size});
    }

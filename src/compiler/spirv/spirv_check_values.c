@@ -167,15 +167,18 @@ spv_mark_written(spv_translator *t, const spv_pointer *p, const nir_value *value
 }
 
 nir_value
-spv_mark_loaded(spv_translator *t, const spv_pointer *p, nir_value value, nir_value undefined_bits,
-                unsigned index)
+spv_mark_loaded(spv_translator *t, const spv_pointer *p, nir_value value, nir_value result,
+                unsigned index, unsigned count)
 {
    nir_builder *b = t->b;
    if (!is_on(t) || p->space != SPV_SPACE_SHARED)
       return value;
-   nir_value is_undefined = nir_ine_imm(b, nir_iand_imm(b, undefined_bits, 1u << index), 0);
-   nir_value origin = add_origin(t, p);
-   nir_value shadow = nir_select(b, is_undefined, origin, nir_imm_int(b, 0, 32));
+   nir_value shadow = result;
+   if (count > 1) {
+      nir_value position = nir_imm_int(b, index, 32);
+      nir_value all_or_none = nir_ibfe(b, result, position, nir_imm_int(b, 1, 32));
+      shadow = nir_iand(b, all_or_none, add_origin(t, p));
+   }
    return nir_set_shadow(b, value, shadow, NIR_SHADOW_ANY_TIME);
 }
 

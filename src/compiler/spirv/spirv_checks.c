@@ -175,7 +175,8 @@ describe_access(spv_translator *t, const spv_run *run)
    return (check_site){.event = is_shared ? CHECK_EVENT_SHARED_ACCESS : CHECK_EVENT_DEVICE_ACCESS,
                        .flags = (uint8_t)flags,
                        .component_bytes = (uint8_t)(run->bit_size / 8),
-                       .components = (uint8_t)util_mask(run->count),
+                       .components = (uint8_t)run->count,
+                       .alignment = (uint8_t)run->alignment,
                        .name = spv_trail_of(t, p)->name};
 }
 

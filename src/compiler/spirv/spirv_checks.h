@@ -71,10 +71,11 @@ typedef struct spv_run {
    unsigned count, bit_size;
    unsigned flags; /* check_site_flags */
    spv_access access;
+   unsigned alignment; /* in bytes */
 } spv_run;
 
-/* Call before a write or an atomic, and after a read. Returns a bit for each scalar that was
- * undefined, for spv_mark_loaded. `data` is NULL for a read.
+/* Call before a write or an atomic, and after a read. Returns the probe's result, for
+ * spv_mark_loaded. `data` is NULL for a read.
  */
 nir_value spv_check_run(spv_translator *t, const spv_run *run, const nir_value *data);
 /* `flags` are nir_barrier_flags. */
@@ -105,5 +106,5 @@ nir_value spv_require_defined(spv_translator *t, nir_value value, check_event ev
 void spv_mark_read(spv_translator *t, const spv_pointer *p, nir_value *values);
 const nir_value *spv_mark_written(spv_translator *t, const spv_pointer *p, const nir_value *values);
 nir_value spv_mark_loaded(spv_translator *t, const spv_pointer *p, nir_value value,
-                          nir_value undefined_bits, unsigned index);
+                          nir_value result, unsigned index, unsigned count);
 void spv_check_outputs(spv_translator *t);

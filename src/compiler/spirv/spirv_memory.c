@@ -49,7 +49,8 @@ static NOINLINE nir_value
 check_run(spv_translator *t, const transfer *x, unsigned stored_bits, unsigned count)
 {
    unsigned flags = x->src ? CHECK_WRITES | CHECK_REPLACES : CHECK_READS;
-   spv_run run = {x->pointer, x->instr.imm, count, stored_bits, flags, x->access};
+   spv_run run = {x->pointer, x->instr.imm,      count, stored_bits, flags,
+                  x->access,  1u << x->instr.aux};
    return spv_check_run(t, &run, x->src ? x->srcs + x->num_address_srcs : NULL);
 }
 
@@ -90,7 +91,7 @@ transfer_run(spv_translator *t, transfer *x, unsigned bit_size, uint32_t offset,
    for (unsigned i = 0; i < count; i++) {
       nir_value value = nir_nth(loaded, i);
       if (unlikely(!nir_is_none(undefined)))
-         value = spv_mark_loaded(t, x->pointer, value, undefined, i);
+         value = spv_mark_loaded(t, x->pointer, value, undefined, i, count);
       x->dst[first + i * spacing] = bit_size == 1 ? nir_ine_imm(b, value, 0) : value;
    }
 }

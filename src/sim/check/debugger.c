@@ -50,8 +50,11 @@ is_valid(const check_shader *info)
                 MIN2(rows, UINT32_MAX) * info->workgroup_size[2] <= MAX_INVOCATIONS &&
                 util_is_power_of_two(info->subgroup_size) && info->subgroup_size <= MAX_LANES &&
                 info->subgroup_size >= MAX_INVOCATIONS / MAX_SUBGROUPS;
-   for (uint32_t i = 0; i < info->num_sites; i++)
-      valid &= !info->sites[i].line || info->sites[i].file < info->num_files;
+   for (uint32_t i = 0; i < info->num_sites; i++) {
+      const check_site *site = &info->sites[i];
+      valid &= (!site->line || site->file < info->num_files) &&
+               site->components <= MAX_COMPONENTS && site->component_bytes <= sizeof(uint64_t);
+   }
    for (uint32_t i = 0; i < info->num_lines; i++)
       valid &= !info->lines[i].line || info->lines[i].file < info->num_files;
    return valid;
@@ -117,9 +120,11 @@ copy_shader(const check_shader *from)
 static unsigned
 smallest_access(const check_shader *info, check_event event)
 {
-   unsigned sizes = sizeof(uint32_t);
-   for (uint32_t i = 0; i < info->num_sites; i++)
-      sizes |= info->sites[i].event == event ? info->sites[i].component_bytes : 0;
+   unsigned sizes = MAX_COMPONENTS * sizeof(uint32_t);
+   for (uint32_t i = 0; i < info->num_sites; i++) {
+      const check_site *site = &info->sites[i];
+      sizes |= site->event == event ? access_bytes(site) | site->alignment : 0;
+   }
    return (unsigned)__builtin_ctz(sizes);
 }
 
@@ -197,13 +202,6 @@ sim_debugger_ioctl(sim_device *device, unsigned long request, void *argument)
 }
 
 void
-sim_debugger_end_job(sim_debugger *debugger)
-{
-   if (debugger)
-      race_forget_buffers(&debugger->memory);
-}
-
-void
 sim_debugger_destroy(sim_debugger *debugger)
 {
    if (!debugger)
@@ -215,6 +213,7 @@ sim_debugger_destroy(sim_debugger *debugger)
          munmap(debugger->watches[i], sizeof(watch));
    }
    report_finish(debugger);
+   race_forget_buffers(&debugger->memory);
    pthread_mutex_destroy(&debugger->memory.lock);
    pthread_mutex_destroy(&debugger->lock);
    free(debugger->log_path);

@@ -8,7 +8,10 @@
 #define MAX_SUBGROUPS 128
 #define MAX_LANES 64
 #define MAX_SHARED_BYTES 65536
+#define MAX_COMPONENTS 4
+#define PROBE_LANES 32
 #define RECENT_REPORTS 64
+#define MAX_DEFERRED_READS 8192
 
 #define FOR_PROBE_LANES(lane, probe)                                                               \
    for (uint64_t left_ = (probe)->lanes, lane; left_ && (lane = util_take_bit(&left_), true);)
@@ -51,9 +54,26 @@ typedef struct race_memory {
    uint32_t num_pages;
    race_party *parties;
    uint32_t num_parties, party_capacity;
-   uint64_t dispatch; /* the last launch of a compute shader that was here */
+   uint64_t launch;     /* the last to join */
+   uint32_t generation; /* how often all was forgotten */
    bool has_run_out;
 } race_memory;
+
+/* The lanes of one probe in workgroup memory. */
+typedef struct shared_access {
+   uint32_t site, clock, first_invocation, lanes;
+   uint32_t start, end; /* of all the bytes that they touch */
+   uint32_t offsets[PROBE_LANES];
+} shared_access;
+
+/* Since the last barrier. Most reads meet no write before the next, and need never be looked at.
+ * A mask has a bit for each 64th of workgroup memory.
+ */
+typedef struct race_backlog {
+   uint64_t written, read;
+   uint32_t count;
+   shared_access reads[MAX_DEFERRED_READS];
+} race_backlog;
 
 /* Each field is a clock: what came before it is ordered, fenced or published. Values that an
  * earlier workgroup left are before `barrier`, and so mean nothing.
@@ -82,9 +102,10 @@ typedef struct watch {
    uint32_t barrier_site, num_arrived;
    bool arrived[MAX_INVOCATIONS];
 
-   uint32_t party; /* 0 until it touches a buffer */
+   uint32_t party, generation; /* the party is 0 until it touches a buffer */
    bool has_turn, has_acquired;
    race_order order;
+   race_backlog backlog;
 
    bool is_initialized[MAX_SHARED_BYTES];
    uint64_t recent_shader, recent_reports[RECENT_REPORTS];
@@ -110,12 +131,18 @@ watch_first_invocation(const watch *w, const sim_probe *probe)
    return probe->wave * w->shader->info.subgroup_size + probe->first_lane;
 }
 
+static inline unsigned
+access_bytes(const check_site *site)
+{
+   return (unsigned)site->components * site->component_bytes;
+}
+
 /* races.c */
 void race_begin_group(watch *w);
 void race_note_barrier(watch *w);
 void race_note_subgroup_barrier(watch *w, const sim_probe *probe);
 void race_note_fence(watch *w, const sim_probe *probe, const check_site *site);
-void race_check_shared(watch *w, const sim_probe *probe, uint32_t site);
+void race_check_shared(watch *w, const sim_probe *probe, const shared_access *access);
 void race_check_device(watch *w, const sim_probe *probe, uint32_t site);
 void race_forget_buffers(race_memory *memory);
 

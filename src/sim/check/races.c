@@ -34,6 +34,7 @@ void
 race_note_barrier(watch *w)
 {
    w->order.barrier = ++w->order.now;
+   w->backlog.written = w->backlog.read = w->backlog.count = 0;
 }
 
 void
@@ -217,35 +218,56 @@ begin_query(watch *w, uint32_t site, uint32_t party)
    };
 }
 
-/* A bit for each cell that an access covers, from its first. */
-static uint64_t
-cells_of(const check_site *site, unsigned shift)
+/* `values` are those of a write, by lane; or NULL. */
+static void
+check_shared_lanes(watch *w, const shared_access *access, const uint32_t *values)
 {
-   unsigned each = site->component_bytes >> shift;
-   uint64_t cells = 0;
-   for (uint64_t components = site->components; components;)
-      cells |= util_mask(each) << (util_take_bit(&components) * each % 64);
-   return cells;
+   race_query q = begin_query(w, access->site, 0);
+   const unsigned shift = w->shader->shared_shift;
+   const unsigned cells = access_bytes(&q.sites[access->site]) >> shift;
+   q.access.clock = access->clock;
+   FOR_PROBE_LANES (lane, access) {
+      q.access.invocation = access->first_invocation + lane;
+      q.value = values ? values[lane] : 0;
+      for (unsigned i = 0; i < cells; i++)
+         check_shared_cell(&q, &w->order.shared[(access->offsets[lane] >> shift) + i]);
+   }
+}
+
+static void
+catch_up(watch *w)
+{
+   race_backlog *backlog = &w->backlog;
+   for (uint32_t i = 0; i < backlog->count; i++)
+      check_shared_lanes(w, &backlog->reads[i], NULL);
+   backlog->read = backlog->count = 0;
 }
 
 void
-race_check_shared(watch *w, const sim_probe *probe, uint32_t site)
+race_check_shared(watch *w, const sim_probe *probe, const shared_access *access)
 {
-   race_query q = begin_query(w, site, 0);
-   const unsigned shift = w->shader->shared_shift, first = watch_first_invocation(w, probe);
-   const uint64_t cells = cells_of(&q.sites[site], shift);
-   const uint64_t end = w->shader->info.shared_size >> shift;
-   FOR_PROBE_LANES (lane, probe) {
-      q.access.invocation = first + lane;
-      q.value = probe->expected[lane];
-      for (uint64_t left = cells; left;) {
-         uint64_t cell = ((uint32_t)probe->address[lane] >> shift) + (uint64_t)util_take_bit(&left);
-         if (cell < end)
-            check_shared_cell(&q, &w->order.shared[cell]);
-      }
+   race_backlog *backlog = &w->backlog;
+   unsigned flags = w->shader->info.sites[access->site].flags;
+   unsigned shift = util_log2(w->shader->info.shared_size / 64 * 2 + 1);
+   uint64_t parts =
+      util_mask(((access->end - 1) >> shift) + 1) & ~util_mask(access->start >> shift);
+
+   if (!(flags & (CHECK_WRITES | CHECK_ATOMIC)) && !(parts & backlog->written)) {
+      if (backlog->count == MAX_DEFERRED_READS)
+         catch_up(w);
+      backlog->reads[backlog->count++] = *access;
+      backlog->read |= parts;
+      return;
    }
-   if (q.flags & CHECK_ATOMIC)
-      note_atomic(w, probe, q.flags);
+
+   if (flags & CHECK_WRITES) {
+      if (parts & backlog->read)
+         catch_up(w);
+      backlog->written |= parts;
+   }
+   check_shared_lanes(w, access, probe->expected);
+   if (flags & CHECK_ATOMIC)
+      note_atomic(w, probe, flags);
 }
 
 void
@@ -262,7 +284,7 @@ race_forget_buffers(race_memory *memory)
    memory->buckets = NULL;
    memory->parties = NULL;
    memory->num_parties = memory->party_capacity = 0;
-   memory->dispatch = 0;
+   memory->generation++;
 }
 
 static void
@@ -293,14 +315,17 @@ find_page(race_memory *memory, uint64_t index)
    return *bucket = page;
 }
 
-/* Dispatches run one after another, so each starts afresh. A tiler interleaves draws. */
+/* What other launches left is ignored, and dropped once it is much. Pixel waves of several draws
+ * run at once, so one may find that it has to join again.
+ */
 static bool
 join(watch *w, race_memory *memory)
 {
    bool is_compute = w->shader->invocations;
-   if (is_compute && memory->dispatch != w->launch) {
-      race_forget_buffers(memory);
-      memory->dispatch = w->launch;
+   if (memory->launch != w->launch) {
+      if (memory->num_pages > MAX_PAGES / 8 || memory->num_parties > MAX_PARTIES / 16)
+         race_forget_buffers(memory);
+      memory->launch = w->launch;
    }
    if (!memory->buckets)
       memory->buckets = (race_page **)calloc(PAGE_BUCKETS, sizeof(race_page *));
@@ -319,10 +344,11 @@ join(watch *w, race_memory *memory)
    memory->parties[first] = (race_party){w->launch, {w->id[0], w->id[1], w->id[2]}};
    memory->num_parties = end;
    w->party = first;
+   w->generation = memory->generation;
    return true;
 }
 
-/* An earlier draw's site is in another shader's table. */
+/* An earlier launch's site is in another shader's table. */
 static void
 check_device_cell(const race_query *q, race_cell *cell)
 {
@@ -339,7 +365,7 @@ check_device_lanes(watch *w, race_memory *memory, const sim_probe *probe, uint32
 {
    race_query q = begin_query(w, site, w->party);
    const unsigned shift = w->shader->device_shift;
-   const uint64_t cells = cells_of(&q.sites[site], shift);
+   const unsigned cells = access_bytes(&q.sites[site]) >> shift;
    const uint64_t space = q.flags & CHECK_BY_ADDRESS ? UINT64_C(1) << CHECK_OPERAND_BITS : 0;
    race_page *page = NULL;
    FOR_PROBE_LANES (lane, probe) {
@@ -351,8 +377,8 @@ check_device_lanes(watch *w, race_memory *memory, const sim_probe *probe, uint32
          memcpy(memory->parties[w->party + invocation].id, w->identities[invocation],
                 sizeof(w->identities[0]));
 
-      for (uint64_t left = cells; left;) {
-         uint64_t cell = (address >> shift) + util_take_bit(&left);
+      for (unsigned i = 0; i < cells; i++) {
+         uint64_t cell = (address >> shift) + i;
          if (!page || page->index != cell / PAGE_CELLS)
             page = find_page(memory, cell / PAGE_CELLS);
          if (page)
@@ -374,7 +400,7 @@ race_check_device(watch *w, const sim_probe *probe, uint32_t site)
    }
 
    pthread_mutex_lock(&memory->lock);
-   if (w->party || join(w, memory)) {
+   if ((w->party && w->generation == memory->generation) || join(w, memory)) {
       check_device_lanes(w, memory, probe, site);
       if ((flags & CHECK_ATOMIC) && (flags & CHECK_WRITES))
          memory->parties[w->party].released = w->order.device_fence;

@@ -229,8 +229,8 @@ report_fault(watch *w, report_actor actor, uint32_t first, uint32_t second)
       break;
    case CHECK_EVENT_BAD_TEXEL:
       emit(w, "out of bounds", actor.site, 0, "%c is %d in a read of %s, whose size is %u, in %s",
-           "xxyyzzzz"[site->components & 7], (int32_t)first,
-           site -> name ? site -> name : "an image", second, name_of(w, actor).text);
+           "xyzw"[site->components % 4], (int32_t)first, site -> name ? site -> name : "an image",
+           second, name_of(w, actor).text);
       break;
    case CHECK_EVENT_BAD_BRANCH: report_uninitialized(w, actor, second, "a branch", ""); break;
    case CHECK_EVENT_BAD_ADDRESS:

@@ -12,7 +12,6 @@ typedef struct sim_device sim_device;
 
 /* For sim_device. The first returns 0 or a negative errno. */
 int sim_debugger_ioctl(sim_device *device, unsigned long request, void *argument);
-void sim_debugger_end_job(sim_debugger *debugger);
 void sim_debugger_destroy(sim_debugger *debugger);
 
 /* No GPU's instructions are shorter. */
