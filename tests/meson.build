@@ -17,8 +17,8 @@ if with_vulkan
 endif
 if with_gallium
   subdir('gallium')
-  subdir('checks')
 endif
+subdir('checks')
 subdir('generator')
 subdir('tools')
 subdir('analysis')

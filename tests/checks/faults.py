@@ -188,6 +188,10 @@ UNINITIALISED = [
         for (uint i = 0; i < [[95|96]] + settings.zero; i++) large[i] = i;
         data[gid] = small[id % 8]; //! uninitialised: small
         data[gid] += large[id]; //! uninitialised: large"""),
+    compute("constant-array", "", """
+        uint pair[2];
+        if ([[id > 3|true]]) pair = uint[](1, 2);
+        data[gid] = pair[id % 2]; //! uninitialised"""),
     compute("global-and-member", "struct S { bool b; uint u; float f[2]; } s; uint g;", """
         if ([[id > 0|true]]) { g = 1; s.b = true; }
         s.f[1] = 2;

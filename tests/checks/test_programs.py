@@ -33,3 +33,31 @@ class OpenGL(support.CommandTest):
         counts = [len(self.reports(support.targets()[0], "faulty", checks))
                   for checks in ("", "all", "")]
         self.assertEqual(counts, [0, 2, 0])
+
+
+class Vulkan(support.CommandTest):
+    def reports(self, target, name, *prefix):
+        env = support.preload_environment() | {
+            "VK_ICD_FILENAMES": str(support.BUILD / "src" / "vulkan" / "tepui_icd.json"),
+            "TEPUI_SIM": target, "TEPUI_CHECK": "all", "TEPUI_DEBUG": "validate"}
+        return self.command(*prefix, CLIENT.with_name("vulkan_faults"), name, env=env).stderr
+
+    def expect_faults(self, reports):
+        place = r"tepui sim: compute shader [0-9a-f]{8}, word \d+: "
+        self.assertRegex(reports, "^" + "".join(f"{place}{words}.*\n" for words in [
+            "out of bounds: y is 2 in a read of flag, whose size is 2",
+            "out of bounds: x is -1 in a read of canvas, whose size is 4",
+            r"uninitialised: paint is read at word \d+ .* a store to canvas",
+            "race: a write of words"]) + "$")
+
+    def test_images_and_addresses_in_modules_without_lines(self):
+        for target in support.targets():
+            with self.subTest(target):
+                self.expect_faults(self.reports(target, "faulty"))
+
+    def test_stores_beyond_an_image_are_defined(self):
+        self.assertEqual(self.reports(support.targets()[0], "harmless"), "")
+
+    def test_under_the_shim(self):
+        target = support.targets()[0]
+        self.expect_faults(self.reports(target, "faulty", support.TEPUI, "sim", "-t", target, "--"))

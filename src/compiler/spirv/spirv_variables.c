@@ -2,6 +2,7 @@
 #include "compiler/spirv/spirv_checks.h"
 
 #define MAX_SHARED_ALIGNMENT 16
+#define MAX_CHECKED_TABLE 64
 /* In `constant`: the variable is written to in some other way. */
 #define NOT_CONSTANT UINT32_MAX
 
@@ -145,7 +146,10 @@ declare_private(spv_translator *t, spv_pointer *p, uint32_t id)
 
    spv_scalar_sizes(t, p->type);
    p->space = SPV_SPACE_TABLE;
-   p->variable->table = table_of(t, id, p->type);
+   /* A table would hide a read that comes before its one store. */
+   bool is_followed =
+      t->checks && p->type->num_scalars <= MAX_CHECKED_TABLE && spv_debug_name(t, id);
+   p->variable->table = is_followed ? 0 : table_of(t, id, p->type);
    if (!p->variable->table)
       declare_arrays(t, p);
 }
