@@ -157,6 +157,27 @@ TEST(terminate, jumps_over_what_a_variable_indexes)
    EXPECT_EQ(count_jumps_before("%y = load_root.32 %x\n"), 1);
 }
 
+static unsigned
+count_descriptor_loops(const char *index, bool buffers_are_addresses)
+{
+   char text[256];
+   snprintf(text, sizeof(text),
+            "%%i = %s\n %%r = resource storage_buffer count=4 non_uniform %%i\n"
+            "%%y = load_buffer.32 %%r, 8\n store_shared 0, %%y\n",
+            index);
+   nir_options options = {.buffers_are_addresses = buffers_are_addresses};
+   nir_shader *shader = nir_test_parse(text, &options);
+   nir_lower_non_uniform(shader);
+   return nir_test_count(shader, NIR_OP_LOOP);
+}
+
+TEST(non_uniform, loops_only_where_lanes_need_one_descriptor)
+{
+   EXPECT_EQ(count_descriptor_loops("lane_id", false), 1);
+   EXPECT_EQ(count_descriptor_loops("lane_id", true), 0);
+   EXPECT_EQ(count_descriptor_loops("load_root.32 0", false), 0);
+}
+
 static void
 vectorize(nir_shader *shader)
 {

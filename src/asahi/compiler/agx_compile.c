@@ -68,6 +68,7 @@ static const nir_options g13_options = {
       },
    .free_registers = 50 * AGX_SUBGROUP_SIZE,
    .prefers_halves = true,
+   .buffers_are_addresses = true,
 };
 
 static void

@@ -226,7 +226,8 @@ typedef struct nir_options {
    bool prefers_halves;
    bool divides;       /* 32-bit quotients and remainders stay, unless the divisor is a constant */
    bool merges_breaks; /* a break costs more than joining two conditions does */
-   bool packs_shared;  /* workgroup variables get no more alignment than their scalars need */
+   bool buffers_are_addresses; /* so each lane may use another buffer */
+   bool packs_shared; /* workgroup variables get no more alignment than their scalars need */
    bool verbatim; /* builders simplify nothing: for code that the optimiser is to be judged by */
 } nir_options;
 

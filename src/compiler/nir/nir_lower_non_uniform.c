@@ -7,8 +7,12 @@
 static bool
 is_non_uniform(const nir_shader *shader, const nir_instr *instr)
 {
-   return instr->op == NIR_OP_RESOURCE && (instr->flags & NIR_FLAG_NON_UNIFORM) &&
-          nir_instr_of(shader, instr->src[0])->op != NIR_OP_CONST;
+   if (instr->op != NIR_OP_RESOURCE || !(instr->flags & NIR_FLAG_NON_UNIFORM) ||
+       nir_instr_of(shader, instr->src[0])->op == NIR_OP_CONST)
+      return false;
+   unsigned type = shader->resources.data[instr->imm].type;
+   return !shader->options->buffers_are_addresses ||
+          (type != SHADER_DESCRIPTOR_UNIFORM_BUFFER && type != SHADER_DESCRIPTOR_STORAGE_BUFFER);
 }
 
 /* A quad's lanes may leave the loop in different rounds, so its derivatives are taken before. */
