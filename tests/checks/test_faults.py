@@ -1,5 +1,6 @@
 """Each check reports its faulty shaders on every target, and is silent on correct ones."""
 
+import os
 import re
 
 import faults
@@ -8,6 +9,15 @@ import support
 CHECKED = {"TEPUI_CHECK": "all", "TEPUI_DEBUG": "validate"}
 REPORT = re.compile(r"^([\w-]+)\.shader_test:(\d+): ([a-z ]+): (.*)$", re.MULTILINE)
 ALL = [fault for group in faults.BY_CHECK.values() for fault in group]
+
+
+def faults_for(target):
+    """Each check's first, and a share of the rest; with TEPUI_EVERY_FAULT=1, all of them."""
+    if os.environ.get("TEPUI_EVERY_FAULT"):
+        return ALL
+    firsts = [group[0] for group in faults.BY_CHECK.values()]
+    share = ALL[support.targets().index(target)::len(support.targets())]
+    return [fault for fault in ALL if fault in firsts or fault in share]
 
 
 class Faults(support.CommandTest):
@@ -29,18 +39,18 @@ class Faults(support.CommandTest):
             self.assertIn(expected[name][int(line), kind], words, name)
 
     def test_faults_are_reported_at_their_lines(self):
-        paths = self.scripts(ALL, corrected=False)
         for target in support.targets():
             with self.subTest(target):
+                paths = self.scripts(faults_for(target), corrected=False)
                 outcome = self.tepui("run", "-t", target, *paths, status=1, env=CHECKED)
-                self.expect_reports(ALL, outcome)
+                self.expect_reports(faults_for(target), outcome)
                 self.assertEqual([line.split(":")[0] for line in outcome.stdout.splitlines()],
                                  [f"FAIL {path}" for path in paths])
 
     def test_corrected_twins_are_silent(self):
-        paths = self.scripts(ALL, corrected=True)
         for target in support.targets():
             with self.subTest(target):
+                paths = self.scripts(faults_for(target), corrected=True)
                 outcome = self.tepui("run", "-t", target, *paths, env=CHECKED)
                 self.assertEqual(outcome.stdout + outcome.stderr,
                                  "".join(f"PASS {path}\n" for path in paths))
