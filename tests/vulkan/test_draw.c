@@ -192,6 +192,23 @@ TEST(draw, keeps_a_robust_fetch_inside_its_buffer)
    scene_close(s);
 }
 
+TEST(draw, robustly_fetches_zeros_from_a_buffer_too_small_for_one_element)
+{
+   scene *s = scene_open(CLIENT_ROBUST);
+   const picture *p = begin(s, 1, 1);
+   recipe *r = points(
+      s, "layout(location = 0) in ivec4 a;" NUMBERED_POINT("0", "0", "a.xyz == ivec3(0) ? 2 : 1"));
+   r->input.vertexBindingDescriptionCount = r->input.vertexAttributeDescriptionCount = 1;
+   r->input.pVertexBindingDescriptions = &(VkVertexInputBindingDescription){.stride = 32};
+   r->input.pVertexAttributeDescriptions =
+      &(VkVertexInputAttributeDescription){.format = VK_FORMAT_R32G32B32A32_SINT, .offset = 16};
+   recipe_bind(s, r);
+   bind_vertices(s, 0, SCENE_ARRAY(s, int32_t, 0, 0, 0, 0, 0), 0);
+   vkCmdDraw(s->cmd, 1, 1, 0, 0);
+   END_AND_EXPECT(s, p, "g");
+   scene_close(s);
+}
+
 /* The corners of two squares of 4 x 4 pixels, with no diagonal through a pixel's centre. */
 #define SQUARES                                                                                    \
    "layout(location = 0) flat out int n;"                                                          \
@@ -296,6 +313,23 @@ TEST(draw, draws_large_points_and_polygons_as_their_edges_or_corners)
       recipe_bind(s, r);
       scene_rect(s, 0.5f, 0.5f, 2.5f, 2.5f, 'r', 0);
       END_AND_EXPECT(s, p, "rgrg g... r.r. g...");
+   }
+   scene_close(s);
+}
+
+TEST(draw, clamps_a_point_to_the_advertised_size)
+{
+   scene *s = scene_open(0);
+   if (s->c->features.largePoints) {
+      const uint32_t radius = (uint32_t)(s->limits.pointSizeRange[1] / 2);
+      const picture *p = begin(s, radius + 8, 1);
+      recipe_bind(s, points(s, "layout(location = 0) flat out int n;"
+                               "void main() { gl_Position = at(vec2(1.25, 0.5)); n = 2;"
+                               "   gl_PointSize = 1e5; }"));
+      vkCmdDraw(s->cmd, 1, 1, 0, 0);
+      scene_end(s);
+      const size_t covered = strspn(picture_text(s, p, COLOR), "g");
+      EXPECT(covered > radius && covered <= radius + 2);
    }
    scene_close(s);
 }

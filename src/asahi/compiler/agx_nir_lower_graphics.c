@@ -1,7 +1,8 @@
 /* Lowers vertex fetch, interpolation, fragment system values and outputs. */
 #include "asahi/compiler/agx_nir.h"
 
-#define MAX_POINT_SIZE 511.9375
+/* What the drivers advertise, as HAL_MAX_POINT_SIZE. The GPU would go on to twice that. */
+#define MAX_POINT_SIZE 255.875
 
 static _Noreturn void
 refuse(const nir_builder *b, const char *what)
@@ -38,9 +39,11 @@ converting_format(util_format format)
    }
 }
 
-/* Loads the whole element, and returns its first channel; a packed one is one channel. */
+/* Loads the whole element, and returns its first channel; a packed one is one channel. Unless
+ * `exists` is NULL the load is robust, and that gets whether the buffer holds any element at all.
+ */
 static nir_value
-fetch_element(nir_builder *b, const shader_vertex_attribute *attribute, bool is_robust)
+fetch_element(nir_builder *b, const shader_vertex_attribute *attribute, nir_value *exists)
 {
    util_format format = attribute->format;
    unsigned total = util_format_bytes(format);
@@ -62,12 +65,13 @@ fetch_element(nir_builder *b, const shader_vertex_attribute *attribute, bool is_
    } else {
       element = nir_vertex_index(b);
    }
-   if (is_robust) {
+   if (exists) {
       nir_value end = nir_imm_int(b, attribute->offset + total, 32);
       nir_value room = nir_usub_sat(b, nir_nth(buffer, 2), end);
       nir_value last = nir_udiv(b, room, nir_imm_int(b, MAX2(attribute->stride, 1), 32));
       element = nir_umin(b, element, last);
-      base = nir_select(b, nir_uge(b, nir_nth(buffer, 2), end), base, table);
+      *exists = nir_uge(b, nir_nth(buffer, 2), end);
+      base = nir_select(b, *exists, base, table);
    }
 
    agx_format converting = converting_format(format);
@@ -117,8 +121,12 @@ load_attribute(nir_builder *b, const compiler_backend_input *input, const nir_in
    if (!util_format_channel_bits(format, channel))
       return nir_missing_channel(b, format, channel, old->bit_size);
 
-   nir_value element = fetch_element(b, attribute, input->flags & COMPILER_ROBUST_BUFFERS);
+   bool is_robust = input->flags & COMPILER_ROBUST_BUFFERS;
+   nir_value exists = NIR_NONE;
+   nir_value element = fetch_element(b, attribute, is_robust ? &exists : NULL);
    nir_value value = decode_channel(b, element, format, channel);
+   if (is_robust)
+      value = nir_select(b, exists, value, nir_imm_int(b, 0, nir_bit_size(b, value)));
    return nir_fit_attribute(b, value, format, old->bit_size);
 }
 
