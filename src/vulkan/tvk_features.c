@@ -376,8 +376,9 @@ describe_shaders(VkPhysicalDevice physical, tvk_properties *properties)
       VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT |
       VK_SUBGROUP_FEATURE_CLUSTERED_BIT | VK_SUBGROUP_FEATURE_QUAD_BIT;
 
-   properties->denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY;
-   properties->roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+   /* Sizes that are tied must offer the same modes, and 64-bit floats offer none. */
+   properties->denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
+   properties->roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
    properties->shaderSignedZeroInfNanPreserveFloat16 = true;
    properties->shaderSignedZeroInfNanPreserveFloat32 = true;
    properties->shaderDenormPreserveFloat16 = true;

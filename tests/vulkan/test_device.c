@@ -98,6 +98,10 @@ TEST(device, is_the_real_chip_and_claims_no_conformance)
    EXPECT_EQ(all.properties.deviceType, chip->type);
    EXPECT_EQ(VK_API_VERSION_MINOR(all.properties.apiVersion), 2);
    EXPECT_STRING(driver.driverName, "Tepui");
+   EXPECT(core.roundingModeIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL ||
+          core.shaderRoundingModeRTEFloat16 == core.shaderRoundingModeRTEFloat64);
+   EXPECT(core.denormBehaviorIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL ||
+          core.shaderDenormPreserveFloat16 == core.shaderDenormPreserveFloat64);
    EXPECT_STRING(core.driverName, "Tepui");
    EXPECT(memcmp(&core.conformanceVersion, &(VkConformanceVersion){0},
                  sizeof(VkConformanceVersion)) == 0);
