@@ -63,24 +63,43 @@ prepare_worker(const bench_device *device, const char *corpus, const bench_job *
    return w;
 }
 
+typedef struct round_rates {
+   double of[MAX_THREADS];
+} round_rates;
+
+static int
+compare_gains(const void *a, const void *b)
+{
+   const round_rates *x = a, *y = b;
+   double first = x->of[1] / x->of[0], second = y->of[1] / y->of[0];
+   return (first > second) - (first < second);
+}
+
+/* Prints the round with the median gain. A virtual machine's speed drifts, so rates from different
+ * rounds cannot be compared.
+ */
 void
 bench_print_throughput(FILE *csv, const bench_device *device, const char *corpus,
                        const bench_job *jobs, size_t count, unsigned repeats)
 {
    worker workers[MAX_THREADS];
-   double best[MAX_THREADS] = {0};
+   round_rates *rounds = calloc(repeats, sizeof(*rounds));
+   if (!rounds)
+      bench_die("out of memory", "");
    for (unsigned i = 0; i < MAX_THREADS; i++)
       workers[i] = prepare_worker(device, corpus, jobs, count);
-   for (unsigned round = 0; round < repeats * MAX_THREADS; round++) {
-      double rate = pipelines_a_second(workers, round % MAX_THREADS + 1);
-      best[round % MAX_THREADS] = MAX2(best[round % MAX_THREADS], rate);
+   for (unsigned round = 0; round < repeats; round++) {
+      for (unsigned i = 0; i < MAX_THREADS; i++)
+         rounds[round].of[i] = pipelines_a_second(workers, i + 1);
    }
+   qsort(rounds, repeats, sizeof(*rounds), compare_gains);
 
    fprintf(csv, "threads,pipelines_a_second\n");
    for (unsigned i = 0; i < MAX_THREADS; i++) {
-      fprintf(csv, "%u,%.1f\n", i + 1, best[i]);
+      fprintf(csv, "%u,%.1f\n", i + 1, rounds[repeats / 2].of[i]);
       for (size_t k = 0; k < count; k++)
          bench_release(&workers[i].setups[k]);
       free(workers[i].setups);
    }
+   free(rounds);
 }
