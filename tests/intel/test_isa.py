@@ -21,8 +21,10 @@ class Encoding(IntelTest):
                 theirs = theirs[len(code):]
 
     def test_iga64_assembles_our_listing_to_our_bytes(self):
+        cases = [case for index, case in enumerate(support.compute_cases())
+                 if index % 4 == 0 or "barrier" in case.name]
         for target in TARGETS:
-            for case in support.compute_cases()[::4]:
+            for case in cases:
                 text = case.read_text().partition("[compute shader]\n")[2].partition("\n[")[0]
                 if not text:
                     continue

@@ -156,8 +156,7 @@ intel_lower_lsc_fence(intel_program *p, unsigned fences)
       /* Erratum 14014063774: this fence can overtake the thread's earlier messages. */
       intel_instr how = {
          .op = INTEL_OP_SYNC, .exec_size = 1, .no_mask = true, .function = INTEL_SYNC_ALLWR};
-      intel_emit(p, &how, intel_fixed(intel_null(INTEL_TYPE_UD)), NULL, 0)->flags &=
-         ~MIR_INSTR_PURE;
+      intel_emit(p, &how, (intel_arg){0}, NULL, 0)->flags &= ~MIR_INSTR_PURE;
       fence(p, INTEL_SFID_SLM, SCOPE_WORKGROUP);
    }
 }
