@@ -20,7 +20,8 @@ class GraphicsTest(support.CommandTest):
         for target in sorted(STOCK_DRIVERS.keys() & support.targets()):
             env = support.preload_environment() | support.stock_driver(STOCK_DRIVERS[target])
             with self.subTest(target):
-                names = [*LAYOUT_TESTS, "sequence.of_random"]
+                # Unlike later versions, Debian's ANV does not force rendering during a query.
+                names = LAYOUT_TESTS + ["sequence.of_random"] * (target == "gfx1030")
                 outcome = self.tepui("sim", "-t", target, "--", DRAWING, *names, env=env)
                 for name in names:
                     self.assertIn(f"PASS {name}", outcome.stdout)
